@@ -1,0 +1,42 @@
+project(
+  'scoria',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'optimization=2', 'debug=true'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-fvisibility=hidden',
+  # Shaders' arithmetic is computed on the host, by the constant folder and by the model.
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  '-Wmissing-prototypes',
+  '-Wshadow',
+  '-Wvla',
+  language: 'c',
+)
+
+# Every include is written from the root, so that it shows which way a dependency runs.
+root_include = include_directories('.')
+
+libdrm_dep = dependency('libdrm', version: '>= 2.4.114')
+math_dep = cc.find_library('m')
+threads_dep = dependency('threads')
+vulkan_loader_dep = dependency('vulkan', version: '>= 1.3.239')
+vulkan_headers_dep = vulkan_loader_dep.partial_dependency(compile_args: true, includes: true)
+xxhash_dep = dependency('libxxhash')
+
+subdir('util')
+subdir('hw')
+subdir('model')
+subdir('winsys')
+subdir('compiler')
+subdir('icd')
+subdir('tools')
+subdir('tests')

@@ -1,0 +1,16 @@
+check_dep = declare_dependency(
+  link_whole: static_library('check', 'harness/check.c', dependencies: util_dep),
+  dependencies: util_dep,
+)
+
+# Every test program prints TAP.
+tap = {'protocol': 'tap', 'timeout': 900}
+
+subdir('util')
+subdir('hw')
+subdir('model')
+subdir('shader_core')
+subdir('winsys')
+subdir('compiler')
+subdir('vulkan')
+subdir('project')

@@ -1,0 +1,10 @@
+/* Messages for the user. */
+#ifndef UTIL_LOG_H
+#define UTIL_LOG_H
+
+#include "util/macros.h"
+
+/* Writes "scoria: ", the text and a line end to standard error, as one piece. */
+void log_line(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#endif

@@ -1,0 +1,87 @@
+#include "util/setting.h"
+
+#include "util/log.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define SPACES " \t\r\n"
+
+struct word {
+    const char *start;
+    int length;
+};
+
+static struct word trim(const char *start, size_t length)
+{
+    while (length && strchr(SPACES, start[0])) {
+        start++;
+        length--;
+    }
+    while (length && strchr(SPACES, start[length - 1]))
+        length--;
+    return (struct word){start, (int)length};
+}
+
+static bool word_is(struct word word, const char *name)
+{
+    return !strncasecmp(word.start, name, word.length) && !name[word.length];
+}
+
+static int look_up(const char *variable, struct word word, const struct setting_name *names,
+                   unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        if (word_is(word, names[i].name))
+            return (int)i;
+    }
+
+    char valid[1024] = "";
+    for (unsigned i = 0; i < count; i++) {
+        size_t used = strlen(valid);
+        snprintf(valid + used, sizeof(valid) - used, "%s%s", i ? ", " : "", names[i].name);
+    }
+    log_line("%s: unknown value '%.*s'; the valid ones are %s", variable, word.length, word.start,
+             valid);
+    return SETTING_UNKNOWN;
+}
+
+static void print_help(const char *variable, const struct setting_name *names, unsigned count)
+{
+    log_line("%s takes a comma-separated list of:", variable);
+    for (unsigned i = 0; i < count; i++)
+        log_line("  %-20s %s", names[i].name, names[i].help);
+}
+
+const char *setting_text(const char *variable)
+{
+    const char *text = secure_getenv(variable);
+    return text && text[strspn(text, SPACES)] ? text : NULL;
+}
+
+int setting_choice(const char *variable, const struct setting_name *names, unsigned count)
+{
+    const char *text = setting_text(variable);
+    return text ? look_up(variable, trim(text, strlen(text)), names, count) : SETTING_UNSET;
+}
+
+uint64_t setting_flags(const char *variable, const struct setting_name *names, unsigned count)
+{
+    uint64_t flags = 0;
+    const char *rest = setting_text(variable);
+    while (rest && *rest) {
+        size_t length = strcspn(rest, ",");
+        struct word word = trim(rest, length);
+        rest += length + (rest[length] == ',');
+
+        if (word_is(word, "help")) {
+            print_help(variable, names, count);
+        } else if (word.length) {
+            int index = look_up(variable, word, names, count);
+            if (index >= 0)
+                flags |= UINT64_C(1) << index;
+        }
+    }
+    return flags;
+}

@@ -1,0 +1,29 @@
+/* Settings from the environment.
+ *
+ * Letter case and spaces around a name do not matter, and an unknown name gets one line that lists
+ * the valid ones. A privileged process sees no settings. */
+#ifndef UTIL_SETTING_H
+#define UTIL_SETTING_H
+
+#include "util/macros.h"
+
+struct setting_name {
+    const char *name;
+    const char *help;
+};
+
+enum {
+    SETTING_UNSET = -1,
+    SETTING_UNKNOWN = -2,
+};
+
+/* The variable's text, such as a path, or NULL if it is unset or blank. */
+const char *setting_text(const char *variable);
+
+/* The index of the one name that the variable holds, SETTING_UNSET or SETTING_UNKNOWN. */
+int setting_choice(const char *variable, const struct setting_name *names, unsigned count);
+
+/* Bit i is set if the comma-separated variable holds names[i]. "help" prints all the names. */
+uint64_t setting_flags(const char *variable, const struct setting_name *names, unsigned count);
+
+#endif
