@@ -1,4 +1,4 @@
-hw_sources = []
+hw_sources = files('amd/chips.c')
 subdir('amd/isa')
 subdir('amd/pm4')
 

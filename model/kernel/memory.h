@@ -1,0 +1,64 @@
+/* GPU memory as the commands of one submission see it.
+ *
+ * Every access goes through a port, which translates the address, checks the mapping's rights and,
+ * with checks on, compares the bytes with those of earlier commands (hazards.h). A port belongs to
+ * one thread at a time. Host pointers stay valid, and mappings unchanged, until the command ends.
+ * Only the low 48 bits of an address count. */
+#ifndef MODEL_KERNEL_MEMORY_H
+#define MODEL_KERNEL_MEMORY_H
+
+#include "model/kernel/fault.h"
+
+enum {
+    MEMORY_MAX_PORTS = 64
+};
+
+/* What an access does, and through which caches. */
+enum access {
+    ACCESS_FETCH,         /* Reads code, through the instruction cache. */
+    ACCESS_READ_SCALAR,   /* Through the cache of scalars or constants. */
+    ACCESS_READ_VECTOR,   /* Through the caches that are private to a group of shader cores. */
+    ACCESS_READ_COHERENT, /* From L2: it skips those caches, or the wave has invalidated them. */
+    ACCESS_READ_UNCACHED, /* Round L2. */
+    ACCESS_WRITE,         /* To L2. */
+    ACCESS_WRITE_UNCACHED,
+    ACCESS_ATOMIC,  /* In L2. Atomics need no barrier between them. */
+    ACCESS_SCRATCH, /* Reads or writes a wave's own memory, which no other command sees. */
+    ACCESS_COUNT,
+};
+
+enum memory_result {
+    MEMORY_OK,
+    MEMORY_SPLIT, /* Some bytes lie in the next mapping: use memory_read or memory_write. */
+    MEMORY_FAULT,
+};
+
+struct memory;
+struct memory_port;
+
+/* The port of a worker, below MEMORY_MAX_PORTS; NULL if the host is out of memory. Different
+ * workers may ask at the same time. */
+struct memory_port *memory_port(struct memory *memory, unsigned worker);
+
+/* Makes an access to consecutive bytes, such as those of a whole wave, and says where they are. */
+enum memory_result memory_range(struct memory_port *port, enum access access, uint64_t address,
+                                uint64_t size_B, uint8_t **host, struct fault *fault);
+
+/* The same for `size_B` bytes at addresses[i], for each bit i of `lanes`. With MEMORY_SPLIT, the
+ * lanes whose hosts[i] is NULL are still to do. */
+enum memory_result memory_lanes(struct memory_port *port, enum access access,
+                                const uint64_t *addresses, uint64_t lanes, unsigned size_B,
+                                uint8_t **hosts, struct fault *fault);
+
+/* These make an access and copy its bytes, over any number of mappings. False means a fault. */
+bool memory_read(struct memory_port *port, enum access access, uint64_t address, void *data,
+                 uint64_t size_B, struct fault *fault);
+bool memory_write(struct memory_port *port, enum access access, uint64_t address, const void *data,
+                  uint64_t size_B, struct fault *fault);
+
+/* Translates without making an access, to look at code before its length is known. Gives the
+ * number of bytes up to the mapping's end, or NULL and a fault. */
+uint8_t *memory_peek(struct memory_port *port, enum access access, uint64_t address,
+                     uint64_t *available_B, struct fault *fault);
+
+#endif
