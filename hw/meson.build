@@ -1,8 +1,10 @@
 hw_sources = files('amd/chips.c')
+hw_generated_headers = []
 subdir('amd/isa')
 subdir('amd/pm4')
 
 hw_dep = declare_dependency(
+  sources: hw_generated_headers,
   link_with: static_library('hw', hw_sources, dependencies: util_dep),
   dependencies: util_dep,
 )

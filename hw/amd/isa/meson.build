@@ -1,0 +1,15 @@
+amd_opcodes = custom_target(
+  'amd_opcodes',
+  input: files(
+    'generate_opcodes.py',
+    'opcodes/scalar.txt',
+    'opcodes/vector.txt',
+    'opcodes/compare.txt',
+    'opcodes/memory.txt',
+  ),
+  output: ['opcodes.h', 'opcodes.c'],
+  command: [python, '@INPUT0@', '@OUTPUT@', '@INPUT1@', '@INPUT2@', '@INPUT3@', '@INPUT4@'],
+)
+
+hw_generated_headers += amd_opcodes[0]
+hw_sources += [amd_opcodes, files('constants.c')]
