@@ -1,0 +1,5 @@
+subdir('ir')
+subdir('spirv')
+subdir('passes')
+subdir('mach')
+subdir('amd')

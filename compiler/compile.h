@@ -1,0 +1,62 @@
+/* The state of one compile, which every part of the compiler shares, and the targets. */
+#ifndef COMPILER_COMPILE_H
+#define COMPILER_COMPILE_H
+
+#include "compiler/compiler.h"
+#include "util/arena.h"
+
+#include <setjmp.h>
+
+struct ir_shader;
+
+/* A back end, and the description of its GPU that steers the shared passes. */
+struct target {
+    /* Fills in the output from a shader that has been through postprocess. */
+    void (*generate)(struct ir_shader *shader, struct compiler_output *output);
+    char *(*disassemble)(const struct compiler_info *info, const void *code);
+
+    uint32_t min_subgroup_size;
+    uint32_t max_workgroup_size;
+    uint32_t max_shared_B;
+
+    /* The largest private variable that stays in registers although it is indexed dynamically. */
+    uint32_t indexed_registers_B;
+
+    /* The range of the constant offset of a global access. */
+    int32_t min_global_offset_B;
+    int32_t max_global_offset_B;
+
+    bool has_16_bit_integers;
+    bool has_buffer_access; /* loads and stores through a uniform descriptor, with its bounds */
+    bool has_scalar_loads;  /* uniform, reorderable loads of up to 16 aligned words */
+    bool has_reductions;    /* subgroup reductions and scans of 32-bit values */
+    bool has_mixed_dot;     /* IR_SUDOT4 */
+};
+
+struct compile {
+    struct arena arena; /* holds all the memory of the compile */
+    const struct compiler_input *input;
+    const struct target *target;
+
+    jmp_buf on_failure;
+    enum compiler_result result;
+    char error[sizeof(((struct compiler_output *)0)->error)];
+};
+
+/* Calls `work`, and frees the arena after it. A failure inside it ends it at once, and leaves the
+ * reason in compile->error. The caller has set `input` and `target`. */
+enum compiler_result compile_run(struct compile *compile,
+                                 void (*work)(struct compile *compile, void *context),
+                                 void *context);
+
+/* Ends the compile with COMPILER_INVALID and one line that names the cause. */
+_Noreturn void compile_fail(struct compile *compile, const char *format, ...) PRINTF_LIKE(2, 3);
+
+_Noreturn void compile_fail_no_memory(struct compile *compile);
+
+static inline bool compile_has_debug(const struct compile *compile, enum compiler_debug flag)
+{
+    return compile->input->debug & flag;
+}
+
+#endif

@@ -1,0 +1,321 @@
+/* The IR: one array of instructions in program order, in SSA form, with structured control flow.
+ *
+ * A value is the index of the instruction that makes it. Control flow is written in line, as three
+ * kinds of construct:
+ *
+ *     block ... end              A break jumps to just after the end of any enclosing block or
+ *     loop ... end               loop. The end of a loop jumps back to its start, and nothing else
+ *     if c ... else ... end      does. Lanes that part inside a construct meet again at its end.
+ *
+ * So a `continue` is a break from a block around the loop's body, a return is a break from a block
+ * around the function, and a switch is a nest of blocks. Phis directly follow a marker:
+ *
+ *     after `loop`               two operands: on entry, and from the end
+ *     after the end of an if     two operands: from the first side, and from the second
+ *     after the end of a loop    one operand for each break, in program order
+ *     after the end of a block   the same, and a last one for falling through
+ *
+ * An edge that cannot be taken carries an undefined value. Every shader keeps these invariants:
+ *
+ *   - Constants and undefined values come first. Instruction 0 is a nop, so IR_NONE is no value.
+ *   - A value is used only later in the construct, or side of an if, that defines it; it gets out
+ *     only through a phi, whose operand counts as used at its edge. So loops are closed.
+ *   - There is no dead code, and no unreachable code but the `else` and `end` markers.
+ *
+ * Nothing edits a shader's order in place. A pass reads the shader and emits a new one through the
+ * builder (builder.h, rewrite.h), which folds, numbers values and restores the invariants. */
+#ifndef COMPILER_IR_IR_H
+#define COMPILER_IR_IR_H
+
+#include "compiler/compile.h"
+
+typedef uint32_t ir_value;
+
+#define IR_NONE 0
+#define IR_MAX_SOURCES 4
+#define IR_MAX_COMPONENTS 16 /* of a load; other vectors have up to IR_MAX_SOURCES */
+#define IR_MAX_NESTING 1024
+#define IR_MAX_INSTRUCTIONS (1u << 22)
+
+enum ir_op {
+#define OP(name, text, sources, result, properties) IR_##name,
+#include "compiler/ir/opcodes.def"
+#undef OP
+    IR_OP_COUNT,
+};
+
+enum ir_property {
+    IR_IS_PURE = 1 << 0,
+    IR_IS_ARITHMETIC = 1 << 1, /* pure, and a function of its scalar sources alone */
+    IR_IS_FLOAT = 1 << 2,
+    IR_COMMUTES = 1 << 3, /* in its first two sources; a constant comes second */
+    IR_IS_CONTROL = 1 << 4,
+    IR_READS_MEMORY = 1 << 5,
+    IR_WRITES_MEMORY = 1 << 6,
+    IR_IS_CONVERGENT = 1 << 7, /* depends on which lanes are active */
+    IR_HAS_EFFECT = 1 << 8,    /* is never shared, moved or removed */
+};
+
+enum ir_result {
+    IR_RESULT_NONE,
+    IR_RESULT_BOOL,
+    IR_RESULT_B32,
+    IR_RESULT_SAME,
+    IR_RESULT_SECOND,
+    IR_RESULT_GIVEN,
+};
+
+struct ir_op_info {
+    const char *name;
+    uint8_t source_count; /* at most; a source that is not there is IR_NONE */
+    uint8_t result;       /* enum ir_result */
+    uint16_t properties;  /* enum ir_property */
+};
+
+extern const struct ir_op_info ir_ops[IR_OP_COUNT];
+
+enum ir_flag {
+    IR_EXACT = 1 << 0,   /* no fusing, and no rule that changes a float's rounding */
+    IR_NO_WRAP = 1 << 1, /* the unsigned sum is known to fit */
+    IR_UNROLL = 1 << 2,
+    IR_DONT_UNROLL = 1 << 3,
+
+    /* What the source says of an access. NonPrivatePointer, MakePointerVisible and atomic loads and
+     * stores are coherent. */
+    IR_NON_WRITABLE = 1 << 4,
+    IR_RESTRICT = 1 << 5,
+    IR_COHERENT = 1 << 6,
+    IR_VOLATILE = 1 << 7,
+
+    /* Nothing writes the bytes that this load reads while the shader runs. */
+    IR_REORDERABLE = 1 << 8,
+    /* This load cannot fault, so it may run where the source did not ask for it. */
+    IR_SPECULATABLE = 1 << 9,
+};
+
+/* An access is at base + zero-extended offset + `offset_B`. That last sum does not wrap: it is
+ * computed in more than 32 bits. The offset is a 32-bit value, or IR_NONE. */
+enum ir_space {
+    IR_SPACE_BUFFER, /* the base is a descriptor; beyond its size loads give 0, stores do nothing */
+    IR_SPACE_GLOBAL, /* the base is a 64-bit address */
+    IR_SPACE_SHARED, /* no base: the workgroup's memory */
+    IR_SPACE_PRIVATE, /* no base: the lane's variable number `variable` */
+    IR_SPACE_SCRATCH, /* no base: the lane's scratch memory; `variable` says whose part it is */
+    IR_SPACE_ROOT,    /* no base: see compiler.h; never written */
+    IR_SPACE_DATA,    /* no base: the shader's constant data; never written */
+    IR_SPACE_COUNT,
+};
+
+enum ir_memory_source {
+    IR_BASE,
+    IR_OFFSET,
+    IR_DATA,
+    IR_COMPARE, /* of IR_ATOMIC_COMPARE_SWAP */
+};
+
+enum ir_atomic {
+    IR_ATOMIC_ADD,
+    IR_ATOMIC_UMIN,
+    IR_ATOMIC_UMAX,
+    IR_ATOMIC_IMIN,
+    IR_ATOMIC_IMAX,
+    IR_ATOMIC_AND,
+    IR_ATOMIC_OR,
+    IR_ATOMIC_XOR,
+    IR_ATOMIC_SWAP,
+    IR_ATOMIC_COMPARE_SWAP,
+    IR_ATOMIC_COUNT,
+};
+
+enum ir_scope {
+    IR_SCOPE_NONE,
+    IR_SCOPE_SUBGROUP,
+    IR_SCOPE_WORKGROUP,
+    IR_SCOPE_DEVICE,
+};
+
+enum ir_system_value {
+    IR_SYSTEM_LOCAL_ID_X,
+    IR_SYSTEM_LOCAL_ID_Y,
+    IR_SYSTEM_LOCAL_ID_Z,
+    IR_SYSTEM_WORKGROUP_ID_X,
+    IR_SYSTEM_WORKGROUP_ID_Y,
+    IR_SYSTEM_WORKGROUP_ID_Z,
+    IR_SYSTEM_GROUP_COUNT_X, /* these three become loads from the root when descriptors are bound */
+    IR_SYSTEM_GROUP_COUNT_Y,
+    IR_SYSTEM_GROUP_COUNT_Z,
+    IR_SYSTEM_LANE_ID,
+    IR_SYSTEM_SUBGROUP_ID,
+    IR_SYSTEM_COUNT,
+};
+
+/* Values are numbered by these bytes, so fields that an opcode does not use are zero. */
+struct ir_instr {
+    uint16_t op;        /* enum ir_op */
+    uint16_t flags;     /* enum ir_flag */
+    uint8_t bits;       /* of each component of the result: 1, 8, 16, 32 or 64; 0 if it has none */
+    uint8_t components; /* of the result */
+    uint8_t space;      /* of an access: enum ir_space */
+    uint8_t align_B;    /* of an access: a power of two that divides its whole address */
+
+    ir_value src[IR_MAX_SOURCES];
+
+    union {
+        uint64_t constant;
+        struct {
+            uint32_t index;
+            uint32_t edge;
+        };
+        struct {
+            int32_t offset_B;
+            union {
+                uint32_t variable;
+                uint32_t atomic;
+            };
+        };
+        struct {
+            uint32_t set;
+            uint32_t binding;
+        };
+        struct {
+            uint32_t first; /* in the shader's `operands` */
+            uint32_t count;
+        } list;
+        struct {
+            uint32_t op;
+            uint32_t cluster; /* a power of two up to the subgroup's size; 0 in a scan */
+        } reduction;
+        struct {
+            uint8_t control; /* enum ir_scope: who waits for whom */
+            uint8_t memory;  /* enum ir_scope: among whom accesses are ordered */
+            uint8_t spaces;  /* 1 << IR_SPACE_SHARED; 1 << IR_SPACE_GLOBAL, which covers buffers */
+            bool acquire;    /* includes making others' writes visible */
+            bool release;    /* includes making this lane's writes available */
+        } barrier;
+    };
+};
+
+_Static_assert(sizeof(struct ir_instr) == 32, "an instruction is hashed as four 64-bit words");
+
+/* Constructs are numbered in the order in which they begin. Number 0 is the whole shader. */
+struct ir_construct {
+    uint32_t begin;  /* the index of its block, loop or if */
+    uint32_t middle; /* of an if's else */
+    uint32_t end;
+    uint32_t parent;
+    uint32_t break_count;
+};
+
+/* What is known of a scalar integer, whatever the shader's inputs. */
+struct ir_range {
+    uint32_t max;      /* as unsigned; UINT32_MAX stands for any value, wider ones too */
+    uint8_t low_zeros; /* how many of its lowest bits are zero */
+};
+
+/* A private variable that is accessed as memory. A boolean takes a 32-bit word there. */
+struct ir_variable {
+    uint32_t size_B;
+    uint32_t align_B;
+    uint32_t scratch_offset_B; /* once it is in scratch */
+};
+
+/* The float controls of one width. */
+enum ir_float_mode {
+    IR_FLOAT_KEEP_DENORMALS = 1 << 0,
+    IR_FLOAT_FLUSH_DENORMALS = 1 << 1, /* with neither, either may happen */
+    IR_FLOAT_KEEP_SPECIALS = 1 << 2,   /* the sign of zero, infinities and NaNs */
+    IR_FLOAT_TOWARD_ZERO = 1 << 3,
+};
+
+struct ir_shader {
+    struct compile *compile;
+    struct ir_builder *builder; /* the one that every pass over this shader uses in turn */
+
+    ARRAY(struct ir_instr) instrs;
+    ARRAY(struct ir_range) ranges; /* one for each instruction */
+    ARRAY(ir_value) operands;      /* of phis */
+    ARRAY(struct ir_construct) constructs;
+
+    ARRAY(struct ir_variable) variables;
+    ARRAY(uint8_t) data;
+
+    /* These are set before the first instruction is emitted. */
+    enum compiler_stage stage;
+    uint32_t workgroup_size[3];
+    uint32_t subgroup_size;
+    uint8_t float_modes[3]; /* enum ir_float_mode, for 16, 32 and 64 bits */
+
+    uint32_t shared_B;
+    uint32_t scratch_B;
+};
+
+/* An empty compute shader with a workgroup of one lane, in the compile's arena. */
+struct ir_shader *ir_shader_create(struct compile *compile);
+
+/* Call after each pass. It prints and validates the shader, if the debug switches ask for that. */
+void ir_after_pass(const struct ir_shader *shader, const char *pass);
+
+/* Fails the compile, naming the pass and the instruction, if an invariant does not hold. */
+void ir_validate(const struct ir_shader *shader, const char *pass);
+
+/* How many times each value is used. The array is in the arena. */
+uint32_t *ir_count_uses(const struct ir_shader *shader);
+
+/* The value that leaves the other source of a reduction's opcode unchanged. */
+uint64_t ir_reduction_identity(enum ir_op op, unsigned bits);
+
+static inline struct ir_instr *ir_at(const struct ir_shader *shader, ir_value value)
+{
+    return &shader->instrs.at[value];
+}
+
+static inline bool ir_has(const struct ir_instr *instr, unsigned any_of_properties)
+{
+    return ir_ops[instr->op].properties & any_of_properties;
+}
+
+static inline bool ir_is_access(const struct ir_instr *instr)
+{
+    return instr->op == IR_LOAD || instr->op == IR_STORE || instr->op == IR_ATOMIC;
+}
+
+struct ir_sources {
+    const ir_value *at; /* some may be IR_NONE */
+    uint32_t count;
+};
+
+/* The sources of any instruction, a phi included. */
+static inline struct ir_sources ir_sources(const struct ir_shader *shader,
+                                           const struct ir_instr *instr)
+{
+    if (instr->op == IR_PHI)
+        return (struct ir_sources){shader->operands.at + instr->list.first, instr->list.count};
+    return (struct ir_sources){instr->src, ir_ops[instr->op].source_count};
+}
+
+/* The index just past the phis that follow a marker. */
+static inline uint32_t ir_skip_phis(const struct ir_shader *shader, uint32_t marker)
+{
+    uint32_t at = marker + 1;
+    while (at < shader->instrs.count && shader->instrs.at[at].op == IR_PHI)
+        at++;
+    return at;
+}
+
+/* The construct that a marker belongs to, or that a break leaves. */
+static inline struct ir_construct *ir_construct_of(const struct ir_shader *shader, uint32_t marker)
+{
+    return &shader->constructs.at[shader->instrs.at[marker].index];
+}
+
+static inline unsigned ir_float_mode(const struct ir_shader *shader, unsigned bits)
+{
+    return shader->float_modes[bits / 32];
+}
+
+static inline uint32_t ir_workgroup_lanes(const struct ir_shader *shader)
+{
+    return shader->workgroup_size[0] * shader->workgroup_size[1] * shader->workgroup_size[2];
+}
+
+#endif

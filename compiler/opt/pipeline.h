@@ -1,0 +1,23 @@
+/* The shared middle of the compiler, between the SPIR-V reader and a back end. */
+#ifndef COMPILER_OPT_PIPELINE_H
+#define COMPILER_OPT_PIPELINE_H
+
+#include "compiler/ir/ir.h"
+
+/* Optimises a shader whose descriptors are not yet bound. */
+void preprocess(struct ir_shader *shader);
+
+/* Binds descriptors, then optimises and lowers for the target. Afterwards only the operations that
+ * lower.h lists are left, no IR_BUFFER and no private variable, and each access is one that exists:
+ *
+ *   - It moves one 8- or 16-bit scalar, aligned to its size, or 1 to 4 words, aligned to 4 bytes.
+ *     In shared memory, 3 or 4 words are aligned to 8 bytes at least, and 3 words to 16.
+ *   - With has_scalar_loads, a reorderable load at a uniform address may also be of 8 or 16 words.
+ *   - A load from the root is of whole words. An atomic is on one 32- or 64-bit scalar.
+ *   - A buffer's descriptor is uniform.
+ *   - `offset_B` is within the target's range for a global access, and not negative elsewhere.
+ *
+ * So every vector is of 32-bit words. */
+void postprocess(struct ir_shader *shader);
+
+#endif
