@@ -1,0 +1,8 @@
+hw_test_deps = [check_dep, hw_dep]
+
+test('isa', executable('test_isa', 'test_isa.c', dependencies: hw_test_deps), kwargs: tap)
+test(
+  'isa_llvm',
+  executable('test_isa_llvm', 'test_isa_llvm.c', 'isa_samples.c', dependencies: hw_test_deps),
+  kwargs: tap,
+)

@@ -12,4 +12,33 @@ struct amd_op_index {
 
 extern const struct amd_op_index amd_op_indices[AMD_ENC_COUNT];
 
+/* The registers that each operand of an instruction covers; 0 for those it lacks. */
+struct amd_operand_dwords {
+    uint8_t dst;
+    uint8_t carry;
+    uint8_t src[AMD_MAX_SOURCES];
+};
+
+struct amd_operand_dwords amd_operand_dwords(const struct amd_instr *instr, unsigned wave_size);
+
+/* The rules that the widths of the fields do not express. Each returns the one that the instruction
+ * breaks, or NULL. */
+const char *amd_check_operands(const struct amd_instr *instr,
+                               const struct amd_operand_dwords *dwords);
+const char *amd_check_selectors(const struct amd_instr *instr);
+const char *amd_check_modifiers(const struct amd_instr *instr);
+
+/* Text that grows in a buffer of AMD_MAX_INSTR_TEXT_B. */
+struct amd_text {
+    char *characters;
+    size_t length;
+};
+
+void amd_append(struct amd_text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The immediates that LLVM writes symbolically. */
+void amd_append_immediate(struct amd_text *text, const struct amd_instr *instr);
+void amd_append_swizzle(struct amd_text *text, unsigned pattern);
+void amd_append_buffer_format(struct amd_text *text, unsigned format);
+
 #endif

@@ -12,4 +12,4 @@ amd_opcodes = custom_target(
 )
 
 hw_generated_headers += amd_opcodes[0]
-hw_sources += [amd_opcodes, files('constants.c')]
+hw_sources += [amd_opcodes, files('codec.c', 'constants.c', 'print.c', 'print_immediates.c', 'rules.c')]
