@@ -1,0 +1,18 @@
+winsys_dependencies = [hw_dep, libdrm_dep, dependency('dl')]
+
+winsys_dep = declare_dependency(
+  link_with: static_library(
+    'winsys',
+    files(
+      'adapters.c',
+      'amdgpu/device.c',
+      'amdgpu/memory.c',
+      'amdgpu/submit.c',
+      'device.c',
+      'memory.c',
+      'sync.c',
+    ),
+    dependencies: winsys_dependencies,
+  ),
+  dependencies: winsys_dependencies,
+)

@@ -1,0 +1,134 @@
+/* Finds real GPUs and models. */
+#include "util/log.h"
+#include "util/setting.h"
+#include "winsys/backend.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xf86drm.h>
+
+#define MAX_DRM_DEVICES 64
+
+/* NVIDIA's own kernel driver need not have a DRM node. */
+#define NVIDIA_CONTROL_NODE "/dev/nvidiactl"
+
+static const struct winsys_backend *const backends[] = {&amdgpu_backend};
+
+/* The first is the default. */
+static const struct setting_name models[] = {
+    {"navi21", "AMD Radeon RX 6800"},
+    {"vangogh", "AMD's chip in the Steam Deck"},
+};
+
+static int kernel_open(const char *path, int flags)
+{
+    return open(path, flags);
+}
+
+static int kernel_ioctl(int fd, unsigned long request, void *argument)
+{
+    return ioctl(fd, request, argument);
+}
+
+static const struct system_calls kernel_calls = {
+    .open = kernel_open,
+    .close = close,
+    .ioctl = kernel_ioctl,
+    .mmap = mmap,
+    .munmap = munmap,
+};
+
+static const struct winsys_backend *find_backend(const struct winsys_device *device)
+{
+    char name[32] = "";
+    struct drm_version version = {.name = name, .name_len = sizeof(name) - 1};
+    if (winsys_ioctl(device, DRM_IOCTL_VERSION, &version))
+        return NULL;
+
+    for (size_t i = 0; i < ARRAY_LENGTH(backends); i++) {
+        if (!strcmp(name, backends[i]->kernel_driver))
+            return backends[i];
+    }
+    return NULL;
+}
+
+/* Fills in an adapter, if Scoria can drive what is behind the node. */
+static bool probe(const struct system_calls *calls, const char *node,
+                  struct winsys_adapter *adapter)
+{
+    struct winsys_device device = {.adapter.calls = calls};
+    snprintf(device.adapter.node, sizeof(device.adapter.node), "%s", node);
+    if (!winsys_open_node(&device))
+        return false;
+
+    device.adapter.backend = find_backend(&device);
+    bool is_usable = device.adapter.backend && device.adapter.backend->describe(&device);
+    calls->close(device.fd);
+
+    *adapter = device.adapter;
+    return is_usable;
+}
+
+static bool find_model(const char *chip, struct winsys_adapter *adapter)
+{
+    /* The model has threads of its own, so it is never unloaded. */
+    void *library = dlopen(MODEL_LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    model_start_function start = library ? dlsym(library, MODEL_START_NAME) : NULL;
+    if (!start) {
+        log_line("cannot load the model: %s", dlerror());
+        return false;
+    }
+
+    const char *node;
+    const struct system_calls *calls = start(chip, &node);
+    if (!calls || !probe(calls, node, adapter)) {
+        log_line("the model of %s did not start", chip);
+        return false;
+    }
+
+    adapter->is_model = true;
+    return true;
+}
+
+static unsigned find_real_gpus(struct winsys_adapter *adapters, bool *machine_has_gpu)
+{
+    drmDevicePtr devices[MAX_DRM_DEVICES];
+    int device_count = drmGetDevices2(0, devices, MAX_DRM_DEVICES);
+    device_count = CLAMP(device_count, 0, MAX_DRM_DEVICES);
+    *machine_has_gpu = access(NVIDIA_CONTROL_NODE, F_OK) == 0;
+
+    unsigned count = 0;
+    for (int i = 0; i < device_count && count < WINSYS_MAX_ADAPTERS; i++) {
+        const drmDevice *device = devices[i];
+        if (!(device->available_nodes & 1 << DRM_NODE_RENDER))
+            continue;
+
+        *machine_has_gpu = true;
+        if (device->bustype == DRM_BUS_PCI &&
+            probe(&kernel_calls, device->nodes[DRM_NODE_RENDER], &adapters[count])) {
+            const drmPciBusInfo *bus = device->businfo.pci;
+            adapters[count++].pci =
+                (struct winsys_pci_address){bus->domain, bus->bus, bus->dev, bus->func};
+        }
+    }
+
+    drmFreeDevices(devices, device_count);
+    return count;
+}
+
+unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS])
+{
+    int choice = setting_choice("SCORIA_DEVICE", models, ARRAY_LENGTH(models));
+    if (choice == SETTING_UNKNOWN)
+        return 0;
+    if (choice != SETTING_UNSET)
+        return find_model(models[choice].name, adapters);
+
+    bool machine_has_gpu;
+    unsigned count = find_real_gpus(adapters, &machine_has_gpu);
+    return machine_has_gpu ? count : find_model(models[0].name, adapters);
+}

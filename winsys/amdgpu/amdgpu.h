@@ -1,0 +1,29 @@
+/* The back end for Linux's amdgpu driver. See winsys/backend.h for what each function does. */
+#ifndef WINSYS_AMDGPU_AMDGPU_H
+#define WINSYS_AMDGPU_AMDGPU_H
+
+#include "winsys/backend.h"
+
+#include <amdgpu_drm.h>
+
+struct amdgpu_device {
+    struct winsys_device base;
+    uint32_t context; /* one for all the queues, which are its compute rings */
+};
+
+static inline struct amdgpu_device *amdgpu_device(struct winsys_device *device)
+{
+    return CONTAINER_OF(device, struct amdgpu_device, base);
+}
+
+enum winsys_result amdgpu_create_memory(struct winsys_device *device,
+                                        enum winsys_placement placement, uint32_t flags,
+                                        struct winsys_memory *memory);
+void amdgpu_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory);
+enum winsys_result amdgpu_find_map_offset(struct winsys_device *device,
+                                          const struct winsys_memory *memory, uint64_t *offset);
+
+enum winsys_result amdgpu_submit(struct winsys_device *device, uint32_t queue,
+                                 const struct winsys_submission *submission);
+
+#endif

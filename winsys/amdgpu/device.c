@@ -1,0 +1,116 @@
+#include "hw/amd/chips.h"
+#include "winsys/amdgpu/amdgpu.h"
+
+#define HZ_PER_KHZ 1000
+
+/* The version of the graphics block that Scoria drives. */
+enum {
+    GFX_MAJOR = 10,
+    GFX_MINOR = 3,
+};
+
+/* Asks about the device or, where the query is about an engine, about its compute rings. */
+static int query(const struct winsys_device *device, uint32_t subject, void *reply, size_t reply_B)
+{
+    struct drm_amdgpu_info request = {
+        .return_pointer = (uintptr_t)reply,
+        .return_size = reply_B,
+        .query = subject,
+        .query_hw_ip.type = AMDGPU_HW_IP_COMPUTE,
+    };
+    memset(reply, 0, reply_B);
+    return winsys_ioctl(device, DRM_IOCTL_AMDGPU_INFO, &request);
+}
+
+static bool has_timelines(const struct winsys_device *device)
+{
+    struct drm_get_cap request = {.capability = DRM_CAP_SYNCOBJ_TIMELINE};
+    return !winsys_ioctl(device, DRM_IOCTL_GET_CAP, &request) && request.value;
+}
+
+/* Older kernels give 10.0 as the version of every gfx10 chip, so the table is asked first. */
+static const char *name_chip(const struct drm_amdgpu_info_device *info,
+                             const struct drm_amdgpu_info_hw_ip *rings)
+{
+    const struct amd_chip *chip = amd_chip_by_revision(info->family, info->external_rev);
+    if (chip)
+        return chip->name;
+    if (rings->hw_ip_version_major == GFX_MAJOR && rings->hw_ip_version_minor == GFX_MINOR)
+        return "gfx10.3";
+    return NULL;
+}
+
+static bool describe(struct winsys_device *device)
+{
+    struct drm_amdgpu_info_device info;
+    struct drm_amdgpu_info_hw_ip rings;
+    struct drm_amdgpu_memory_info memory;
+    uint32_t is_working;
+    if (query(device, AMDGPU_INFO_ACCEL_WORKING, &is_working, sizeof(is_working)) ||
+        query(device, AMDGPU_INFO_DEV_INFO, &info, sizeof(info)) ||
+        query(device, AMDGPU_INFO_HW_IP_INFO, &rings, sizeof(rings)) ||
+        query(device, AMDGPU_INFO_MEMORY, &memory, sizeof(memory)))
+        return false;
+
+    struct winsys_adapter *adapter = &device->adapter;
+    adapter->chip = name_chip(&info, &rings);
+    adapter->vendor_id = AMD_PCI_VENDOR_ID;
+    adapter->device_id = info.device_id;
+    adapter->is_integrated = info.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
+    adapter->core_count = info.cu_active_number;
+    adapter->queue_count = MIN(count_bits(rings.available_rings), WINSYS_MAX_QUEUES);
+    adapter->timestamp_Hz = (uint64_t)info.gpu_counter_freq * HZ_PER_KHZ;
+    adapter->device_memory_B = memory.vram.total_heap_size;
+    adapter->mappable_device_memory_B = memory.cpu_accessible_vram.total_heap_size;
+    adapter->host_memory_B = memory.gtt.total_heap_size;
+
+    return is_working && adapter->chip && adapter->queue_count && has_timelines(device);
+}
+
+static enum winsys_result start(struct winsys_device *device, uint64_t *address_end)
+{
+    struct drm_amdgpu_info_device info;
+    int error = query(device, AMDGPU_INFO_DEV_INFO, &info, sizeof(info));
+    if (error)
+        return winsys_result_of(error, "describe the device");
+
+    /* Only the low half of the address space is used, where 48 bits need no sign extension. */
+    *address_end = info.virtual_address_max;
+
+    union drm_amdgpu_ctx request = {
+        .in = {.op = AMDGPU_CTX_OP_ALLOC_CTX, .priority = AMDGPU_CTX_PRIORITY_NORMAL},
+    };
+    error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_CTX, &request);
+    amdgpu_device(device)->context = request.out.alloc.ctx_id;
+    return winsys_result_of(error, "create a context");
+}
+
+static void stop(struct winsys_device *device)
+{
+    union drm_amdgpu_ctx request = {
+        .in = {.op = AMDGPU_CTX_OP_FREE_CTX, .ctx_id = amdgpu_device(device)->context},
+    };
+    winsys_ioctl(device, DRM_IOCTL_AMDGPU_CTX, &request);
+}
+
+static bool is_lost(struct winsys_device *device)
+{
+    union drm_amdgpu_ctx request = {
+        .in = {.op = AMDGPU_CTX_OP_QUERY_STATE2, .ctx_id = amdgpu_device(device)->context},
+    };
+    return winsys_ioctl(device, DRM_IOCTL_AMDGPU_CTX, &request) ||
+           request.out.state.flags & AMDGPU_CTX_QUERY2_FLAGS_RESET;
+}
+
+const struct winsys_backend amdgpu_backend = {
+    .kernel_driver = "amdgpu",
+    .device_B = sizeof(struct amdgpu_device),
+    .describe = describe,
+    .start = start,
+    .stop = stop,
+    .is_lost = is_lost,
+    .create_memory = amdgpu_create_memory,
+    .destroy_memory = amdgpu_destroy_memory,
+    .find_map_offset = amdgpu_find_map_offset,
+    .submit = amdgpu_submit,
+};

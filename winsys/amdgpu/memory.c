@@ -1,0 +1,91 @@
+#include "winsys/amdgpu/amdgpu.h"
+
+#include <errno.h>
+
+/* Any buffer can be reached through a device address, so all of them stay resident, and submissions
+ * need no list of buffers. */
+#define COMMON_FLAGS (AMDGPU_GEM_CREATE_VM_ALWAYS_VALID | AMDGPU_GEM_CREATE_EXPLICIT_SYNC)
+
+/* Device memory may spill to the host's. On an APU, most of it does. */
+#define DEVICE_DOMAINS (AMDGPU_GEM_DOMAIN_VRAM | AMDGPU_GEM_DOMAIN_GTT)
+
+static const struct {
+    uint32_t domains;
+    uint32_t flags;
+} placements[] = {
+    [WINSYS_DEVICE] = {DEVICE_DOMAINS,
+                       AMDGPU_GEM_CREATE_NO_CPU_ACCESS | AMDGPU_GEM_CREATE_CPU_GTT_USWC},
+    [WINSYS_DEVICE_MAPPABLE] = {DEVICE_DOMAINS, AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED |
+                                                    AMDGPU_GEM_CREATE_CPU_GTT_USWC},
+    [WINSYS_HOST_WRITE_COMBINED] = {AMDGPU_GEM_DOMAIN_GTT, AMDGPU_GEM_CREATE_CPU_GTT_USWC},
+    [WINSYS_HOST_CACHED] = {AMDGPU_GEM_DOMAIN_GTT, 0},
+};
+
+static uint32_t page_flags(uint32_t flags)
+{
+    return AMDGPU_VM_PAGE_READABLE | AMDGPU_VM_PAGE_WRITEABLE |
+           (flags & WINSYS_MEMORY_EXECUTABLE ? AMDGPU_VM_PAGE_EXECUTABLE : 0) |
+           (flags & WINSYS_MEMORY_GPU_UNCACHED ? AMDGPU_VM_MTYPE_UC : 0);
+}
+
+static int change_binding(struct winsys_device *device, const struct winsys_memory *memory,
+                          uint32_t operation, uint32_t flags)
+{
+    struct drm_amdgpu_gem_va request = {
+        .handle = memory->handle,
+        .operation = operation,
+        .flags = flags,
+        .va_address = memory->range.address,
+        .map_size = memory->range.size_B,
+    };
+    return winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_VA, &request);
+}
+
+static void close_handle(struct winsys_device *device, uint32_t handle)
+{
+    struct drm_gem_close request = {.handle = handle};
+    winsys_ioctl(device, DRM_IOCTL_GEM_CLOSE, &request);
+}
+
+static enum winsys_result allocation_result(int error)
+{
+    if (error == ENOMEM || error == ENOSPC)
+        return WINSYS_NO_DEVICE_MEMORY;
+    return winsys_result_of(error, "allocate memory");
+}
+
+enum winsys_result amdgpu_create_memory(struct winsys_device *device,
+                                        enum winsys_placement placement, uint32_t flags,
+                                        struct winsys_memory *memory)
+{
+    union drm_amdgpu_gem_create request = {
+        .in.bo_size = memory->range.size_B,
+        .in.alignment = winsys_alignment_for(memory->range.size_B),
+        .in.domains = placements[placement].domains,
+        .in.domain_flags = placements[placement].flags | COMMON_FLAGS,
+    };
+    int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_CREATE, &request);
+    if (error)
+        return allocation_result(error);
+
+    memory->handle = request.out.handle;
+    error = change_binding(device, memory, AMDGPU_VA_OP_MAP, page_flags(flags));
+    if (error)
+        close_handle(device, memory->handle);
+    return allocation_result(error);
+}
+
+void amdgpu_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory)
+{
+    change_binding(device, memory, AMDGPU_VA_OP_UNMAP, 0);
+    close_handle(device, memory->handle);
+}
+
+enum winsys_result amdgpu_find_map_offset(struct winsys_device *device,
+                                          const struct winsys_memory *memory, uint64_t *offset)
+{
+    union drm_amdgpu_gem_mmap request = {.in.handle = memory->handle};
+    int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_MMAP, &request);
+    *offset = request.out.addr_ptr;
+    return winsys_result_of(error, "map memory");
+}

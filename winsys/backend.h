@@ -1,0 +1,59 @@
+/* What a kernel driver's back end gives the rest of the winsys, and what it may use in return. */
+#ifndef WINSYS_BACKEND_H
+#define WINSYS_BACKEND_H
+
+#include "hw/system_calls.h"
+#include "util/ranges.h"
+#include "winsys/winsys.h"
+
+#include <pthread.h>
+
+/* A back end's own device starts with this. */
+struct winsys_device {
+    struct winsys_adapter adapter;
+    int fd;
+
+    pthread_mutex_t address_lock;
+    struct ranges window;
+    struct ranges addresses;
+};
+
+struct winsys_backend {
+    const char *kernel_driver; /* its name in DRM_IOCTL_VERSION */
+    size_t device_B;
+
+    /* Completes device->adapter from the open node. False for a GPU that Scoria cannot drive. */
+    bool (*describe)(struct winsys_device *device);
+
+    /* Starts the back end's part of a device, and gives the end of its address space. */
+    enum winsys_result (*start)(struct winsys_device *device, uint64_t *address_end);
+    void (*stop)(struct winsys_device *device);
+    bool (*is_lost)(struct winsys_device *device);
+
+    /* Allocates pages and binds them to memory->range. */
+    enum winsys_result (*create_memory)(struct winsys_device *device,
+                                        enum winsys_placement placement, uint32_t flags,
+                                        struct winsys_memory *memory);
+    void (*destroy_memory)(struct winsys_device *device, const struct winsys_memory *memory);
+    enum winsys_result (*find_map_offset)(struct winsys_device *device,
+                                          const struct winsys_memory *memory, uint64_t *offset);
+
+    enum winsys_result (*submit)(struct winsys_device *device, uint32_t queue,
+                                 const struct winsys_submission *submission);
+};
+
+extern const struct winsys_backend amdgpu_backend;
+
+/* Opens device->adapter.node as device->fd. */
+bool winsys_open_node(struct winsys_device *device);
+
+/* An ioctl that is repeated if it is interrupted. Returns 0 or the errno. */
+int winsys_ioctl(const struct winsys_device *device, unsigned long request, void *argument);
+
+/* The result for an errno, or for 0. Logs any cause but a lack of memory or time. */
+enum winsys_result winsys_result_of(int error, const char *action);
+
+/* The largest alignment that helps an allocation of this size to use large pages. */
+uint64_t winsys_alignment_for(uint64_t size_B);
+
+#endif

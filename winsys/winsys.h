@@ -1,0 +1,166 @@
+/* The kernel's side of a GPU, the same for every vendor: devices, memory, address ranges, queues
+ * and timelines.
+ *
+ * Any thread may call any function, except that a queue, and the mapping of a memory, are used by
+ * one thread at a time. The caller destroys every object before its device. */
+#ifndef WINSYS_WINSYS_H
+#define WINSYS_WINSYS_H
+
+#include "util/macros.h"
+
+enum winsys_result {
+    WINSYS_SUCCESS,
+    WINSYS_TIMEOUT,
+    WINSYS_NO_HOST_MEMORY,
+    WINSYS_NO_DEVICE_MEMORY,
+    WINSYS_FAILED, /* the kernel refused for another reason, which has been logged */
+};
+
+/* Adapters: the GPUs that can be opened. */
+
+#define WINSYS_MAX_ADAPTERS 16
+#define WINSYS_MAX_QUEUES 4
+
+struct winsys_pci_address {
+    uint32_t domain;
+    uint32_t bus;
+    uint32_t device;
+    uint32_t function;
+};
+
+struct winsys_adapter {
+    const char *chip; /* in lower case, such as "navi21" */
+    uint32_t vendor_id;
+    uint32_t device_id;
+    struct winsys_pci_address pci; /* zero for a model */
+    bool is_model;
+    bool is_integrated;
+
+    uint32_t core_count; /* compute units or multiprocessors */
+    uint32_t queue_count;
+    uint64_t timestamp_Hz;
+
+    uint64_t device_memory_B;
+    uint64_t mappable_device_memory_B; /* the part of it that the CPU can reach */
+    uint64_t host_memory_B;            /* what the GPU may use of the host's */
+
+    /* How the winsys reaches it. */
+    const struct winsys_backend *backend;
+    const struct system_calls *calls;
+    char node[64];
+};
+
+/* Lists the model that SCORIA_DEVICE names; otherwise the real GPUs that Scoria can drive, or the
+ * default model if the machine has no GPU at all. Returns how many there are. */
+unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS]);
+
+/* Devices: one address space each. */
+
+struct winsys_device;
+
+enum winsys_result winsys_device_create(const struct winsys_adapter *adapter,
+                                        struct winsys_device **device);
+void winsys_device_destroy(struct winsys_device *device);
+
+/* Whether a fault or a reset has ended the device's work for good. */
+bool winsys_device_is_lost(struct winsys_device *device);
+
+/* Address ranges. */
+
+/* The window is 4 GiB of addresses with this high word, so that a shader can point at what lies in
+ * it with one word. */
+#define WINSYS_WINDOW_HIGH 1u
+
+struct winsys_range {
+    uint64_t address;
+    uint64_t size_B;
+};
+
+enum winsys_result winsys_range_reserve(struct winsys_device *device, uint64_t size_B,
+                                        bool in_window, struct winsys_range *range);
+void winsys_range_release(struct winsys_device *device, struct winsys_range range);
+
+/* Memory: it has an address range of its own, and every submission may use it. */
+
+enum winsys_placement {
+    WINSYS_DEVICE,
+    WINSYS_DEVICE_MAPPABLE,
+    WINSYS_HOST_WRITE_COMBINED,
+    WINSYS_HOST_CACHED,
+};
+
+enum winsys_memory_flags {
+    WINSYS_MEMORY_IN_WINDOW = 1 << 0,
+    WINSYS_MEMORY_EXECUTABLE = 1 << 1,   /* holds code or commands */
+    WINSYS_MEMORY_GPU_UNCACHED = 1 << 2, /* the host and running work see each other's writes */
+};
+
+struct winsys_memory {
+    struct winsys_range range; /* whole pages */
+    void *map;                 /* NULL unless mapped */
+    uint32_t handle;           /* the kernel's */
+};
+
+enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t size_B,
+                                        enum winsys_placement placement, uint32_t flags,
+                                        struct winsys_memory *memory);
+void winsys_memory_destroy(struct winsys_device *device, struct winsys_memory *memory);
+
+/* These do nothing if the memory is already in the state that they ask for. */
+enum winsys_result winsys_memory_map(struct winsys_device *device, struct winsys_memory *memory);
+void winsys_memory_unmap(struct winsys_device *device, struct winsys_memory *memory);
+
+/* Syncs: timelines, whose value starts at zero and only grows. */
+
+struct winsys_sync {
+    uint32_t handle; /* the kernel's */
+};
+
+struct winsys_point {
+    struct winsys_sync sync;
+    uint64_t value;
+};
+
+enum winsys_wait_flags {
+    WINSYS_WAIT_ANY = 1 << 0,
+    WINSYS_WAIT_SUBMITTED = 1 << 1, /* only until the work that will reach the point is submitted */
+};
+
+enum winsys_result winsys_sync_create(struct winsys_device *device, struct winsys_sync *sync);
+void winsys_sync_destroy(struct winsys_device *device, struct winsys_sync sync);
+enum winsys_result winsys_sync_signal(struct winsys_device *device, struct winsys_point point);
+enum winsys_result winsys_sync_read(struct winsys_device *device, struct winsys_sync sync,
+                                    uint64_t *value);
+
+/* The deadline is a time from winsys_now_ns; one in the past makes this a test. */
+enum winsys_result winsys_sync_wait(struct winsys_device *device, const struct winsys_point *points,
+                                    uint32_t count, uint32_t flags, uint64_t deadline_ns);
+
+uint64_t winsys_now_ns(void);
+
+/* Queues, by an index below the adapter's queue_count. */
+
+/* A piece of a command stream, aligned and padded as the GPU needs. */
+struct winsys_segment {
+    uint64_t address;
+    uint32_t size_B;
+};
+
+/* A long submission reaches the kernel in parts, between which the GPU forgets its state. Each part
+ * starts with the preamble, so a segment may rely on that alone. Every wait must have passed
+ * WINSYS_WAIT_SUBMITTED. */
+struct winsys_submission {
+    struct winsys_segment preamble;
+    const struct winsys_segment *segments;
+    const struct winsys_point *waits;
+    const struct winsys_point *signals;
+    uint32_t segment_count;
+    uint32_t wait_count;
+    uint32_t signal_count;
+};
+
+/* After a failure, a part of the submission may still run. */
+enum winsys_result winsys_queue_submit(struct winsys_device *device, uint32_t queue,
+                                       const struct winsys_submission *submission);
+
+#endif
