@@ -1,5 +1,5 @@
 /* Which values may differ between the active lanes of a subgroup, and which branches may part
- * them. */
+ * them. Subgroups are taken to be filled in the order of the local invocation index. */
 #ifndef COMPILER_IR_DIVERGENCE_H
 #define COMPILER_IR_DIVERGENCE_H
 
@@ -10,7 +10,24 @@
  *   - a value that may differ between the lanes that compute it together;
  *   - an `if` whose condition may;
  *   - a break that may be taken by only some of the lanes still inside its target;
- *   - a block or loop whose end lanes may reach at different times. */
+ *   - a block or loop whose end lanes may reach at different times.
+ *
+ * A phi at the end of a divergent construct can still be uniform: if, undefined operands aside, it
+ * has only one uniform value from before the construct, or only one edge, which is taken once. */
 bool *ir_analyse_divergence(const struct ir_shader *shader);
+
+/* How lanes part in one construct. Positions are indices of instructions. */
+struct ir_parting {
+    /* From here to the construct's end, some of its lanes may be waiting for the others. */
+    uint32_t from;
+    bool left_on_different_trips; /* of a loop: this construct, or one inside it */
+
+    /* The first and last divergent breaks from inside it to beyond its end; 0 if there is none. */
+    uint32_t first_escape;
+    uint32_t last_escape;
+};
+
+/* The same analysis, which also fills in an entry for each construct. */
+bool *ir_analyse_partings(const struct ir_shader *shader, struct ir_parting *partings);
 
 #endif
