@@ -35,6 +35,21 @@ xxhash_dep = dependency('libxxhash')
 subdir('util')
 subdir('hw')
 subdir('model')
+
+# Scripts expect these two at the top of the build folder. They have threads, so they stay loaded.
+model_library_options = {
+  'link_whole': model_archive,
+  'dependencies': model_dependencies,
+  'link_args': '-Wl,-z,nodelete',
+  'build_by_default': false,
+}
+model_library = shared_library('scoria_model', kwargs: model_library_options)
+model_preload_library = shared_library(
+  'scoria_model_preload',
+  model_preload_sources,
+  kwargs: model_library_options,
+)
+
 subdir('winsys')
 subdir('compiler')
 subdir('icd')

@@ -1,0 +1,42 @@
+model_sources = files(
+  'amd/amdgpu/context.c',
+  'amd/amdgpu/device.c',
+  'amd/amdgpu/gem.c',
+  'amd/amdgpu/info.c',
+  'amd/amdgpu/submit.c',
+  'amd/cp/cp.c',
+  'amd/cp/dispatch.c',
+  'amd/cp/registers.c',
+  'amd/cp/sync.c',
+  'amd/cp/transfer.c',
+  'devices.c',
+  'kernel/address_space.c',
+  'kernel/buffer.c',
+  'kernel/descriptor.c',
+  'kernel/drm.c',
+  'kernel/fault.c',
+  'kernel/fence.c',
+  'kernel/handles.c',
+  'kernel/hazards.c',
+  'kernel/kernel.c',
+  'kernel/memory.c',
+  'kernel/page_table.c',
+  'kernel/queue.c',
+  'kernel/stats.c',
+  'kernel/syncobj.c',
+)
+model_preload_sources = files('preload/files.c', 'preload/hooks.c')
+
+# Parts that are compiled with flags of their own.
+model_archives = []
+subdir('amd/shader')
+
+# The model needs the kernel's headers, but not libdrm itself.
+model_dependencies = [hw_dep, libdrm_dep.partial_dependency(compile_args: true, includes: true)]
+model_archive = static_library(
+  'model',
+  model_sources,
+  link_whole: model_archives,
+  dependencies: model_dependencies,
+)
+model_dep = declare_dependency(link_with: model_archive, dependencies: model_dependencies)

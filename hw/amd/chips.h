@@ -23,13 +23,16 @@ struct amd_chip {
 
     uint16_t pci_device_id;
     uint8_t pci_revision;
+    uint8_t chip_rev;     /* The board's external_rev is first_external_rev plus this. */
     uint8_t gfx_revision; /* The last number of the graphics block's version, 10.3.x. */
     bool is_apu;
 
     unsigned shader_engines;
+    unsigned disabled_engine_mask;
     unsigned arrays_per_engine;
     unsigned units_per_array; /* Compute units */
     unsigned render_backends;
+    uint32_t gb_addr_config;
     unsigned l2_slices;
     unsigned engine_clock_kHz;
     unsigned memory_clock_kHz;

@@ -33,8 +33,36 @@ enum memory_result {
     MEMORY_FAULT,
 };
 
+enum right {
+    RIGHT_READ = 1 << 0,
+    RIGHT_WRITE = 1 << 1,
+    RIGHT_EXECUTE = 1 << 2,
+};
+
+#define MEMORY_ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
+
+struct mapping {
+    uint64_t address;
+    uint64_t size_B;
+    uint8_t *host; /* NULL if no access can succeed, for the reason in `absence`. */
+    unsigned rights;
+    const char *absence;
+};
+
+struct hazards;
 struct memory;
 struct memory_port;
+
+/* Memory with no mappings. `hazards` is NULL for no checks between commands, and must outlive it.
+ */
+struct memory *memory_create(struct hazards *hazards);
+void memory_destroy(struct memory *memory);
+
+/* The mappings are sorted by address, do not overlap, and must outlive their use. */
+void memory_set_mappings(struct memory *memory, const struct mapping *mappings, size_t count);
+
+/* Hands the accesses of all ports to the checks, once all threads of a command have stopped. */
+bool memory_end_command(struct memory *memory, struct fault *fault);
 
 /* The port of a worker, below MEMORY_MAX_PORTS; NULL if the host is out of memory. Different
  * workers may ask at the same time. */
@@ -49,6 +77,11 @@ enum memory_result memory_range(struct memory_port *port, enum access access, ui
 enum memory_result memory_lanes(struct memory_port *port, enum access access,
                                 const uint64_t *addresses, uint64_t lanes, unsigned size_B,
                                 uint8_t **hosts, struct fault *fault);
+
+/* Makes an access to those of `*size_B` bytes that lie in the first mapping, and says how many they
+ * are. NULL means a fault. */
+uint8_t *memory_part(struct memory_port *port, enum access access, uint64_t address,
+                     uint64_t *size_B, struct fault *fault);
 
 /* These make an access and copy its bytes, over any number of mappings. False means a fault. */
 bool memory_read(struct memory_port *port, enum access access, uint64_t address, void *data,

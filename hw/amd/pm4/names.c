@@ -41,3 +41,11 @@ uint32_t amd_register_known_bits(uint32_t address)
 #undef ADD_FIELD
     return bits ? bits : UINT32_MAX;
 }
+
+uint32_t pm4_known_bits(enum pm4_word word)
+{
+#define ADD_FIELD(owner, name, shift, width) \
+    | (word == PM4_WORD_##owner ? FIELD_MASK(owner##__##name) : 0)
+    return 0 PM4_FIELDS(ADD_FIELD);
+#undef ADD_FIELD
+}

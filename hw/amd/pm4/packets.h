@@ -198,6 +198,7 @@ enum {
 /* ACQUIRE_MEM's size for all of memory; its base is then 0. */
 #define CP_COHER_SIZE_ALL UINT32_MAX
 #define CP_COHER_SIZE_HI_ALL 0xffffffu
+#define CP_COHER_SIZE_HI_48_BITS 0xffu /* The size counts 256 bytes, so this too is enough. */
 
 /* EVENT_INDEX, which must suit the event. */
 enum {
@@ -295,6 +296,28 @@ enum {
     PRED_OP_BOOL64 = 3,
     PRED_OP_BOOL32 = 4,
 };
+
+/* The words that have fields. */
+enum pm4_word {
+    PM4_WORD_PM4_HEADER,
+    PM4_WORD_SET_REG,
+    PM4_WORD_CONTEXT_CONTROL,
+    PM4_WORD_EVENT_WRITE,
+    PM4_WORD_GCR_CNTL,
+    PM4_WORD_CP_COHER_CNTL,
+    PM4_WORD_RELEASE_MEM,
+    PM4_WORD_RELEASE_MEM_SEL,
+    PM4_WORD_WAIT_REG_MEM,
+    PM4_WORD_WRITE_DATA,
+    PM4_WORD_COPY_DATA,
+    PM4_WORD_DMA_DATA,
+    PM4_WORD_DMA_DATA_COMMAND,
+    PM4_WORD_INDIRECT_BUFFER,
+    PM4_WORD_SET_PREDICATION,
+};
+
+/* The bits that a word's fields cover. */
+uint32_t pm4_known_bits(enum pm4_word word);
 
 /* These give NULL for a value that the tables lack. */
 const char *pm4_opcode_name(unsigned opcode);

@@ -1,0 +1,60 @@
+#include "model/devices.h"
+
+#include "model/amd/amdgpu/amdgpu.h"
+#include "util/setting.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+static const struct model {
+    struct setting_name chip;
+    const char *node;
+    struct drm_device *(*find_device)(const char *chip);
+} models[] = {
+    {{"navi21", "AMD Radeon RX 6800"}, "model:navi21", amdgpu_find_device},
+    {{"vangogh", "the AMD APU of the Steam Deck"}, "model:vangogh", amdgpu_find_device},
+};
+
+struct drm_device *model_chosen_device(void)
+{
+    struct setting_name chips[ARRAY_LENGTH(models)];
+    for (unsigned i = 0; i < ARRAY_LENGTH(models); i++)
+        chips[i] = models[i].chip;
+
+    int index = setting_choice("SCORIA_DEVICE", chips, ARRAY_LENGTH(chips));
+    if (index == SETTING_UNKNOWN)
+        return NULL;
+
+    const struct model *model = &models[index == SETTING_UNSET ? 0 : index];
+    return model->find_device(model->chip.name);
+}
+
+static int open_node(const char *path, MAYBE_UNUSED int flags)
+{
+    for (unsigned i = 0; i < ARRAY_LENGTH(models); i++) {
+        if (!strcmp(path, models[i].node))
+            return drm_open(models[i].find_device(models[i].chip.name));
+    }
+
+    errno = ENOENT;
+    return -1;
+}
+
+const struct system_calls *scoria_model_start(const char *chip, const char **node)
+{
+    static const struct system_calls calls = {
+        .open = open_node,
+        .close = descriptor_close,
+        .ioctl = descriptor_ioctl,
+        .mmap = descriptor_mmap,
+        .munmap = munmap,
+    };
+
+    for (unsigned i = 0; i < ARRAY_LENGTH(models); i++) {
+        if (!strcmp(chip, models[i].chip.name)) {
+            *node = models[i].node;
+            return &calls;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,93 @@
+#include "model/kernel/kernel.h"
+
+#include "util/log.h"
+#include "util/setting.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+enum mode {
+    MODE_CHECK,
+    MODE_FAST,
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static _Thread_local const char *call_name;
+
+static pthread_once_t mode_once = PTHREAD_ONCE_INIT;
+static bool checks_enabled;
+
+void kernel_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void kernel_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+int64_t kernel_time_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
+}
+
+bool kernel_wait(int64_t deadline_ns)
+{
+    if (deadline_ns == KERNEL_FOR_EVER) {
+        pthread_cond_wait(&changed, &lock);
+        return true;
+    }
+
+    if (deadline_ns <= kernel_time_ns())
+        return false;
+
+    struct timespec deadline = {
+        .tv_sec = deadline_ns / NANOSECONDS_PER_SECOND,
+        .tv_nsec = deadline_ns % NANOSECONDS_PER_SECOND,
+    };
+    pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &deadline);
+    return true;
+}
+
+void kernel_wake(void)
+{
+    pthread_cond_broadcast(&changed);
+}
+
+void kernel_set_call_name(const char *name)
+{
+    call_name = name;
+}
+
+int kernel_refuse(int error, const char *format, ...)
+{
+    char reason[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof(reason), format, arguments);
+    va_end(arguments);
+
+    log_line("the model refuses %s: %s", call_name, reason);
+    return -error;
+}
+
+static void read_mode(void)
+{
+    static const struct setting_name modes[] = {
+        [MODE_CHECK] = {"check", "report what silicon hides"},
+        [MODE_FAST] = {"fast", "fault only where silicon would"},
+    };
+    checks_enabled = setting_choice("SCORIA_MODEL", modes, ARRAY_LENGTH(modes)) != MODE_FAST;
+}
+
+bool kernel_checks_enabled(void)
+{
+    pthread_once(&mode_once, read_mode);
+    return checks_enabled;
+}

@@ -1,0 +1,45 @@
+/* What all of the model's kernel shares: one lock, one way to wait, and its settings.
+ *
+ * The lock guards every kernel object. System calls hold it throughout, except while they wait; a
+ * queue's thread holds it between jobs. Unless its header says otherwise, a function of the kernel
+ * expects the lock held, and gives 0 or a negated errno. */
+#ifndef MODEL_KERNEL_KERNEL_H
+#define MODEL_KERNEL_KERNEL_H
+
+#include "util/macros.h"
+
+#define NANOSECONDS_PER_SECOND INT64_C(1000000000)
+#define KERNEL_FOR_EVER INT64_MAX
+
+enum {
+    KERNEL_PAGE_B = 4096
+};
+
+void kernel_lock(void);
+void kernel_unlock(void);
+
+/* CLOCK_MONOTONIC. It needs no lock. */
+int64_t kernel_time_ns(void);
+
+/* Gives up the lock until kernel_wake, or for no reason. False once the deadline has passed. */
+bool kernel_wait(int64_t deadline_ns);
+
+/* Wakes all who wait. Call it after each change that someone may be waiting for. */
+void kernel_wake(void);
+
+/* Refuses a call that a real kernel refuses, and unlike it says why. Returns -error. */
+int kernel_refuse(int error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Names the current system call, for kernel_refuse. */
+void kernel_set_call_name(const char *name);
+
+/* Whether SCORIA_MODEL asks for the checks. It needs no lock. */
+bool kernel_checks_enabled(void);
+
+/* An ioctl's pointer. */
+static inline void *user_pointer(uint64_t value)
+{
+    return (void *)(uintptr_t)value;
+}
+
+#endif

@@ -1,0 +1,163 @@
+#include "model/kernel/queue.h"
+
+#include "model/kernel/kernel.h"
+#include "model/kernel/stats.h"
+#include "util/log.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct queue {
+    struct context *context;
+    char name[32];
+    const struct queue_operations *operations;
+    void *engine;
+
+    struct job *first; /* It stays here while it runs. */
+    struct job *last;
+    uint64_t last_sequence;
+
+    pthread_t thread;
+    bool closing;
+};
+
+int job_add_dependency(struct job *job, struct fence *fence)
+{
+    struct fence *merged = fence_merge(job->dependency, fence);
+    if (!merged)
+        return -ENOMEM;
+
+    fence_release(job->dependency);
+    job->dependency = merged;
+    return 0;
+}
+
+void job_clear(struct job *job)
+{
+    fence_release(job->dependency);
+    fence_release(job->fence);
+    view_clear(&job->view);
+}
+
+static void run_job(struct queue *queue, struct job *job)
+{
+    struct fault fault = {0};
+
+    kernel_unlock();
+    bool succeeded = queue->operations->run(queue->engine, job, &fault);
+    kernel_lock();
+
+    /* A job that was stopped has no fault of its own. */
+    if (succeeded || queue->context->stopped)
+        return;
+
+    fault_add_place(&fault, "in submission %" PRIu64 " of %s", job->sequence, queue->name);
+    log_line("model fault [%s]: %s", fault.check, fault.text);
+    stats_add("fault", fault.check, 1);
+
+    queue->context->guilty = true;
+    queue->context->stopped = true;
+}
+
+static bool is_due(const struct queue *queue, const struct job *job)
+{
+    return queue->context->stopped || !job->dependency || fence_is_signalled(job->dependency);
+}
+
+static void *serve(void *argument)
+{
+    struct queue *queue = argument;
+
+    kernel_lock();
+    while (queue->first || !queue->closing) {
+        struct job *job = queue->first;
+        if (!job || !is_due(queue, job)) {
+            kernel_wait(KERNEL_FOR_EVER);
+            continue;
+        }
+
+        if (!queue->context->stopped)
+            run_job(queue, job);
+
+        queue->first = job->next;
+        fence_signal(job->fence);
+        job_clear(job);
+        queue->operations->free_job(job);
+    }
+    kernel_unlock();
+    return NULL;
+}
+
+struct queue *queue_create(struct context *context, const char *name,
+                           const struct queue_operations *operations, void *engine)
+{
+    struct queue *queue = malloc(sizeof(*queue));
+    if (!queue)
+        return NULL;
+
+    *queue = (struct queue){.context = context, .operations = operations, .engine = engine};
+    snprintf(queue->name, sizeof(queue->name), "%s", name);
+
+    /* The program's signals are not for this thread. */
+    sigset_t all;
+    sigset_t saved;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &saved);
+    int error = pthread_create(&queue->thread, NULL, serve, queue);
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+
+    if (error) {
+        free(queue);
+        return NULL;
+    }
+    return queue;
+}
+
+void queue_destroy(struct queue *queue, int64_t deadline_ns)
+{
+    while (queue->first && kernel_wait(deadline_ns))
+        continue;
+
+    if (queue->first)
+        queue->context->stopped = true;
+    queue->closing = true;
+    kernel_wake();
+
+    kernel_unlock();
+    pthread_join(queue->thread, NULL);
+    queue->operations->destroy_engine(queue->engine);
+    kernel_lock();
+
+    free(queue);
+}
+
+uint64_t queue_submit(struct queue *queue, struct job *job)
+{
+    job->sequence = ++queue->last_sequence;
+    if (queue->first)
+        queue->last->next = job;
+    else
+        queue->first = job;
+    queue->last = job;
+
+    kernel_wake();
+    return job->sequence;
+}
+
+uint64_t queue_last_sequence(const struct queue *queue)
+{
+    return queue->last_sequence;
+}
+
+struct fence *queue_find_fence(const struct queue *queue, uint64_t sequence)
+{
+    for (const struct job *job = queue->first; job; job = job->next) {
+        if (job->sequence == sequence)
+            return fence_hold(job->fence);
+    }
+    return fence_signalled();
+}

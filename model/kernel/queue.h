@@ -1,0 +1,59 @@
+/* Queues of jobs. Each has a thread, which runs its jobs in order once their fences have signalled.
+ *
+ * A fault loses the job's context: it is reported, the context's other jobs are dropped or stopped,
+ * and all their fences signal. The threads never keep a process from ending. */
+#ifndef MODEL_KERNEL_QUEUE_H
+#define MODEL_KERNEL_QUEUE_H
+
+#include "model/kernel/address_space.h"
+#include "model/kernel/fence.h"
+
+#include <stdatomic.h>
+
+/* What the queues that are lost together share. */
+struct context {
+    atomic_bool stopped; /* Set by a fault, or for good when the context is destroyed. */
+    bool guilty;
+};
+
+/* A vendor's job starts with this. */
+struct job {
+    struct job *next;
+    uint64_t sequence;        /* From 1, in its queue */
+    struct fence *dependency; /* It may be NULL. */
+    struct fence *fence;
+    struct view view;
+};
+
+struct queue_operations {
+    /* Runs a job without the lock. It has to end soon once the context is stopped. */
+    bool (*run)(void *engine, struct job *job, struct fault *fault);
+
+    /* Frees a job, after job_clear. */
+    void (*free_job)(struct job *job);
+    void (*destroy_engine)(void *engine);
+};
+
+struct queue;
+
+/* The queue then owns the engine. NULL if the host has no memory or no thread. */
+struct queue *queue_create(struct context *context, const char *name,
+                           const struct queue_operations *operations, void *engine);
+
+/* Gives the jobs until a deadline, then stops the context, and destroys the queue. */
+void queue_destroy(struct queue *queue, int64_t deadline_ns);
+
+/* Takes over a job, which has its fence, and gives its sequence number. */
+uint64_t queue_submit(struct queue *queue, struct job *job);
+
+uint64_t queue_last_sequence(const struct queue *queue);
+
+/* A reference to the fence of a job that was submitted. */
+struct fence *queue_find_fence(const struct queue *queue, uint64_t sequence);
+
+int job_add_dependency(struct job *job, struct fence *fence);
+
+/* Releases what a job holds. */
+void job_clear(struct job *job);
+
+#endif

@@ -1,0 +1,88 @@
+#include "model/kernel/stats.h"
+
+#include "util/log.h"
+#include "util/setting.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define VARIABLE "SCORIA_MODEL_STATS"
+
+struct counter {
+    char name[96];
+    uint64_t value;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *counters; /* A tree of tsearch, in the order of the names. */
+
+bool stats_enabled(void)
+{
+    return setting_text(VARIABLE);
+}
+
+static int compare_counters(const void *a, const void *b)
+{
+    return strcmp(((const struct counter *)a)->name, ((const struct counter *)b)->name);
+}
+
+static struct counter *find_or_add(const struct counter *key)
+{
+    struct counter **node = tfind(key, &counters, compare_counters);
+    if (node)
+        return *node;
+
+    struct counter *counter = malloc(sizeof(*counter));
+    if (!counter)
+        return NULL;
+
+    *counter = *key;
+    if (!tsearch(counter, &counters, compare_counters)) {
+        free(counter);
+        return NULL;
+    }
+    return counter;
+}
+
+void stats_add(const char *kind, const char *name, uint64_t amount)
+{
+    if (!stats_enabled())
+        return;
+
+    struct counter key = {0};
+    snprintf(key.name, sizeof(key.name), "%s%s%s", kind ? kind : "", kind ? "." : "", name);
+
+    pthread_mutex_lock(&lock);
+    struct counter *counter = find_or_add(&key);
+    if (counter)
+        counter->value += amount;
+    else
+        log_line(VARIABLE ": no memory for the counter %s", key.name);
+    pthread_mutex_unlock(&lock);
+}
+
+static void print_counter(const void *node, VISIT visit, void *file)
+{
+    const struct counter *counter = *(struct counter *const *)node;
+    if (visit == postorder || visit == leaf)
+        fprintf(file, "%s\t%" PRIu64 "\n", counter->name, counter->value);
+}
+
+/* A process that never used the model, such as a shell round the program, leaves the file alone. */
+__attribute__((destructor)) static void write_counters(void)
+{
+    const char *path = setting_text(VARIABLE);
+    pthread_mutex_lock(&lock);
+    if (path && counters) {
+        FILE *file = fopen(path, "we");
+        if (file)
+            twalk_r(counters, print_counter, file);
+        if (!file || fclose(file))
+            log_line(VARIABLE ": cannot write %s: %s", path, strerror(errno));
+    }
+    pthread_mutex_unlock(&lock);
+}
