@@ -164,7 +164,10 @@ def source_lines(opcodes: list[Opcode]) -> list[str]:
     return [
         *lines,
         "const struct amd_op_index amd_op_indices[AMD_ENC_COUNT] = {",
-        *(f"    [AMD_ENC_{each}] = {{ops_{each}, ARRAY_LENGTH(ops_{each})}}," for each in encodings),
+        *(
+            f"    [AMD_ENC_{each}] = {{ops_{each}, ARRAY_LENGTH(ops_{each})}},"
+            for each in encodings
+        ),
         "};",
     ]
 

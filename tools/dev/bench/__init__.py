@@ -1,0 +1,1 @@
+"""./dev bench: measures and checks Scoria beside Mesa's drivers."""
