@@ -14,6 +14,9 @@ from project import MODEL_FAULT, MODEL_PRELOAD, DevError, cache_folder, capture,
 
 OPTIONS = ["-c", "64", "-b", "64", "--chunks", "1", "-t", "1", "--no-warmup", "-fa", "off"]
 ALL_LAYERS_ON_THE_GPU = ["-ngl", "99"]
+
+# RDNA 2 has no cooperative matrices. With them, lavapipe is 1% away from llama.cpp's own CPU code.
+LAVAPIPE_VARIABLES = {"SHIM": "", "GGML_VK_DISABLE_COOPMAT": "1"}
 TOLERANCE = 0.001
 TIME_LIMIT_S = 1500
 SHOWN_LINES = 12
@@ -78,7 +81,7 @@ def lavapipe_perplexity(model: Path) -> float:
     saved = model.with_suffix(".lavapipe")
     if not saved.exists():
         print(f"Running {model.name} on lavapipe, once; this takes minutes", file=sys.stderr)
-        run = run_llama(model, with_peer("lavapipe"), {"SHIM": ""})
+        run = run_llama(model, with_peer("lavapipe"), LAVAPIPE_VARIABLES)
         saved.write_text(f"{run.perplexity}\n", encoding="utf-8")
 
     return float(saved.read_text(encoding="utf-8"))

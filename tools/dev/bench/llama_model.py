@@ -18,7 +18,7 @@ TOKENS = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
 # the effect of errors and of rounding alike; docs/testing.md gives both.
 EMBEDDING_SIZE = 0.5
 QUERY_KEY_GAIN = 1.5
-OUTPUT_GAIN = 0.5
+OUTPUT_GAIN = 0.2
 
 TEXT = (
     "A driver turns shaders into machine code and commands into packets. Pack my box with five "
