@@ -41,7 +41,7 @@ model_library_options = {
   'link_whole': model_archive,
   'dependencies': model_dependencies,
   'link_args': '-Wl,-z,nodelete',
-  'build_by_default': false,
+  'install': true,
 }
 model_library = shared_library('scoria_model', kwargs: model_library_options)
 model_preload_library = shared_library(

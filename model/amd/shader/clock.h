@@ -1,0 +1,22 @@
+/* The clocks that a shader can read. Both follow the host's. */
+#ifndef MODEL_AMD_SHADER_CLOCK_H
+#define MODEL_AMD_SHADER_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+/* The shader clock, as if it ran at 1 GHz. */
+static inline uint64_t shader_clock_cycles(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* The real-time clock, which runs at 100 MHz. */
+static inline uint64_t shader_clock_real_time(void)
+{
+    return shader_clock_cycles() / 10;
+}
+
+#endif

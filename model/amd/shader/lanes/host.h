@@ -1,0 +1,35 @@
+/* The few operations on lanes that need the host's own instructions to be fast. */
+#ifndef MODEL_AMD_SHADER_LANES_HOST_H
+#define MODEL_AMD_SHADER_LANES_HOST_H
+
+#include "model/amd/shader/lanes/lanes.h"
+
+#ifdef LANES_AVX2
+#include "model/amd/shader/lanes/host_avx2.h"
+#else
+#include "model/amd/shader/lanes/host_portable.h"
+#endif
+
+/* Both headers give:
+ *
+ * HOST_FLUSHES    whether host_set_mode can make the host flush f32 denormals
+ * host_set_mode   sets the rounding, and the flushing if it can, from an enum host_float_mode
+ * pack_mask       a bit for each lane, from the lane's highest bit
+ * widen_halves    f16 to f32, exactly, for a multiple of 32 values
+ * narrow_halves   f32 to f16, rounded as the host's mode says
+ * widen_low       the same for the low halves of a row, which may be done in place...
+ * narrow_low      ...and back, with zero in the high halves
+ * gather_2        two dwords from each lane's address, into two rows
+ * gather_4        four dwords into four rows */
+
+ALWAYS_INLINE void use_float_unit(struct wave *wave, enum float_unit unit)
+{
+    uint8_t mode = wave->host_modes[unit];
+
+    if (UNLIKELY(mode != wave->host_modes[FLOAT_UNIT_NONE])) {
+        wave->host_modes[FLOAT_UNIT_NONE] = mode;
+        host_set_mode(mode);
+    }
+}
+
+#endif

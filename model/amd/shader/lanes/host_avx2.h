@@ -1,0 +1,134 @@
+/* host.h for x86-64 with AVX2 and F16C. */
+#ifndef MODEL_AMD_SHADER_LANES_HOST_AVX2_H
+#define MODEL_AMD_SHADER_LANES_HOST_AVX2_H
+
+#include "model/amd/shader/lanes/lanes.h"
+
+#include <immintrin.h>
+
+#define HOST_FLUSHES true
+
+static inline void host_set_mode(unsigned mode)
+{
+    static const unsigned roundings[] = {
+        [SQ_ROUND_NEAREST_EVEN] = _MM_ROUND_NEAREST,
+        [SQ_ROUND_PLUS_INFINITY] = _MM_ROUND_UP,
+        [SQ_ROUND_MINUS_INFINITY] = _MM_ROUND_DOWN,
+        [SQ_ROUND_TO_ZERO] = _MM_ROUND_TOWARD_ZERO,
+    };
+
+    _mm_setcsr(_MM_MASK_MASK | roundings[mode & HOST_ROUNDING_MASK] |
+               (mode & HOST_FLUSHES_INPUT ? _MM_DENORMALS_ZERO_ON : 0) |
+               (mode & HOST_FLUSHES_OUTPUT ? _MM_FLUSH_ZERO_ON : 0));
+}
+
+ALWAYS_INLINE __m256 load_8(const uint32_t *lanes)
+{
+    return _mm256_loadu_ps((const float *)lanes);
+}
+
+ALWAYS_INLINE void store_8(uint32_t *lanes, __m256 values)
+{
+    _mm256_storeu_ps((float *)lanes, values);
+}
+
+ALWAYS_INLINE uint64_t pack_mask(const uint32_t *row, unsigned count)
+{
+    uint64_t mask = 0;
+
+    for (unsigned block = 0; block < count; block += 32) {
+        uint32_t bits = 0;
+        for (unsigned i = 0; i < 32; i += 8)
+            bits |= (uint32_t)_mm256_movemask_ps(load_8(row + block + i)) << i;
+        mask |= (uint64_t)bits << block;
+    }
+    return mask;
+}
+
+ALWAYS_INLINE void widen_halves(uint32_t *to, const half_bits *from, unsigned count)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i += 8)
+        store_8(to + i, _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)(from + i))));
+}
+
+ALWAYS_INLINE void narrow_halves(half_bits *to, const uint32_t *from, unsigned count)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i += 8)
+        _mm_storeu_si128((__m128i *)(to + i),
+                         _mm256_cvtps_ph(load_8(from + i), _MM_FROUND_CUR_DIRECTION));
+}
+
+ALWAYS_INLINE void widen_low(uint32_t *to, const uint32_t *from, unsigned count)
+{
+    __m256i low_halves = _mm256_set1_epi32(0xffff);
+
+    for (size_t i = 0; i < count; i += 16) {
+        __m256i first = _mm256_castps_si256(load_8(from + i)) & low_halves;
+        __m256i second = _mm256_castps_si256(load_8(from + i + 8)) & low_halves;
+        __m256i halves =
+            _mm256_permute4x64_epi64(_mm256_packus_epi32(first, second), _MM_SHUFFLE(3, 1, 2, 0));
+
+        store_8(to + i, _mm256_cvtph_ps(_mm256_castsi256_si128(halves)));
+        store_8(to + i + 8, _mm256_cvtph_ps(_mm256_extracti128_si256(halves, 1)));
+    }
+}
+
+ALWAYS_INLINE void narrow_low(uint32_t *row, unsigned count)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i += 8) {
+        __m128i halves = _mm256_cvtps_ph(load_8(row + i), _MM_FROUND_CUR_DIRECTION);
+        store_8(row + i, _mm256_castsi256_ps(_mm256_cvtepu16_epi32(halves)));
+    }
+}
+
+/* Eight bytes from each of two addresses. */
+ALWAYS_INLINE __m128 load_pair(const uint8_t *first, const uint8_t *second)
+{
+    return _mm_castsi128_ps(_mm_unpacklo_epi64(_mm_loadl_epi64((const __m128i_u *)first),
+                                               _mm_loadl_epi64((const __m128i_u *)second)));
+}
+
+ALWAYS_INLINE void gather_2(uint32_t *rows, uint8_t *const *hosts, unsigned count)
+{
+    for (size_t i = 0; i < count; i += 8) {
+        uint8_t *const *at = hosts + i;
+        __m256 a = _mm256_set_m128(load_pair(at[4], at[5]), load_pair(at[0], at[1]));
+        __m256 b = _mm256_set_m128(load_pair(at[6], at[7]), load_pair(at[2], at[3]));
+
+        store_8(rows + i, _mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0)));
+        store_8(rows + i + MAX_LANES, _mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1)));
+    }
+}
+
+ALWAYS_INLINE __m256 load_quads(const uint8_t *low, const uint8_t *high)
+{
+    return _mm256_castsi256_ps(_mm256_set_m128i(_mm_loadu_si128((const __m128i_u *)high),
+                                                _mm_loadu_si128((const __m128i_u *)low)));
+}
+
+ALWAYS_INLINE void gather_4(uint32_t *rows, uint8_t *const *hosts, unsigned count)
+{
+    for (size_t i = 0; i < count; i += 8) {
+        uint8_t *const *at = hosts + i;
+        __m256 a = load_quads(at[0], at[4]);
+        __m256 b = load_quads(at[1], at[5]);
+        __m256 c = load_quads(at[2], at[6]);
+        __m256 d = load_quads(at[3], at[7]);
+
+        __m256 ab_xy = _mm256_unpacklo_ps(a, b);
+        __m256 ab_zw = _mm256_unpackhi_ps(a, b);
+        __m256 cd_xy = _mm256_unpacklo_ps(c, d);
+        __m256 cd_zw = _mm256_unpackhi_ps(c, d);
+
+        uint32_t *to = rows + i;
+        store_8(to, _mm256_shuffle_ps(ab_xy, cd_xy, _MM_SHUFFLE(1, 0, 1, 0)));
+        store_8(to + MAX_LANES, _mm256_shuffle_ps(ab_xy, cd_xy, _MM_SHUFFLE(3, 2, 3, 2)));
+        store_8(to + 2 * MAX_LANES, _mm256_shuffle_ps(ab_zw, cd_zw, _MM_SHUFFLE(1, 0, 1, 0)));
+        store_8(to + 3 * MAX_LANES, _mm256_shuffle_ps(ab_zw, cd_zw, _MM_SHUFFLE(3, 2, 3, 2)));
+    }
+}
+
+#endif

@@ -1,0 +1,88 @@
+/* host.h in standard C. */
+#ifndef MODEL_AMD_SHADER_LANES_HOST_PORTABLE_H
+#define MODEL_AMD_SHADER_LANES_HOST_PORTABLE_H
+
+#include "model/amd/shader/lanes/lanes.h"
+#include "util/half.h"
+
+#include <fenv.h>
+#include <math.h>
+
+#define HOST_FLUSHES false
+
+static inline void host_set_mode(unsigned mode)
+{
+    static const int roundings[] = {
+        [SQ_ROUND_NEAREST_EVEN] = FE_TONEAREST,
+        [SQ_ROUND_PLUS_INFINITY] = FE_UPWARD,
+        [SQ_ROUND_MINUS_INFINITY] = FE_DOWNWARD,
+        [SQ_ROUND_TO_ZERO] = FE_TOWARDZERO,
+    };
+
+    fesetround(roundings[mode & HOST_ROUNDING_MASK]);
+}
+
+static inline uint64_t pack_mask(const uint32_t *row, unsigned count)
+{
+    uint64_t mask = 0;
+
+    for (unsigned lane = 0; lane < count; lane++)
+        mask |= (uint64_t)(row[lane] >> 31) << lane;
+    return mask;
+}
+
+static inline uint16_t narrow_half(float value, int rounding)
+{
+    if (rounding == FE_TONEAREST)
+        return half_from_double(value);
+
+    uint16_t half = half_from_double_toward_zero(value);
+    bool away_from_zero = rounding == (signbit(value) ? FE_DOWNWARD : FE_UPWARD);
+    return half + (away_from_zero && fabsf(half_to_float(half)) < fabsf(value));
+}
+
+static inline void widen_halves(uint32_t *to, const half_bits *from, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        to[i] = float_to_bits(half_to_float(from[i]));
+}
+
+static inline void narrow_halves(half_bits *to, const uint32_t *from, unsigned count)
+{
+    int rounding = fegetround();
+
+    for (unsigned i = 0; i < count; i++)
+        to[i] = narrow_half(float_from_bits(from[i]), rounding);
+}
+
+static inline void widen_low(uint32_t *to, const uint32_t *from, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        to[i] = float_to_bits(half_to_float(from[i]));
+}
+
+static inline void narrow_low(uint32_t *row, unsigned count)
+{
+    int rounding = fegetround();
+
+    for (unsigned i = 0; i < count; i++)
+        row[i] = narrow_half(float_from_bits(row[i]), rounding);
+}
+
+static inline void gather_2(uint32_t *rows, uint8_t *const *hosts, unsigned count)
+{
+    for (unsigned lane = 0; lane < count; lane++) {
+        for (unsigned i = 0; i < 2; i++)
+            memcpy(&rows[i * MAX_LANES + lane], hosts[lane] + i * 4, 4);
+    }
+}
+
+static inline void gather_4(uint32_t *rows, uint8_t *const *hosts, unsigned count)
+{
+    for (unsigned lane = 0; lane < count; lane++) {
+        for (unsigned i = 0; i < 4; i++)
+            memcpy(&rows[i * MAX_LANES + lane], hosts[lane] + i * 4, 4);
+    }
+}
+
+#endif

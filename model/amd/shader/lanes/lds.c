@@ -1,0 +1,111 @@
+/* DS: the workgroup's local data share. */
+#include "model/amd/shader/lanes/host.h"
+#include "model/amd/shader/lanes/transfer.h"
+
+static void check_lanes(const struct transfer *transfer, const struct piece *piece)
+{
+    struct wave *wave = transfer->wave;
+    uint64_t outside = transfer->exec & ~piece->lanes;
+
+    if (outside && wave->checks) {
+        unsigned lane = lowest_bit(outside);
+        wave_fault(wave, "lds-limit",
+                   "lane %u takes %u bytes at LDS address %u, and the shader declares %u bytes",
+                   lane, piece->size_B,
+                   (uint32_t)((uintptr_t)piece->hosts[lane] - (uintptr_t)wave->group->lds),
+                   wave->group->lds_size_B);
+    }
+
+    for (uint64_t lanes = step_has(transfer->step, AMD_OP_ATOMIC) ? piece->lanes : 0; lanes;) {
+        unsigned lane = take_lowest_bit(&lanes);
+        if ((uintptr_t)piece->hosts[lane] % piece->size_B)
+            wave_fault(wave, "unaligned-atomic", "lane %u updates %u bytes at LDS address %td",
+                       lane, piece->size_B, piece->hosts[lane] - wave->group->lds);
+    }
+}
+
+/* Finds one element of each lane: the only one, or the first or second of a pair. */
+ALWAYS_INLINE void locate(const struct transfer *transfer, struct piece *piece, unsigned element,
+                          uint32_t offset_B)
+{
+    struct wave *wave = transfer->wave;
+    const struct step *step = transfer->step;
+    const uint32_t *addresses = wave_vgpr(wave, step->instr.src[AMD_SRC_ADDRESS]);
+    uintptr_t lds = (uintptr_t)wave->group->lds;
+    uint32_t size_B = step->memory.size_B;
+    uint32_t end = wave->group->lds_size_B ? wave->group->lds_size_B - size_B + 1 : 0;
+
+    ROWS(inside, 1);
+    FOR_LANES (lane, transfer->count) {
+        uint32_t address = addresses[lane] + offset_B;
+        inside[lane] = address < end ? UINT32_MAX : 0;
+        piece->hosts[lane] = (uint8_t *)(lds + address);
+    }
+
+    piece->data_reg = step->instr.src[AMD_SRC_DATA + element];
+    piece->dst_reg = step->instr.dst + element * size_B / 4;
+    piece->size_B = size_B;
+    piece->lanes = transfer->exec & pack_mask(inside, transfer->count);
+    piece->contiguous = false;
+    check_lanes(transfer, piece);
+}
+
+static const struct step *run_single(struct wave *wave, const struct step *step)
+{
+    struct transfer transfer = transfer_begin(wave, step);
+    struct piece piece;
+
+    locate(&transfer, &piece, 0, step->instr.memory.offset);
+    transfer_piece(&transfer, &piece);
+    return transfer_end(&transfer);
+}
+
+/* Both elements are found first, since the result may overwrite the address. */
+static const struct step *run_pair(struct wave *wave, const struct step *step)
+{
+    struct transfer transfer = transfer_begin(wave, step);
+    unsigned unit_B = step->memory.size_B * (step_has(step, AMD_OP_STRIDE_64) ? 64 : 1);
+    struct piece first;
+    struct piece second;
+
+    locate(&transfer, &first, 0, step->instr.memory.offset * unit_B);
+    locate(&transfer, &second, 1, step->instr.memory.offset1 * unit_B);
+    transfer_piece(&transfer, &first);
+    transfer_piece(&transfer, &second);
+    return transfer_end(&transfer);
+}
+
+/* ds_append and ds_consume move a counter by the number of active lanes. In LDS they ignore M0. */
+static const struct step *run_counter(struct wave *wave, const struct step *step)
+{
+    struct transfer transfer = transfer_begin(wave, step);
+    uint32_t address = align_down(step->instr.memory.offset, 4);
+    if (address >= wave->group->lds_size_B)
+        wave_fault(wave, "lds-limit",
+                   "the counter is at LDS address %u, past the declared %u bytes", address,
+                   wave->group->lds_size_B);
+
+    uint32_t counter;
+    memcpy(&counter, wave->group->lds + address, sizeof(counter));
+
+    ROWS(result, 1);
+    fill_row(result, counter, transfer.count);
+    merge_row(wave_vgpr(wave, step->instr.dst), result, transfer.exec, transfer.count);
+
+    unsigned lanes = count_bits(transfer.exec);
+    counter += step->instr.op == AMD_DS_APPEND ? lanes : -lanes;
+    memcpy(wave->group->lds + address, &counter, sizeof(counter));
+    return transfer_end(&transfer);
+}
+
+void lds_prepare(struct step *step)
+{
+    if (step->instr.memory.gds)
+        step_refuse(step, "unknown-operand", "the model has no global data share");
+    else if (step->instr.op == AMD_DS_APPEND || step->instr.op == AMD_DS_CONSUME)
+        step->run = run_counter;
+    else if (step_has(step, AMD_OP_PAIR) && step_has(step, AMD_OP_LOAD | AMD_OP_STORE))
+        step->run = run_pair;
+    else if (step->memory.size_B && !step_has(step, AMD_OP_PAIR))
+        step->run = run_single;
+}

@@ -1,0 +1,36 @@
+/* Hands each vector instruction to its family. */
+#include "model/amd/shader/lanes/lanes.h"
+
+static void prepare_memory(struct step *step, unsigned wave_size)
+{
+    const struct amd_instr *instr = &step->instr;
+    const struct amd_op_info *info = step_info(step);
+
+    step->memory = (struct memory_plan){
+        .base = scalar_source(instr, instr->src[AMD_SRC_BASE], info->src_types[AMD_SRC_BASE],
+                              wave_size),
+        .offset = scalar_source(instr, instr->src[AMD_SRC_SOFFSET], AMD_TYPE_U32, wave_size),
+        .size_B = amd_type_sizes_B[info->memory_type],
+    };
+
+    if (step_has(step, AMD_OP_FORMAT))
+        step_refuse(step, "unknown-instruction", "the model has no typed buffer accesses");
+    else if (info->encoding == AMD_ENC_DS)
+        lds_prepare(step);
+    else if (info->encoding == AMD_ENC_MUBUF)
+        buffer_prepare(step);
+    else
+        global_prepare(step);
+}
+
+void VARIANT(vector_prepare)(struct step *step, unsigned wave_size)
+{
+    cross_lane_prepare(step, wave_size);
+    if (step->run)
+        return;
+
+    if (amd_is_valu(step_info(step)->encoding))
+        valu_prepare(step, wave_size);
+    else
+        prepare_memory(step, wave_size);
+}

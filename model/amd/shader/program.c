@@ -1,0 +1,275 @@
+/* Decoding: first find where the instructions start, then prepare them in order. */
+#include "model/amd/shader/program.h"
+
+#include "util/bitset.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+enum {
+    /* The code must lie in a window of this many dwords, with the entry in its middle. */
+    WINDOW_DWORDS = 1 << 21,
+    CLAUSE_LENGTH_MASK = 0x3f,
+};
+
+struct decoder {
+    struct memory_port *port;
+    struct fault *fault;
+    unsigned wave_size;
+    uint64_t window_address;
+
+    /* Positions in the window, in dwords. */
+    uint64_t *found;
+    uint64_t *visited;
+    size_t first;
+    size_t end;
+    uint32_t count;
+};
+
+static bool out_of_memory(struct fault *fault)
+{
+    return fault_set(fault, "out-of-memory", "the host has no memory for a decoded shader");
+}
+
+/* Words that are no instruction become a step that faults. */
+static bool decode_step(const struct decoder *decoder, size_t position, struct step *step)
+{
+    uint32_t words[AMD_MAX_INSTR_DWORDS];
+    unsigned count = 0;
+    *step = (struct step){.address = decoder->window_address + position * 4, .weight = 1};
+
+    while (count < AMD_MAX_INSTR_DWORDS) {
+        /* Only the first word is certain to belong to the instruction. */
+        struct fault ignored;
+        ignored.check = NULL;
+        uint64_t available_B;
+        const uint8_t *host = memory_peek(decoder->port, ACCESS_FETCH, step->address + count * 4,
+                                          &available_B, count ? &ignored : decoder->fault);
+        if (!host)
+            break;
+
+        unsigned piece = MIN(available_B / 4, AMD_MAX_INSTR_DWORDS - count);
+        memcpy(&words[count], host, piece * sizeof(words[0]));
+        count += piece;
+    }
+    if (count == 0)
+        return false;
+
+    const char *reason;
+    step->dwords = amd_decode(words, count, decoder->wave_size, &step->instr, &reason);
+    if (!step->dwords) {
+        step->instr = (struct amd_instr){.op = AMD_OP_NONE};
+        step_refuse(step, "unknown-instruction", reason);
+    }
+    return true;
+}
+
+/* After a call, the return enters a program of its own. */
+static bool falls_through(const struct step *step)
+{
+    enum amd_op op = step->instr.op;
+    return step->dwords && !step_has(step, AMD_OP_JUMP) && op != AMD_S_BRANCH &&
+           op != AMD_S_CALL_B64 && op != AMD_S_CODE_END;
+}
+
+static bool is_direct_branch(const struct step *step)
+{
+    return step_has(step, AMD_OP_BRANCH) && step->instr.op != AMD_S_CALL_B64;
+}
+
+static int64_t branch_distance(const struct step *step)
+{
+    return 1 + (int16_t)step->instr.immediate;
+}
+
+static bool add_position(struct decoder *decoder, size_t position)
+{
+    if (position >= WINDOW_DWORDS)
+        return fault_set(decoder->fault, "shader-size",
+                         "the code goes on for more than %d bytes from its entry",
+                         WINDOW_DWORDS / 2 * 4);
+
+    bitset_add(decoder->found, position);
+    decoder->first = MIN(decoder->first, position);
+    decoder->end = MAX(decoder->end, position + 1);
+    return true;
+}
+
+/* Sweeps upward, and goes back only when a branch finds something new behind it. */
+static bool find_instructions(struct decoder *decoder)
+{
+    size_t position = decoder->first;
+
+    while ((position = bitset_next(decoder->found, position, decoder->end)) < decoder->end) {
+        if (bitset_has(decoder->visited, position)) {
+            position++;
+            continue;
+        }
+
+        struct step step;
+        if (!decode_step(decoder, position, &step))
+            return false;
+        bitset_add(decoder->visited, position);
+        decoder->count++;
+
+        if (falls_through(&step) && !add_position(decoder, position + step.dwords))
+            return false;
+
+        if (is_direct_branch(&step)) {
+            size_t target = position + branch_distance(&step);
+            if (!add_position(decoder, target))
+                return false;
+            if (target < position && !bitset_has(decoder->visited, target))
+                position = target;
+        }
+    }
+    return true;
+}
+
+static int compare_address(const void *key, const void *element)
+{
+    uint64_t address = *(const uint64_t *)key;
+    const struct step *step = element;
+    return (address > step->address) - (address < step->address);
+}
+
+static const struct step *step_at(const struct program *program, uint64_t address)
+{
+    return bsearch(&address, program->steps, program->step_count, sizeof(struct step),
+                   compare_address);
+}
+
+/* Instructions may share a clause if this gives the same for them. */
+static enum amd_encoding clause_kind(const struct step *step)
+{
+    enum amd_encoding encoding = step_info(step)->encoding;
+
+    if (amd_is_valu(encoding))
+        return AMD_ENC_VOP3;
+    if (amd_is_vmem(encoding) && encoding != AMD_ENC_FLAT)
+        return AMD_ENC_MUBUF;
+    return amd_is_salu(encoding) ? AMD_ENC_SOPP : encoding;
+}
+
+static bool is_valid_clause(const struct program *program, const struct step *clause)
+{
+    unsigned length = (clause->instr.immediate & CLAUSE_LENGTH_MASK) + 1;
+    if (clause->index + length >= program->step_count || clause_kind(clause + 1) == AMD_ENC_SOPP)
+        return false;
+
+    for (unsigned i = 2; i <= length; i++) {
+        if (clause_kind(clause + i) != clause_kind(clause + 1) && clause[i].instr.op != AMD_S_NOP)
+            return false;
+    }
+    return true;
+}
+
+static void link_step(const struct program *program, struct step *step, bool checks)
+{
+    uint64_t next_address = step->address + step->dwords * 4;
+
+    if (is_direct_branch(step))
+        step->target = step_at(program, step->address + branch_distance(step) * 4);
+
+    if (falls_through(step) && step_at(program, next_address) != step + 1)
+        step_refuse(step, "bad-branch", "a branch leads into the middle of this instruction");
+    else if (checks && step->instr.op == AMD_S_CLAUSE && !is_valid_clause(program, step))
+        step_refuse(step, "bad-clause", "a clause must hold instructions of one kind, and no SALU");
+}
+
+static bool prepare_steps(struct program *program, const struct decoder *decoder,
+                          const struct program_cache *cache)
+{
+    program->steps = calloc(decoder->count, sizeof(struct step));
+    if (!program->steps)
+        return out_of_memory(decoder->fault);
+
+    size_t position = decoder->first;
+    for (; program->step_count < decoder->count; program->step_count++, position++) {
+        struct step *step = &program->steps[program->step_count];
+        position = bitset_next(decoder->found, position, decoder->end);
+        if (!decode_step(decoder, position, step))
+            return false;
+
+        step->index = program->step_count;
+        if (step->dwords)
+            step_prepare(step, &program->shape, cache->checks, cache->portable);
+    }
+
+    for (uint32_t i = 0; i < program->step_count; i++) {
+        struct step *step = &program->steps[i];
+        link_step(program, step, cache->checks);
+
+        /* The host could have rewritten the code between the two passes. */
+        if (is_direct_branch(step) && !step->target)
+            step_refuse(step, "bad-branch", "the code changed while it was being fetched");
+    }
+    return true;
+}
+
+static bool copy_code(struct program *program, const struct decoder *decoder)
+{
+    const struct step *last = &program->steps[program->step_count - 1];
+
+    program->start_address = program->steps[0].address;
+    program->code_size_B = last->address + MAX(last->dwords, 1) * 4 - program->start_address;
+    program->code = malloc(program->code_size_B);
+    if (!program->code)
+        return out_of_memory(decoder->fault);
+
+    if (!memory_read(decoder->port, ACCESS_FETCH, program->start_address, program->code,
+                     program->code_size_B, decoder->fault))
+        return false;
+
+    snprintf(program->name, sizeof(program->name), "%08" PRIx32,
+             XXH32(program->code, program->code_size_B, 0));
+    return true;
+}
+
+struct program *program_decode(const struct program_cache *cache, struct memory_port *port,
+                               uint64_t address, const struct program_shape *shape,
+                               struct fault *fault)
+{
+    struct program *program = calloc(1, sizeof(*program));
+    uint64_t *sets = calloc(2 * BITSET_WORDS(WINDOW_DWORDS), sizeof(uint64_t));
+    if (!program || !sets) {
+        free(program);
+        free(sets);
+        out_of_memory(fault);
+        return NULL;
+    }
+
+    struct decoder decoder = {
+        .port = port,
+        .fault = fault,
+        .wave_size = shape->wave_size,
+        .window_address = address - (uint64_t)WINDOW_DWORDS / 2 * 4,
+        .found = sets,
+        .visited = sets + BITSET_WORDS(WINDOW_DWORDS),
+        .first = WINDOW_DWORDS,
+    };
+    program->shape = *shape;
+
+    bool decoded = add_position(&decoder, WINDOW_DWORDS / 2) && find_instructions(&decoder) &&
+                   prepare_steps(program, &decoder, cache) && copy_code(program, &decoder);
+    free(sets);
+    if (!decoded) {
+        fault_add_place(fault, "fetching the shader at 0x%" PRIx64, address);
+        program_free(program);
+        return NULL;
+    }
+
+    program->entry = step_at(program, address);
+    return program;
+}
+
+void program_free(struct program *program)
+{
+    for (unsigned i = 0; i < POOL_MAX_WORKERS; i++)
+        free(program->counts[i]);
+    free(program->steps);
+    free(program->code);
+    free(program);
+}

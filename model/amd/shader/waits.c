@@ -1,0 +1,180 @@
+#include "model/amd/shader/waits.h"
+
+#include "model/amd/shader/wave.h"
+#include "util/bitset.h"
+
+static const char *const counter_names[QUEUE_COUNT] = {
+    [QUEUE_LOADS] = "vmcnt",
+    [QUEUE_STORES] = "vscnt",
+    [QUEUE_LDS] = "lgkmcnt",
+    [QUEUE_SCALAR] = "lgkmcnt",
+};
+
+void waits_retire(struct waits *waits, enum wait_queue_id id, unsigned remaining)
+{
+    struct wait_queue *queue = &waits->queues[id];
+
+    for (; queue->next - queue->oldest > remaining; queue->oldest++) {
+        const struct step *step = queue->slots[queue->oldest % WAIT_QUEUE_SLOTS].step;
+
+        for (unsigned reg = step->dst_id; reg < step->dst_id + step->dst_dwords; reg++) {
+            if (--waits->pending_counts[reg] == 0)
+                bitset_remove(waits->pending.words, reg);
+        }
+    }
+}
+
+void waits_retire_all(struct waits *waits)
+{
+    for (unsigned id = QUEUE_NONE + 1; id < QUEUE_COUNT; id++)
+        waits_retire(waits, id, 0);
+}
+
+static void enqueue(struct waits *waits, enum wait_queue_id id, struct outstanding access)
+{
+    struct wait_queue *queue = &waits->queues[id];
+    const struct step *step = access.step;
+
+    queue->slots[queue->next++ % WAIT_QUEUE_SLOTS] = access;
+    for (unsigned reg = step->dst_id; reg < step->dst_id + step->dst_dwords; reg++) {
+        waits->pending_counts[reg]++;
+        bitset_add(waits->pending.words, reg);
+    }
+
+    if (queue->next - queue->oldest == WAIT_QUEUE_SLOTS)
+        waits_retire(waits, id, WAIT_QUEUE_SLOTS - 1);
+}
+
+void waits_issue(struct wave *wave, const struct step *step, const uint8_t *stored,
+                 unsigned stored_B)
+{
+    if (!wave->checks)
+        return;
+
+    struct outstanding access = {step, wave_exec(wave), stored, stored_B};
+    enqueue(&wave->waits, step->queue, access);
+
+    /* A flat address might have been one in LDS, so it counts there too, out of order. */
+    if (step_info(step)->encoding == AMD_ENC_FLAT)
+        enqueue(&wave->waits, QUEUE_SCALAR, access);
+}
+
+static uint64_t lanes_touched(const struct wave *wave, const struct step *step)
+{
+    if (step->instr.op != AMD_V_READLANE_B32 && step->instr.op != AMD_V_WRITELANE_B32)
+        return wave_exec(wave);
+
+    uint64_t lane = scalar_read(wave, &step->scalar.sources[1]);
+    return UINT64_C(1) << lane % wave->size;
+}
+
+/* Results of one ordered queue arrive in turn, so a later load may overwrite an earlier one's. */
+static bool overwrites_in_order(const struct wave *wave, const struct step *step,
+                                enum wait_queue_id id, unsigned reg)
+{
+    if (step->queue != id || id == QUEUE_SCALAR)
+        return false;
+
+    struct register_set sources = step_sources(step, wave->size);
+    return !bitset_has(sources.words, reg);
+}
+
+static _Noreturn void report_register(struct wave *wave, const struct step *load, unsigned reg,
+                                      enum wait_queue_id id, unsigned younger)
+{
+    char text[AMD_MAX_INSTR_TEXT_B];
+    amd_print(&load->instr, wave->size, text);
+
+    bool is_vgpr = reg >= FIRST_VGPR_ID;
+    wave_fault(wave, "missing-wait", "%c%u is used before s_waitcnt %s(%u), which `%s` needs",
+               is_vgpr ? 'v' : 's', is_vgpr ? reg - FIRST_VGPR_ID : reg, counter_names[id],
+               id == QUEUE_SCALAR ? 0 : younger, text);
+}
+
+static void check_queue(struct wave *wave, const struct step *step, enum wait_queue_id id)
+{
+    const struct wait_queue *queue = &wave->waits.queues[id];
+    uint64_t lanes = lanes_touched(wave, step);
+
+    for (uint32_t i = queue->next; i != queue->oldest; i--) {
+        const struct outstanding *access = &queue->slots[(i - 1) % WAIT_QUEUE_SLOTS];
+        const struct step *load = access->step;
+        if (load->dst_id >= FIRST_VGPR_ID && !(access->lanes & lanes))
+            continue;
+
+        for (unsigned reg = load->dst_id; reg < load->dst_id + load->dst_dwords; reg++) {
+            if (bitset_has(step->touched.words, reg) && !overwrites_in_order(wave, step, id, reg))
+                report_register(wave, load, reg, id, queue->next - i);
+        }
+    }
+}
+
+void waits_check_registers(struct wave *wave, const struct step *step)
+{
+    check_queue(wave, step, QUEUE_LOADS);
+    check_queue(wave, step, QUEUE_LDS);
+    check_queue(wave, step, QUEUE_SCALAR);
+}
+
+/* ---- Stores across a barrier ---- */
+
+static void sample_stores(struct wave *wave, enum wait_queue_id id)
+{
+    struct unwaited_stores *sample = &wave->group->entering_barrier;
+    const struct wait_queue *queue = &wave->waits.queues[id];
+
+    /* The youngest store is the one that a wait with too high a count misses. */
+    for (uint32_t i = queue->next; i != queue->oldest; i--) {
+        const struct outstanding *access = &queue->slots[(i - 1) % WAIT_QUEUE_SLOTS];
+        if (!access->stored || sample->count == UNWAITED_STORE_SLOTS)
+            continue;
+
+        sample->stores[sample->count] = *access;
+        sample->waves[sample->count++] = wave;
+        sample->queues |= 1U << id;
+        return;
+    }
+}
+
+void waits_enter_barrier(struct wave *wave)
+{
+    /* Within one compute unit, the accesses of all waves happen in the order of their issue. */
+    if (!wave->group->spans_two_units)
+        return;
+
+    sample_stores(wave, QUEUE_LDS);
+    sample_stores(wave, QUEUE_STORES);
+}
+
+static bool overlaps(const struct outstanding *store, uint8_t *const *hosts, uint64_t lanes,
+                     unsigned size_B)
+{
+    uintptr_t stored = (uintptr_t)store->stored;
+
+    while (lanes) {
+        uintptr_t loaded = (uintptr_t)hosts[take_lowest_bit(&lanes)];
+        if (loaded < stored + store->stored_B && stored < loaded + size_B)
+            return true;
+    }
+    return false;
+}
+
+void waits_check_load(struct wave *wave, enum wait_queue_id store_queue, uint8_t *const *hosts,
+                      uint64_t lanes, unsigned size_B)
+{
+    const struct unwaited_stores *sample = &wave->group->before_barrier;
+    if (!(sample->queues >> store_queue & 1))
+        return;
+
+    for (unsigned i = 0; i < sample->count; i++) {
+        const struct outstanding *store = &sample->stores[i];
+        if (sample->waves[i] == wave || !overlaps(store, hosts, lanes, size_B))
+            continue;
+
+        char text[AMD_MAX_INSTR_TEXT_B];
+        amd_print(&store->step->instr, wave->size, text);
+        wave_fault(wave, "missing-store-wait",
+                   "this reads what wave %u wrote with `%s`, without a wait on %s before s_barrier",
+                   sample->waves[i]->index, text, counter_names[store_queue]);
+    }
+}

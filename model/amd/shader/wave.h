@@ -1,0 +1,163 @@
+/* Waves, and the workgroups in which they run.
+ *
+ * Nothing here knows how a wave was launched: a stage resets the waves, fills in the registers that
+ * it defines, and runs the group. A group and its waves belong to one thread. */
+#ifndef MODEL_AMD_SHADER_WAVE_H
+#define MODEL_AMD_SHADER_WAVE_H
+
+#include "hw/amd/isa/wave_state.h"
+#include "model/amd/shader/waits.h"
+#include "model/kernel/memory.h"
+
+#include <setjmp.h>
+#include <stdatomic.h>
+
+enum {
+    MAX_GROUP_THREADS = 1024,
+    MAX_GROUP_WAVES = MAX_GROUP_THREADS / 32,
+    MAX_LDS_B = 65536,
+
+    /* What uninitialised registers and memory hold: a NaN as f16, f32 and f64, a large integer and
+     * no mapped address. */
+    POISON = 0x7ffa7ead,
+};
+
+enum wave_state {
+    WAVE_RUNNING,
+    WAVE_AT_BARRIER,
+    WAVE_ENDED,
+};
+
+/* Which of MODE's settings an operation follows. */
+enum float_unit {
+    FLOAT_UNIT_NONE,
+    FLOAT_UNIT_16,
+    FLOAT_UNIT_32,
+    FLOAT_UNIT_64,
+    FLOAT_UNIT_NEAREST, /* As the f32 unit, but it ignores the rounding mode. */
+    FLOAT_UNIT_COUNT,
+};
+
+/* How the host has to compute for a unit: an SQ_ROUND_* value, with these flags. */
+enum host_float_mode {
+    HOST_ROUNDING_MASK = 3,
+    HOST_FLUSHES_INPUT = 1 << 2,
+    HOST_FLUSHES_OUTPUT = 1 << 3,
+    HOST_MODE_UNKNOWN = 1 << 4,
+};
+
+struct wave {
+    _Alignas(64) uint32_t vgprs[AMD_VGPR_COUNT][MAX_LANES];
+
+    /* Indexed by enum amd_reg, so VCC, M0, EXEC and SCC are here too. */
+    uint32_t scalars[AMD_REG_VGPR0];
+    uint64_t all_lanes;
+    unsigned size;
+    bool checks;
+
+    /* The entry of FLOAT_UNIT_NONE is the mode that the host is in. */
+    uint8_t host_modes[FLOAT_UNIT_COUNT];
+    uint32_t mode;
+
+    struct program *program;
+    const struct step *step; /* The one being executed, or the next if the wave is not running. */
+    enum wave_state state;
+    struct workgroup *group;
+    unsigned index; /* In the group */
+    bool traced;
+
+    uint64_t flat_scratch;
+    unsigned flat_scratch_halves; /* A bit for each that the shader has set. */
+    bool scratch_poisoned;
+
+    /* The caches that the wave has invalidated, and which hold nothing stale from then on. */
+    bool invalidated_gl0;
+    bool invalidated_gl1;
+    bool invalidated_scalar_cache;
+
+    struct waits waits;
+};
+
+struct workgroup {
+    struct program_cache *programs;
+    struct memory_port *port;
+    const atomic_bool *cancel;
+    unsigned worker;
+    bool checks;
+    bool profiled;
+    uint64_t watchdog_instructions;
+
+    bool spans_two_units; /* WGP_MODE */
+    uint32_t lds_size_B;
+    uint32_t scratch_size_B; /* Of one wave */
+
+    unsigned wave_count;
+    struct wave *waves[MAX_GROUP_WAVES];
+
+    struct unwaited_stores entering_barrier;
+    struct unwaited_stores before_barrier;
+
+    uint64_t instructions; /* Of all the groups that have run here. */
+    struct fault fault;
+    jmp_buf on_fault;
+
+    _Alignas(64) uint8_t lds[MAX_LDS_B];
+};
+
+/* Gives a group `wave_count` waves that stand at the start of a program, with nothing in their
+ * registers. False means a fault. */
+bool workgroup_reset(struct workgroup *group, struct program *program, unsigned wave_count,
+                     uint32_t mode);
+
+/* Runs the waves until all have ended. False means a fault, in `group->fault`. It leaves the
+ * thread's floating-point environment changed. */
+bool workgroup_run(struct workgroup *group);
+
+void workgroup_free_waves(struct workgroup *group);
+
+/* Ends the run of the wave's group with a fault at the current step. */
+_Noreturn void wave_fault(struct wave *wave, const char *check, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* The same for a fault that is already in `group->fault`. */
+_Noreturn void wave_abort(struct wave *wave);
+
+void wave_set_mode(struct wave *wave, uint32_t mode);
+
+void fill_with_poison(void *memory, size_t size_B);
+
+static inline uint64_t join_halves(uint32_t low, uint32_t high)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+static inline uint64_t wave_exec(const struct wave *wave)
+{
+    const uint32_t *scalars = wave->scalars;
+    return join_halves(scalars[AMD_REG_EXEC_LO], scalars[AMD_REG_EXEC_HI]) & wave->all_lanes;
+}
+
+static inline uint64_t wave_vcc(const struct wave *wave)
+{
+    const uint32_t *scalars = wave->scalars;
+    return join_halves(scalars[AMD_REG_VCC_LO], scalars[AMD_REG_VCC_HI]) & wave->all_lanes;
+}
+
+/* The lanes of a VGPR, given as an operand. */
+static inline uint32_t *wave_vgpr(struct wave *wave, unsigned reg)
+{
+    return &wave->vgprs[0][0] + (size_t)(reg % AMD_VGPR_COUNT) * MAX_LANES;
+}
+
+static inline uint64_t scalar_read(const struct wave *wave, const struct scalar_source *source)
+{
+    return join_halves(wave->scalars[source->low], wave->scalars[source->high]) | source->constant;
+}
+
+static inline void scalar_write(struct wave *wave, struct scalar_target target, uint64_t value)
+{
+    wave->scalars[target.low] = (uint32_t)value;
+    wave->scalars[target.high] = value >> 32;
+}
+
+#endif
