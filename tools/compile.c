@@ -1,0 +1,276 @@
+/* scoria-compile: compiles SPIR-V files without a device, and prints their statistics and the CPU
+ * time that each took. SCORIA_DEBUG applies as it does in the driver. */
+#include "compiler/compiler.h"
+
+#include <errno.h>
+#include <spirv/unified1/spirv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SET_COUNT 8
+#define BINDING_COUNT 256
+#define ARRAY_ELEMENTS 1024
+#define PUSH_CONSTANTS_B 256
+#define MAX_SPECIALISATIONS 64
+#define HEADER_WORDS 5
+
+/* A specialisable width defaults to 1, at which no application leaves it. */
+#define WORKGROUP_WIDTH 64
+
+static const char usage[] =
+    "usage: scoria-compile [OPTION]... FILE.spv... [ID=VALUE]...\n"
+    "  -b        compile for robust buffer access\n"
+    "  -e NAME   the entry point (main)\n"
+    "  -r COUNT  compile each file this often, and print the shortest time\n"
+    "  -s SIZE   require this subgroup size: 32 or 64\n"
+    "  ID=VALUE  give a specialisation constant these bits, in every file\n";
+
+struct options {
+    struct compiler_input input;
+    struct compiler_specialisation specialisations[MAX_SPECIALISATIONS + 1];
+    unsigned long repeats;
+};
+
+struct totals {
+    uint64_t instructions;
+    uint64_t code_B;
+    double time_ms;
+};
+
+static _Noreturn void refuse(const char *argument)
+{
+    fprintf(stderr, "scoria-compile: cannot use '%s'\n%s", argument, usage);
+    exit(2);
+}
+
+/* Reads a number that ends at `terminator`. */
+static uint64_t parse_number(const char *text, char terminator, const char *argument)
+{
+    char *end;
+    errno = 0;
+    uint64_t value = strtoull(text, &end, 0);
+    if (errno || end == text || *end != terminator)
+        refuse(argument);
+    return value;
+}
+
+static bool is_specialisation(const char *argument)
+{
+    size_t digits = strspn(argument, "0123456789");
+    return digits && argument[digits] == '=';
+}
+
+static void parse_options(struct options *options, int argc, char **argv)
+{
+    struct compiler_input *input = &options->input;
+    for (int option; (option = getopt(argc, argv, "be:r:s:h")) != -1;) {
+        switch (option) {
+        case 'b':
+            input->robust_buffer_access = true;
+            break;
+        case 'e':
+            input->entry_point = optarg;
+            break;
+        case 'r':
+            options->repeats = parse_number(optarg, '\0', optarg);
+            if (!options->repeats)
+                refuse(optarg);
+            break;
+        case 's':
+            input->subgroup_size = parse_number(optarg, '\0', optarg);
+            input->subgroup_size_required = true;
+            if (input->subgroup_size != 32 && input->subgroup_size != 64)
+                refuse(optarg);
+            break;
+        default:
+            fputs(usage, option == 'h' ? stdout : stderr);
+            exit(option == 'h' ? 0 : 2);
+        }
+    }
+
+    for (int i = optind; i < argc; i++) {
+        if (!is_specialisation(argv[i]))
+            continue;
+        if (input->specialisation_count == MAX_SPECIALISATIONS)
+            refuse(argv[i]);
+        options->specialisations[input->specialisation_count++] = (struct compiler_specialisation){
+            .id = parse_number(argv[i], '=', argv[i]),
+            .value = parse_number(strchr(argv[i], '=') + 1, '\0', argv[i]),
+        };
+    }
+}
+
+/* The file's words, which the caller frees; or NULL, with errno set. */
+static uint32_t *read_words(const char *path, size_t *count)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return NULL;
+
+    struct stat status;
+    uint32_t *words = fstat(fileno(file), &status) ? NULL : malloc(status.st_size + 1);
+    if (words)
+        *count = fread(words, sizeof(*words), status.st_size / sizeof(*words), file);
+    if (ferror(file)) {
+        free(words);
+        words = NULL;
+    }
+
+    fclose(file);
+    return words;
+}
+
+/* The word at `wanted` of the first instruction with this opcode whose words at `key` and after it
+ * are `first` and `second`. A `second` of UINT32_MAX matches anything. */
+static bool find_word(const struct compiler_input *input, SpvOp opcode, unsigned key,
+                      uint32_t first, uint32_t second, unsigned wanted, uint32_t *found)
+{
+    for (size_t at = HEADER_WORDS, length; at < input->spirv_words; at += length) {
+        const uint32_t *words = input->spirv + at;
+        length = words[0] >> SpvWordCountShift;
+        if (!length || length > input->spirv_words - at)
+            break;
+
+        if ((words[0] & SpvOpCodeMask) == opcode && length > MAX(wanted, key + 1) &&
+            words[key] == first && (second == UINT32_MAX || words[key + 1] == second)) {
+            *found = words[wanted];
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Finds the specialisation constant that gives the workgroup's width. */
+static bool find_width_id(const struct compiler_input *input, uint32_t *id)
+{
+    uint32_t size;
+    uint32_t width;
+    bool has_width =
+        find_word(input, SpvOpDecorate, 2, SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize, 1, &size)
+            ? find_word(input, SpvOpSpecConstantComposite, 2, size, UINT32_MAX, 3, &width)
+            : find_word(input, SpvOpExecutionModeId, 2, SpvExecutionModeLocalSizeId, UINT32_MAX, 3,
+                        &width);
+    return has_width && find_word(input, SpvOpDecorate, 1, width, SpvDecorationSpecId, 3, id);
+}
+
+static double cpu_time_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+static bool compile_file(struct options *options, const char *path, struct totals *totals)
+{
+    struct compiler_input input = options->input;
+    uint32_t *words = read_words(path, &input.spirv_words);
+    if (!words) {
+        fprintf(stderr, "%s: %s\n", path, strerror(errno));
+        return false;
+    }
+    input.spirv = words;
+
+    /* The first entry for an id counts, so the command line overrides this one. */
+    uint32_t width_id;
+    if (find_width_id(&input, &width_id)) {
+        options->specialisations[input.specialisation_count++] =
+            (struct compiler_specialisation){width_id, WORKGROUP_WIDTH};
+    }
+
+    struct compiler_output output = {0};
+    enum compiler_result result = COMPILER_SUCCESS;
+    double best_ms = 0;
+    for (unsigned long i = 0; i < options->repeats && result == COMPILER_SUCCESS; i++) {
+        double start_ms = cpu_time_ms();
+        result = compiler_compile(&input, &output);
+        double time_ms = cpu_time_ms() - start_ms;
+        best_ms = i ? MIN(best_ms, time_ms) : time_ms;
+        free(output.code);
+    }
+    free(words);
+
+    if (result != COMPILER_SUCCESS) {
+        fprintf(stderr, "%s: %s\n", path, output.error);
+        return false;
+    }
+
+    const struct compiler_info *info = &output.info;
+    printf("%8.3f %7u %7u %5u %5u %6u %7u %6u %4u  %s\n", best_ms, info->instruction_count,
+           info->instructions_B, info->amd.vgprs, info->amd.sgprs,
+           info->spilled_scalars + info->spilled_vectors, info->scratch_B, info->shared_B,
+           info->subgroup_size, path);
+    totals->instructions += info->instruction_count;
+    totals->code_B += info->instructions_B;
+    totals->time_ms += best_ms;
+    return true;
+}
+
+/* A layout in which every binding of every set is an array of buffers. Bindings overlap, which
+ * matters only to code that runs. */
+static const struct compiler_layout *open_layout(void)
+{
+    static struct compiler_binding bindings[BINDING_COUNT];
+    for (uint32_t i = 0; i < BINDING_COUNT; i++) {
+        bindings[i] = (struct compiler_binding){
+            .kind = COMPILER_BINDING_IN_SET,
+            .count = ARRAY_ELEMENTS,
+            .offset_B = i * COMPILER_BUFFER_DESCRIPTOR_B,
+            .stride_B = COMPILER_BUFFER_DESCRIPTOR_B,
+        };
+    }
+
+    static struct compiler_set sets[SET_COUNT];
+    for (uint32_t i = 0; i < SET_COUNT; i++) {
+        sets[i] =
+            (struct compiler_set){bindings, BINDING_COUNT, PUSH_CONSTANTS_B + i * sizeof(uint32_t)};
+    }
+
+    static const struct compiler_layout layout = {
+        .sets = sets,
+        .set_count = SET_COUNT,
+        .address_high = 1,
+        .push_constants_B = PUSH_CONSTANTS_B,
+        .group_count_offset_B = PUSH_CONSTANTS_B + SET_COUNT * sizeof(uint32_t),
+        .root_B = PUSH_CONSTANTS_B + (SET_COUNT + 3) * sizeof(uint32_t),
+    };
+    return &layout;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = {.repeats = 1};
+    options.input = (struct compiler_input){
+        .isa = COMPILER_ISA_GFX10_3,
+        .stage = COMPILER_STAGE_COMPUTE,
+        .entry_point = "main",
+        .specialisations = options.specialisations,
+        .layout = open_layout(),
+        .subgroup_size = 64,
+        .debug = compiler_debug_from_environment(),
+    };
+    parse_options(&options, argc, argv);
+
+    unsigned files = argc - optind - options.input.specialisation_count;
+    if (!files) {
+        fputs(usage, stderr);
+        return 2;
+    }
+
+    puts("  cpu_ms  instrs  code_B vgprs sgprs spills scratch shared wave  file");
+    struct totals totals = {0};
+    unsigned failures = 0;
+    for (int i = optind; i < argc; i++) {
+        if (!is_specialisation(argv[i]))
+            failures += !compile_file(&options, argv[i], &totals);
+    }
+
+    if (files > 1) {
+        printf("%8.3f %7llu %7llu  in all: %u compiled, %u failed\n", totals.time_ms,
+               (unsigned long long)totals.instructions, (unsigned long long)totals.code_B,
+               files - failures, failures);
+    }
+    return failures ? 1 : 0;
+}
