@@ -39,7 +39,7 @@ struct buffer *buffer_wrap(void *host, uint64_t size_B);
 
 /* These two accept NULL. */
 struct buffer *buffer_hold(struct buffer *buffer);
-void buffer_release(void *buffer);
+void buffer_release(void *object);
 
 /* Maps the start of a buffer as mmap would. */
 int buffer_mmap(const struct buffer *buffer, void **address, size_t size_B, int protection,

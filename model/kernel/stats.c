@@ -79,8 +79,11 @@ __attribute__((destructor)) static void write_counters(void)
     pthread_mutex_lock(&lock);
     if (path && counters) {
         FILE *file = fopen(path, "we");
-        if (file)
+        if (file) {
+            /* The file may be a pipe that many processes share. */
+            setlinebuf(file);
             twalk_r(counters, print_counter, file);
+        }
         if (!file || fclose(file))
             log_line(VARIABLE ": cannot write %s: %s", path, strerror(errno));
     }

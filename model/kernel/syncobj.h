@@ -12,7 +12,7 @@ extern const struct drm_ioctl syncobj_ioctls[];
 
 /* A reference to the object behind a handle, or NULL after kernel_refuse. */
 struct syncobj *syncobj_hold(struct drm_file *file, uint32_t handle);
-void syncobj_release(void *syncobj);
+void syncobj_release(void *object);
 
 /* Gives a reference to the fence of a point, which is 0 for a binary object. With
  * DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT it waits some seconds for the point to appear. */

@@ -27,7 +27,7 @@ struct amdgpu_job {
 
 /* A reference to the context behind a handle, or NULL after kernel_refuse. */
 struct amdgpu_context *amdgpu_context_hold(struct drm_file *file, uint32_t handle);
-void amdgpu_context_release(void *context);
+void amdgpu_context_release(void *object);
 
 /* Finds the queue for a ring, and starts it on first use. */
 int amdgpu_context_queue(struct amdgpu_context *context, uint32_t ip_type, uint32_t ip_instance,
@@ -40,6 +40,6 @@ int amdgpu_find_fence(struct drm_file *file, const struct drm_amdgpu_cs_chunk_de
                       struct fence **fence);
 
 /* Frees a job, after job_clear. */
-void amdgpu_job_free(struct job *job);
+void amdgpu_job_free(struct job *base);
 
 #endif

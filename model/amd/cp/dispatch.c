@@ -47,14 +47,21 @@ static bool read_program(struct cp *cp, struct shader_dispatch *dispatch)
            cp_read_register(cp, COMPUTE_TMPRING_SIZE, &dispatch->tmpring_size);
 }
 
-/* Every chip has the first shader engine; the model cannot tell which others a stream may skip. */
 static bool check_compute_units(struct cp *cp)
 {
-    uint32_t enabled;
-    if (!cp_read_register(cp, COMPUTE_STATIC_THREAD_MGMT_SE0, &enabled))
-        return false;
-    return enabled || fault_set(cp->fault, "unknown-value",
-                                "COMPUTE_STATIC_THREAD_MGMT_SE0 enables no compute unit");
+    static const uint32_t masks[] = {COMPUTE_STATIC_THREAD_MGMT_SE0, COMPUTE_STATIC_THREAD_MGMT_SE1,
+                                     COMPUTE_STATIC_THREAD_MGMT_SE2,
+                                     COMPUTE_STATIC_THREAD_MGMT_SE3};
+
+    bool any = false;
+    for (unsigned i = 0; i < ARRAY_LENGTH(masks); i++) {
+        uint32_t enabled;
+        if (!cp_read_register(cp, masks[i], &enabled))
+            return false;
+        any |= enabled != 0;
+    }
+    return any ||
+           fault_set(cp->fault, "hang", "COMPUTE_STATIC_THREAD_MGMT_* enable no compute unit");
 }
 
 static bool read_dimension(struct cp *cp, uint32_t initiator, unsigned axis, uint32_t extent,
