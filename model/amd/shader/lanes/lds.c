@@ -26,11 +26,10 @@ static void check_lanes(const struct transfer *transfer, const struct piece *pie
 
 /* Finds one element of each lane: the only one, or the first or second of a pair. */
 ALWAYS_INLINE void locate(const struct transfer *transfer, struct piece *piece, unsigned element,
-                          uint32_t offset_B)
+                          const uint32_t *addresses, uint32_t offset_B)
 {
     struct wave *wave = transfer->wave;
     const struct step *step = transfer->step;
-    const uint32_t *addresses = wave_vgpr(wave, step->instr.src[AMD_SRC_ADDRESS]);
     uintptr_t lds = (uintptr_t)wave->group->lds;
     uint32_t size_B = step->memory.size_B;
     uint32_t end = wave->group->lds_size_B ? wave->group->lds_size_B - size_B + 1 : 0;
@@ -50,12 +49,33 @@ ALWAYS_INLINE void locate(const struct transfer *transfer, struct piece *piece, 
     check_lanes(transfer, piece);
 }
 
+static const uint32_t *address_vgpr(struct wave *wave, const struct step *step)
+{
+    return wave_vgpr(wave, step->instr.src[AMD_SRC_ADDRESS]);
+}
+
 static const struct step *run_single(struct wave *wave, const struct step *step)
 {
     struct transfer transfer = transfer_begin(wave, step);
     struct piece piece;
 
-    locate(&transfer, &piece, 0, step->instr.memory.offset);
+    locate(&transfer, &piece, 0, address_vgpr(wave, step), step->instr.memory.offset);
+    transfer_piece(&transfer, &piece);
+    return transfer_end(&transfer);
+}
+
+/* The "addtid" forms give each lane a dword, from the address in the low half of M0 on. */
+static const struct step *run_by_lane(struct wave *wave, const struct step *step)
+{
+    struct transfer transfer = transfer_begin(wave, step);
+    uint16_t base = wave->scalars[AMD_REG_M0];
+    struct piece piece;
+
+    ROWS(addresses, 1);
+    FOR_LANES (lane, transfer.count)
+        addresses[lane] = base + lane * 4;
+
+    locate(&transfer, &piece, 0, addresses, step->instr.memory.offset);
     transfer_piece(&transfer, &piece);
     return transfer_end(&transfer);
 }
@@ -68,8 +88,8 @@ static const struct step *run_pair(struct wave *wave, const struct step *step)
     struct piece first;
     struct piece second;
 
-    locate(&transfer, &first, 0, step->instr.memory.offset * unit_B);
-    locate(&transfer, &second, 1, step->instr.memory.offset1 * unit_B);
+    locate(&transfer, &first, 0, address_vgpr(wave, step), step->instr.memory.offset * unit_B);
+    locate(&transfer, &second, 1, address_vgpr(wave, step), step->instr.memory.offset1 * unit_B);
     transfer_piece(&transfer, &first);
     transfer_piece(&transfer, &second);
     return transfer_end(&transfer);
@@ -104,6 +124,8 @@ void lds_prepare(struct step *step)
         step_refuse(step, "unknown-operand", "the model has no global data share");
     else if (step->instr.op == AMD_DS_APPEND || step->instr.op == AMD_DS_CONSUME)
         step->run = run_counter;
+    else if (step->instr.op == AMD_DS_READ_ADDTID_B32 || step->instr.op == AMD_DS_WRITE_ADDTID_B32)
+        step->run = run_by_lane;
     else if (step_has(step, AMD_OP_PAIR) && step_has(step, AMD_OP_LOAD | AMD_OP_STORE))
         step->run = run_pair;
     else if (step->memory.size_B && !step_has(step, AMD_OP_PAIR))
