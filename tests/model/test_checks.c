@@ -123,6 +123,12 @@ static void dma_at_end(struct scene *scene, bool broken)
         dma(scene, DMA_SYNC, 0, 0, 0);
 }
 
+static void only_compute_ring_waits_for_dma(struct scene *scene, bool broken)
+{
+    restart(scene, broken ? AMDGPU_HW_IP_GFX : AMDGPU_HW_IP_COMPUTE, GCR_ALL);
+    dma(scene, DMA_THROUGH_L2, scene->a, scene->c, WORD_B);
+}
+
 static void prefetched_arguments(struct scene *scene, bool broken)
 {
     uint64_t arguments = FLAG_ADDRESS(scene);
@@ -332,6 +338,7 @@ static const struct check_case cases[] = {
     CASE(dma_needs_sync, "missing-barrier", "which DMA_DATA 0 writes"),
     CASE(dma_after_dma, "missing-barrier", "in the DMA_DATA packet"),
     CASE(dma_at_end, "unfinished-dma", "CP_SYNC"),
+    CASE(only_compute_ring_waits_for_dma, "unfinished-dma", "of graphics ring 0"),
     CASE(prefetched_arguments, "missing-barrier", "the prefetcher has not waited"),
     CASE(stale_vector_cache, "stale-cache", "(GLV) was not invalidated"),
     CASE(stale_scalar_cache, "stale-cache", "(GLK) was not invalidated"),

@@ -164,7 +164,8 @@ bool cp_dma_data(struct cp *cp, const struct packet *packet)
         cp->state.dma_unfinished = true;
     }
 
-    if (FIELD_GET(DMA_DATA__CP_SYNC, control)) {
+    /* A compute ring waits for every transfer; RADV never sets CP_SYNC there. */
+    if (FIELD_GET(DMA_DATA__CP_SYNC, control) || cp->ring == CP_RING_COMPUTE) {
         finish_dma(cp);
         if (prefetched)
             hazards_sync_prefetch(&cp->hazards);
