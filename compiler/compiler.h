@@ -11,6 +11,9 @@ enum compiler_isa {
     COMPILER_ISA_GFX10_3,
 };
 
+/* A dispatch has at most this many workgroups in its second and third dimensions. */
+#define COMPILER_MAX_GROUP_COUNT_YZ 65535
+
 enum compiler_stage {
     COMPILER_STAGE_COMPUTE,
 };

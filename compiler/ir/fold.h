@@ -11,4 +11,7 @@ uint64_t ir_fold(const struct ir_shader *shader, const struct ir_instr *instr, u
 
 double ir_float_value(unsigned bits, uint64_t constant);
 
+/* The nearest float of that width. */
+uint64_t ir_float_constant(unsigned bits, double value);
+
 #endif

@@ -279,6 +279,38 @@ static inline bool ir_is_access(const struct ir_instr *instr)
     return instr->op == IR_LOAD || instr->op == IR_STORE || instr->op == IR_ATOMIC;
 }
 
+/* Whether the opcode's second source has 32 bits whatever the width of its first. */
+static inline bool ir_takes_count(enum ir_op op)
+{
+    return op == IR_ISHL || op == IR_USHR || op == IR_ISHR || op == IR_LDEXP ||
+           op == IR_READ_LANE || op == IR_SHUFFLE;
+}
+
+/* Fills in the parts of a result's type that follow from the opcode and the sources, which index
+ * `values`. */
+static inline void ir_complete_type(const struct ir_instr *values, struct ir_instr *instr)
+{
+    switch (ir_ops[instr->op].result) {
+    case IR_RESULT_NONE:
+        return;
+    case IR_RESULT_BOOL:
+        instr->bits = 1;
+        break;
+    case IR_RESULT_B32:
+        instr->bits = 32;
+        break;
+    case IR_RESULT_SAME:
+        instr->bits = values[instr->src[0]].bits;
+        break;
+    case IR_RESULT_SECOND:
+        instr->bits = values[instr->src[1]].bits;
+        break;
+    default:
+        break;
+    }
+    instr->components = MAX(instr->components, 1);
+}
+
 struct ir_sources {
     const ir_value *at; /* some may be IR_NONE */
     uint32_t count;

@@ -1,1 +1,24 @@
-compiler_sources += files('divergence.c')
+compiler_sources += files(
+  'build_control.c',
+  'build_variables.c',
+  'builder.c',
+  'divergence.c',
+  'evaluate.c',
+  'evaluate_memory.c',
+  'finish.c',
+  'fold.c',
+  'ir.c',
+  'parse.c',
+  'print.c',
+  'range.c',
+  'rewrite.c',
+  'simplify.c',
+  'validate.c',
+)
+
+compiler_sources += custom_target(
+  'rules.c',
+  input: ['generate_rules.py', 'opcodes.def', 'rules.txt', 'rules.h'],
+  output: 'rules.c',
+  command: [python, '@INPUT@', '@OUTPUT@'],
+)

@@ -35,7 +35,7 @@ void ir_print(const struct ir_shader *shader, FILE *file);
 void ir_print_instr(const struct ir_shader *shader, ir_value at, FILE *file);
 
 /* The text goes through the builder, so it is folded as it is read. A mistake fails the compile
- * and names its line. */
+ * and names its line or its instruction. */
 struct ir_shader *ir_parse(struct compile *compile, const char *text);
 
 #endif

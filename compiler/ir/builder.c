@@ -1,0 +1,365 @@
+/* Emitting instructions, and numbering their values. */
+#include "compiler/ir/builder_state.h"
+#include "compiler/ir/fold.h"
+
+#define FIRST_TABLE_SIZE 1024
+
+static void clear_table(struct ir_builder_state *state, uint32_t size)
+{
+    state->numbered.count = 0;
+    ARRAY_RESERVE(state->arena, &state->numbered, size);
+    state->numbered.count = size;
+    memset(state->numbered.at, 0, size * sizeof(ir_value));
+}
+
+static struct ir_builder *create_builder(struct ir_shader *shader)
+{
+    struct arena *arena = &shader->compile->arena;
+    struct ir_builder *b = ARENA_NEW(arena, struct ir_builder, 1);
+    b->shader = shader;
+    b->state = ARENA_NEW(arena, struct ir_builder_state, 1);
+    b->state->arena = arena;
+    return b;
+}
+
+/* Empties a table but for its entry 0, which is zeroed. */
+#define RESET_TABLE(state, table) \
+    ((state)->table.count = 0,    \
+     memset(ARRAY_ADD((state)->arena, &(state)->table), 0, sizeof(*(state)->table.at)))
+
+struct ir_builder *ir_builder_begin(struct ir_shader *shader)
+{
+    if (!shader->builder)
+        shader->builder = create_builder(shader);
+
+    struct ir_builder *b = shader->builder;
+    b->instrs.count = 0;
+    b->ranges.count = 0;
+    b->reachable = true;
+    b->float_flags = 0;
+    b->lower = NULL;
+
+    struct ir_builder_state *state = b->state;
+    state->placements.count = 0;
+    state->operands.count = 0;
+    state->frames.count = 0;
+    state->open_loops.count = 0;
+    state->trail.count = 0;
+    RESET_TABLE(state, regions);
+    RESET_TABLE(state, constructs);
+    RESET_TABLE(state, edges);
+    RESET_TABLE(state, variables);
+    RESET_TABLE(state, carried);
+    RESET_TABLE(state, headers);
+    state->regions.at[0].last = UINT32_MAX;
+    state->region = 0;
+
+    clear_table(state, MAX(FIRST_TABLE_SIZE, 4u << highest_bit(shader->instrs.count)));
+    state->numbered_count = 0;
+    state->last_control = 0;
+    memset(state->last_write, 0, sizeof(state->last_write));
+
+    builder_append(b, &(struct ir_instr){.op = IR_NOP}, (struct ir_range){0});
+    return b;
+}
+
+/* The three tables that have an entry for each instruction grow together. */
+static void grow_instructions(struct ir_builder *b)
+{
+    struct ir_builder_state *state = b->state;
+    if (b->instrs.count >= IR_MAX_INSTRUCTIONS) {
+        compile_fail(b->shader->compile, "the shader grows to more than %u instructions",
+                     IR_MAX_INSTRUCTIONS);
+    }
+
+    uint32_t needed = MAX(b->instrs.count * 2, FIRST_TABLE_SIZE / 2);
+    ARRAY_RESERVE(state->arena, &b->instrs, needed);
+    ARRAY_RESERVE(state->arena, &b->ranges, needed);
+    ARRAY_RESERVE(state->arena, &state->placements, needed);
+}
+
+ir_value builder_append(struct ir_builder *b, const struct ir_instr *instr, struct ir_range range)
+{
+    if (UNLIKELY(b->instrs.count == b->instrs.capacity))
+        grow_instructions(b);
+
+    struct ir_builder_state *state = b->state;
+    b->ranges.at[b->ranges.count++] = range;
+    state->placements.at[state->placements.count++] = (struct placement){.region = state->region};
+    b->instrs.at[b->instrs.count] = *instr;
+    return b->instrs.count++;
+}
+
+/* A multiply for each word: this runs for every instruction of every sweep. */
+static uint32_t hash_instr(const struct ir_instr *instr)
+{
+    uint64_t words[4];
+    memcpy(words, instr, sizeof(words));
+    uint64_t mixed = words[0] * 0x9e3779b97f4a7c15 + words[1] * 0xbf58476d1ce4e5b9 +
+                     words[2] * 0x94d049bb133111eb +
+                     (words[3] ^ words[3] >> 32) * 0xd6e8feb86659fd93;
+    return (uint32_t)((mixed ^ mixed >> 29) * 0x9e3779b97f4a7c15 >> 32);
+}
+
+/* The slot that holds an equal instruction, or the empty one where it belongs. */
+static ir_value *find_slot(const struct ir_builder *b, const struct ir_instr *instr)
+{
+    ir_value *table = b->state->numbered.at;
+    uint32_t mask = b->state->numbered.count - 1;
+    uint32_t slot = hash_instr(instr) & mask;
+    while (table[slot] && memcmp(ir_def(b, table[slot]), instr, sizeof(*instr)) != 0)
+        slot = (slot + 1) & mask;
+    return &table[slot];
+}
+
+static void grow_table(struct ir_builder *b)
+{
+    struct ir_builder_state *state = b->state;
+    const ir_value *old = state->numbered.at;
+    uint32_t old_size = state->numbered.count;
+
+    state->numbered.capacity = 0;
+    clear_table(state, old_size * 4);
+    for (uint32_t i = 0; i < old_size; i++) {
+        if (old[i])
+            *find_slot(b, ir_def(b, old[i])) = old[i];
+    }
+}
+
+static ir_value append_numbered(struct ir_builder *b, const struct ir_instr *instr,
+                                struct ir_range range, ir_value *slot)
+{
+    struct ir_builder_state *state = b->state;
+    ir_value value = builder_append(b, instr, range);
+    state->numbered_count += !*slot;
+    *slot = value;
+
+    if (UNLIKELY(state->numbered_count > state->numbered.count / 2))
+        grow_table(b);
+    return value;
+}
+
+/* Constants and undefined values are in scope everywhere. */
+static ir_value emit_everywhere(struct ir_builder *b, const struct ir_instr *instr)
+{
+    ir_value *slot = find_slot(b, instr);
+    if (*slot)
+        return *slot;
+
+    ir_value value = append_numbered(b, instr, builder_find_range(b, instr), slot);
+    b->state->placements.at[value].region = 0;
+    return value;
+}
+
+/* Buffers and addresses may name the same memory, as may variables and scratch. */
+static enum ir_space alias_class(enum ir_space space)
+{
+    if (space == IR_SPACE_BUFFER)
+        return IR_SPACE_GLOBAL;
+    return space == IR_SPACE_SCRATCH ? IR_SPACE_PRIVATE : space;
+}
+
+void builder_forget_memory(struct ir_builder *b, uint32_t at)
+{
+    b->state->last_write[IR_SPACE_GLOBAL] = at;
+    b->state->last_write[IR_SPACE_SHARED] = at;
+    b->state->last_write[IR_SPACE_PRIVATE] = at;
+}
+
+static ir_value emit_effect(struct ir_builder *b, const struct ir_instr *instr)
+{
+    uint32_t *last_write = b->state->last_write;
+    ir_value value = builder_append(b, instr, builder_find_range(b, instr));
+
+    if (ir_is_access(instr)) {
+        last_write[alias_class(instr->space)] = value;
+    } else if (instr->op == IR_BARRIER) {
+        last_write[IR_SPACE_GLOBAL] = value;
+        last_write[IR_SPACE_SHARED] = value;
+    }
+    return value;
+}
+
+/* The value that the latest write stored, if it went to exactly the bytes that a load reads. */
+static ir_value stored_value(const struct ir_builder *b, const struct ir_instr *load)
+{
+    ir_value at = b->state->last_write[alias_class(load->space)];
+    const struct ir_instr *store = ir_def(b, at);
+    if (store->op != IR_STORE || store->flags & (IR_COHERENT | IR_VOLATILE))
+        return IR_NONE;
+
+    /* A store beyond a buffer's end is dropped, and robust access must not show it. */
+    if (load->space == IR_SPACE_BUFFER && b->shader->compile->input->robust_buffer_access)
+        return IR_NONE;
+
+    const struct ir_instr *data = ir_def(b, store->src[IR_DATA]);
+    bool same_place = store->space == load->space && store->variable == load->variable &&
+                      store->src[IR_BASE] == load->src[IR_BASE] &&
+                      store->src[IR_OFFSET] == load->src[IR_OFFSET] &&
+                      store->offset_B == load->offset_B;
+    bool same_type = data->bits == load->bits && data->components == load->components;
+    return same_place && same_type && builder_in_scope(b, at) ? store->src[IR_DATA] : IR_NONE;
+}
+
+/* Whether an equal, earlier instruction gives what this one would. */
+static bool still_holds(const struct ir_builder *b, const struct ir_instr *instr, ir_value earlier)
+{
+    if (ir_has(instr, IR_IS_CONVERGENT) && earlier < b->state->last_control)
+        return false;
+    if (instr->op == IR_LOAD && !(instr->flags & IR_REORDERABLE) &&
+        earlier < b->state->last_write[alias_class(instr->space)])
+        return false;
+    return builder_in_scope(b, earlier);
+}
+
+static bool is_never_shared(const struct ir_instr *instr)
+{
+    return ir_has(instr, IR_WRITES_MEMORY | IR_HAS_EFFECT) ||
+           instr->flags & (IR_COHERENT | IR_VOLATILE);
+}
+
+static ir_value undefined_like(struct ir_builder *b, const struct ir_instr *instr)
+{
+    struct ir_instr undefined = {
+        .op = IR_UNDEF, .bits = instr->bits, .components = instr->components};
+    return instr->bits ? emit_everywhere(b, &undefined) : IR_NONE;
+}
+
+/* An integer whose range leaves it one value, which can only be zero. */
+static bool is_always_zero(const struct ir_instr *instr, struct ir_range range)
+{
+    return range.max == 0 || range.low_zeros >= instr->bits ||
+           (range.max != UINT32_MAX && range.low_zeros > highest_bit(range.max));
+}
+
+ir_value ir_emit(struct ir_builder *b, struct ir_instr instr)
+{
+    ir_complete_type(b->instrs.at, &instr);
+    if (instr.op == IR_CONST || instr.op == IR_UNDEF)
+        return emit_everywhere(b, &instr);
+    if (UNLIKELY(!b->reachable))
+        return undefined_like(b, &instr);
+
+    ir_value value = builder_simplify(b, &instr);
+    if (value)
+        return value;
+
+    bool never_shared = is_never_shared(&instr);
+    if (instr.op == IR_LOAD && !never_shared) {
+        value = stored_value(b, &instr);
+        if (value)
+            return value;
+    }
+
+    if (b->lower && instr.bits) {
+        value = b->lower(b, &instr);
+        if (value)
+            return value;
+    }
+    if (never_shared)
+        return emit_effect(b, &instr);
+
+    ir_value *slot = find_slot(b, &instr);
+    if (*slot && still_holds(b, &instr, *slot))
+        return *slot;
+
+    struct ir_range range = builder_find_range(b, &instr);
+    if (is_always_zero(&instr, range))
+        return ir_const(b, instr.bits, 0);
+    return append_numbered(b, &instr, range, slot);
+}
+
+ir_value ir_const(struct ir_builder *b, unsigned bits, uint64_t value)
+{
+    struct ir_instr instr = {.op = IR_CONST, .bits = bits, .components = 1};
+    instr.constant = value & low_bits(bits);
+    return emit_everywhere(b, &instr);
+}
+
+ir_value ir_float(struct ir_builder *b, unsigned bits, double value)
+{
+    return ir_const(b, bits, ir_float_constant(bits, value));
+}
+
+ir_value ir_undef(struct ir_builder *b, unsigned bits)
+{
+    return emit_everywhere(b, &(struct ir_instr){.op = IR_UNDEF, .bits = bits, .components = 1});
+}
+
+static uint16_t flags_for(const struct ir_builder *b, enum ir_op op)
+{
+    return ir_ops[op].properties & IR_IS_FLOAT ? b->float_flags : 0;
+}
+
+ir_value ir_op1(struct ir_builder *b, enum ir_op op, ir_value x)
+{
+    return ir_op3(b, op, x, IR_NONE, IR_NONE);
+}
+
+ir_value ir_op2(struct ir_builder *b, enum ir_op op, ir_value x, ir_value y)
+{
+    return ir_op3(b, op, x, y, IR_NONE);
+}
+
+ir_value ir_op3(struct ir_builder *b, enum ir_op op, ir_value x, ir_value y, ir_value z)
+{
+    return ir_emit(b, (struct ir_instr){.op = op, .flags = flags_for(b, op), .src = {x, y, z}});
+}
+
+ir_value ir_op_const(struct ir_builder *b, enum ir_op op, ir_value x, uint64_t constant)
+{
+    return ir_op2(b, op, x, ir_const(b, ir_takes_count(op) ? 32 : ir_bits(b, x), constant));
+}
+
+ir_value ir_convert(struct ir_builder *b, enum ir_op op, unsigned bits, ir_value x)
+{
+    bool resizes_integer = op == IR_ZEXT || op == IR_SEXT || op == IR_TRUNC;
+    if ((resizes_integer || op == IR_F2F) && bits == ir_bits(b, x))
+        return x;
+    if (resizes_integer && bits < ir_bits(b, x))
+        op = IR_TRUNC;
+
+    struct ir_instr instr = {.op = op, .flags = flags_for(b, op), .bits = bits, .src = {x}};
+    return ir_emit(b, instr);
+}
+
+ir_value ir_pack(struct ir_builder *b, ir_value low, ir_value high)
+{
+    struct ir_instr instr = {.op = IR_PACK, .bits = ir_bits(b, low) * 2, .src = {low, high}};
+    return ir_emit(b, instr);
+}
+
+ir_value ir_low(struct ir_builder *b, ir_value x)
+{
+    return ir_convert(b, IR_TRUNC, ir_bits(b, x) / 2, x);
+}
+
+ir_value ir_high(struct ir_builder *b, ir_value x)
+{
+    return ir_convert(b, IR_HIGH, ir_bits(b, x) / 2, x);
+}
+
+ir_value ir_vector(struct ir_builder *b, const ir_value *components, unsigned count)
+{
+    struct ir_instr instr = {
+        .op = IR_VECTOR, .bits = ir_bits(b, components[0]), .components = count};
+    memcpy(instr.src, components, count * sizeof(*components));
+    return count == 1 ? components[0] : ir_emit(b, instr);
+}
+
+ir_value ir_extract(struct ir_builder *b, ir_value vector, unsigned index)
+{
+    struct ir_instr instr = {.op = IR_EXTRACT, .bits = ir_bits(b, vector), .src = {vector}};
+    instr.index = index;
+    return ir_emit(b, instr);
+}
+
+ir_value ir_system(struct ir_builder *b, enum ir_system_value value)
+{
+    return ir_emit(b, (struct ir_instr){.op = IR_SYSTEM, .index = value});
+}
+
+ir_value ir_ballot(struct ir_builder *b, ir_value condition)
+{
+    return ir_convert(b, IR_BALLOT, b->shader->subgroup_size, condition);
+}

@@ -1,0 +1,84 @@
+#include "compiler/ir/ir.h"
+
+#include "compiler/ir/fold.h"
+#include "compiler/ir/text.h"
+
+#include <math.h>
+
+/* The short names that opcodes.def uses. */
+enum {
+    PURE = IR_IS_PURE,
+    ALU = IR_IS_PURE | IR_IS_ARITHMETIC,
+    FLOAT = IR_IS_FLOAT,
+    COMMUTES = IR_COMMUTES,
+    CONTROL = IR_IS_CONTROL,
+    READS = IR_READS_MEMORY,
+    WRITES = IR_WRITES_MEMORY,
+    CONVERGENT = IR_IS_CONVERGENT,
+    HAS_EFFECT = IR_HAS_EFFECT,
+};
+
+const struct ir_op_info ir_ops[IR_OP_COUNT] = {
+#define OP(name, text, sources, result, properties) {text, sources, IR_RESULT_##result, properties},
+#include "compiler/ir/opcodes.def"
+#undef OP
+};
+
+struct ir_shader *ir_shader_create(struct compile *compile)
+{
+    struct arena *arena = &compile->arena;
+    struct ir_shader *shader = ARENA_NEW(arena, struct ir_shader, 1);
+    shader->compile = compile;
+    shader->subgroup_size = compile->input->subgroup_size;
+    for (unsigned axis = 0; axis < 3; axis++)
+        shader->workgroup_size[axis] = 1;
+
+    *ARRAY_ADD(arena, &shader->instrs) = (struct ir_instr){.op = IR_NOP};
+    *ARRAY_ADD(arena, &shader->ranges) = (struct ir_range){0};
+    *ARRAY_ADD(arena, &shader->constructs) = (struct ir_construct){.end = 1};
+    return shader;
+}
+
+void ir_after_pass(const struct ir_shader *shader, const char *pass)
+{
+    if (compile_has_debug(shader->compile, COMPILER_DUMP_IR)) {
+        fprintf(stderr, "# After %s\n", pass);
+        ir_print(shader, stderr);
+    }
+    if (compile_has_debug(shader->compile, COMPILER_VALIDATE))
+        ir_validate(shader, pass);
+}
+
+uint32_t *ir_count_uses(const struct ir_shader *shader)
+{
+    uint32_t *uses = ARENA_NEW(&shader->compile->arena, uint32_t, shader->instrs.count);
+    for (uint32_t at = 1; at < shader->instrs.count; at++) {
+        struct ir_sources sources = ir_sources(shader, ir_at(shader, at));
+        for (uint32_t i = 0; i < sources.count; i++)
+            uses[sources.at[i]]++;
+    }
+    return uses;
+}
+
+uint64_t ir_reduction_identity(enum ir_op op, unsigned bits)
+{
+    switch (op) {
+    case IR_IMUL:
+        return 1;
+    case IR_IAND:
+    case IR_UMIN:
+        return low_bits(bits);
+    case IR_IMIN:
+        return low_bits(bits - 1);
+    case IR_IMAX:
+        return UINT64_C(1) << (bits - 1);
+    case IR_FMUL:
+        return ir_float_constant(bits, 1);
+    case IR_FMIN:
+        return ir_float_constant(bits, INFINITY);
+    case IR_FMAX:
+        return ir_float_constant(bits, -INFINITY);
+    default:
+        return 0;
+    }
+}

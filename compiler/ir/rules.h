@@ -1,0 +1,68 @@
+/* The rules of rules.txt, from which generate_rules.py makes a matcher, and the words that their
+ * conditions use. */
+#ifndef COMPILER_IR_RULES_H
+#define COMPILER_IR_RULES_H
+
+#include "compiler/ir/builder.h"
+#include "compiler/ir/fold.h"
+
+/* The replacement that the first matching rule emits, or IR_NONE. */
+ir_value ir_apply_rules(struct ir_builder *b, const struct ir_instr *instr);
+
+static inline uint64_t rule_value(const struct ir_builder *b, ir_value constant)
+{
+    return ir_def(b, constant)->constant;
+}
+
+static inline unsigned rule_bits(const struct ir_builder *b, ir_value x)
+{
+    return ir_bits(b, x);
+}
+
+/* The largest unsigned value that `x` can have. */
+static inline uint64_t rule_max(const struct ir_builder *b, ir_value x)
+{
+    uint32_t max = ir_range_of(b, x).max;
+    if (ir_is_const(b, x))
+        return rule_value(b, x);
+    return max == UINT32_MAX ? low_bits(ir_bits(b, x)) : max;
+}
+
+/* The bits that may be set in `x`. */
+static inline uint64_t rule_mask(const struct ir_builder *b, ir_value x)
+{
+    uint64_t max = rule_max(b, x);
+    if (ir_is_const(b, x) || !max)
+        return max;
+    return low_bits(highest_bit(max) + 1) & ~low_bits(ir_range_of(b, x).low_zeros);
+}
+
+static inline bool rule_not_negative(const struct ir_builder *b, ir_value x)
+{
+    return rule_max(b, x) <= low_bits(ir_bits(b, x) - 1);
+}
+
+static inline bool rule_undefined(const struct ir_builder *b, ir_value x)
+{
+    return ir_def(b, x)->op == IR_UNDEF;
+}
+
+/* Whether an operation that would only flush a denormal `x` may be left out. */
+static inline bool rule_need_not_flush(const struct ir_builder *b, ir_value x)
+{
+    return !(ir_float_mode(b->shader, ir_bits(b, x)) & IR_FLOAT_FLUSH_DENORMALS);
+}
+
+/* Whether the sign of zero, infinities and NaNs may be ignored in floats as wide as `x`. */
+static inline bool rule_no_specials(const struct ir_builder *b, ir_value x)
+{
+    return !(ir_float_mode(b->shader, ir_bits(b, x)) & IR_FLOAT_KEEP_SPECIALS);
+}
+
+/* Whether floats as wide as `x` round to nearest. */
+static inline bool rule_to_nearest(const struct ir_builder *b, ir_value x)
+{
+    return !(ir_float_mode(b->shader, ir_bits(b, x)) & IR_FLOAT_TOWARD_ZERO);
+}
+
+#endif
