@@ -1,0 +1,7 @@
+compiler_sources += files(
+  'arithmetic.c',
+  'conversions.c',
+  'descriptors.c',
+  'division.c',
+  'subgroups.c',
+)

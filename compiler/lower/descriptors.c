@@ -1,0 +1,110 @@
+/* Binding descriptors: a set and a binding become loads from where the layout puts them. */
+#include "compiler/lower/lower.h"
+
+#define WORD_B 4
+
+static const struct compiler_layout *layout_of(const struct ir_builder *b)
+{
+    return b->shader->compile->input->layout;
+}
+
+static const struct compiler_binding *find_binding(const struct ir_builder *b,
+                                                   const struct ir_instr *buffer)
+{
+    const struct compiler_layout *layout = layout_of(b);
+    if (buffer->set < layout->set_count &&
+        buffer->binding < layout->sets[buffer->set].binding_count) {
+        const struct compiler_binding *binding =
+            &layout->sets[buffer->set].bindings[buffer->binding];
+        if (binding->kind != COMPILER_BINDING_NONE && binding->count > 0)
+            return binding;
+    }
+    compile_fail(b->shader->compile,
+                 "the shader uses a buffer at set %u, binding %u, which the pipeline layout lacks",
+                 buffer->set, buffer->binding);
+}
+
+static ir_value load_root(struct ir_builder *b, ir_value offset, uint32_t offset_B, unsigned words)
+{
+    struct ir_instr load = {
+        .op = IR_LOAD,
+        .flags = IR_REORDERABLE | IR_SPECULATABLE,
+        .bits = 32,
+        .components = words,
+        .space = IR_SPACE_ROOT,
+        .align_B = WORD_B,
+        .src = {[IR_OFFSET] = offset},
+        .offset_B = (int32_t)offset_B,
+    };
+    return ir_emit(b, load);
+}
+
+/* `offset` may be IR_NONE. */
+static ir_value address_in_set(struct ir_builder *b, uint32_t set, ir_value offset,
+                               uint64_t offset_B)
+{
+    const struct compiler_layout *layout = layout_of(b);
+    ir_value low = load_root(b, IR_NONE, layout->sets[set].address_offset_B, 1);
+    ir_value address = ir_pack(b, low, ir_u32(b, layout->address_high));
+    if (offset)
+        address = ir_op2(b, IR_IADD, address, ir_convert(b, IR_ZEXT, 64, offset));
+    return ir_op_const(b, IR_IADD, address, offset_B);
+}
+
+static ir_value load_descriptor(struct ir_builder *b, const struct ir_instr *buffer)
+{
+    const struct compiler_binding *binding = find_binding(b, buffer);
+    if (binding->kind == COMPILER_BINDING_INLINE)
+        return IR_NONE; /* it dies with the loads that name it */
+
+    /* The root has nothing behind it, whereas a set's last binding may be of any length. */
+    ir_value element = buffer->src[0];
+    if (binding->kind == COMPILER_BINDING_IN_ROOT)
+        element = ir_op_const(b, IR_UMIN, element, binding->count - 1);
+
+    unsigned words = COMPILER_BUFFER_DESCRIPTOR_B / WORD_B;
+    ir_value offset = ir_op_const(b, IR_IMUL, element, binding->stride_B);
+    if (binding->kind == COMPILER_BINDING_IN_ROOT)
+        return load_root(b, offset, binding->offset_B, words);
+
+    struct ir_instr load = {
+        .op = IR_LOAD,
+        .flags = IR_REORDERABLE,
+        .bits = 32,
+        .components = words,
+        .space = IR_SPACE_GLOBAL,
+        .align_B = WORD_B,
+        .src = {[IR_BASE] = address_in_set(b, buffer->set, offset, binding->offset_B)},
+    };
+    if (binding->count == 1 && ir_range_of(b, element).max == 0)
+        load.flags |= IR_SPECULATABLE;
+    return ir_emit(b, load);
+}
+
+/* Robust buffer access does not cover inline uniform blocks, so there is no bound to check. */
+static ir_value load_inline(struct ir_builder *b, const struct ir_instr *access)
+{
+    struct ir_instr buffer = *ir_def(b, access->src[IR_BASE]);
+    uint64_t offset_B = (uint64_t)find_binding(b, &buffer)->offset_B + access->offset_B;
+
+    struct ir_instr load = *access;
+    load.space = IR_SPACE_GLOBAL;
+    load.flags &= ~IR_SPECULATABLE;
+    load.src[IR_BASE] = address_in_set(b, buffer.set, access->src[IR_OFFSET], offset_B);
+    load.src[IR_OFFSET] = IR_NONE;
+    load.offset_B = 0;
+    return ir_emit(b, load);
+}
+
+ir_value lower_descriptors(struct ir_builder *b, const struct ir_instr *instr)
+{
+    if (instr->op == IR_BUFFER)
+        return load_descriptor(b, instr);
+    if (instr->op == IR_LOAD && ir_def(b, instr->src[IR_BASE])->op == IR_BUFFER)
+        return load_inline(b, instr);
+
+    uint32_t axis = instr->index - IR_SYSTEM_GROUP_COUNT_X;
+    if (instr->op == IR_SYSTEM && axis < 3)
+        return load_root(b, IR_NONE, layout_of(b)->group_count_offset_B + axis * WORD_B, 1);
+    return IR_NONE;
+}

@@ -1,0 +1,30 @@
+/* The parts of lower_arithmetic. Each returns IR_NONE for an instruction that needs no lowering. */
+#ifndef COMPILER_LOWER_EXPAND_H
+#define COMPILER_LOWER_EXPAND_H
+
+#include "compiler/lower/lower.h"
+
+ir_value expand_conversion(struct ir_builder *b, const struct ir_instr *instr);
+
+/* Of 32- and 64-bit integers. */
+ir_value expand_division(struct ir_builder *b, const struct ir_instr *instr);
+
+/* A 32-bit value whose low bits are `x`, and whose others are whatever costs least. */
+ir_value expand_to_word(struct ir_builder *b, ir_value x);
+
+static inline bool is_division(enum ir_op op)
+{
+    return op == IR_UDIV || op == IR_UREM || op == IR_IDIV || op == IR_IREM || op == IR_IMOD;
+}
+
+static inline ir_value emit_is_negative(struct ir_builder *b, ir_value x)
+{
+    return ir_op_const(b, IR_ILT, ir_bits(b, x) == 64 ? ir_high(b, x) : x, 0);
+}
+
+static inline ir_value emit_negate_if(struct ir_builder *b, ir_value condition, ir_value x)
+{
+    return ir_select(b, condition, ir_op2(b, IR_ISUB, ir_const(b, ir_bits(b, x), 0), x), x);
+}
+
+#endif
