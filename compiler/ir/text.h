@@ -3,10 +3,10 @@
  *     workgroup 64 1 1                Optional lines first: also `subgroup 64`, `shared 256`,
  *     variable 16 4                   `scratch 16`, `float 32 flush_denormals`, `data 01 ff`, and
  *     %id = system local_id_x         a `variable SIZE ALIGNMENT` for each private variable.
- *     %buf = buffer 0 set=0 binding=1
+ *     %buf = buffer.32x4 0 set=0 binding=1
  *     %at = ishl %id, 2               A literal takes the width that its place implies, or has one
  *     %v = load.32x2 buffer %buf, %at offset=8 align=8 reorderable       as a suffix: 5:16, 1.5:64.
- *     %x = extract %v index=1
+ *     %x = extract.32 %v index=1
  *     loop @outer {
  *         %i = phi.32 0, %next
  *         %done = uge %i, %x

@@ -1,0 +1,147 @@
+/* The text form, and through it what the builder shares and what it must not. */
+#include "compiler/ir/text.h"
+#include "tests/compiler/ir/fixture.h"
+
+#define PROLOGUE                \
+    "workgroup 32 1 1\n"        \
+    "shared 512\n"              \
+    "%id = system local_id_x\n" \
+    "%at = ishl %id, 2\n"       \
+    "%buffer = buffer.32x4 0 binding=1\n"
+
+struct count {
+    const char *text;
+    enum ir_op op;
+    unsigned found;
+};
+
+static void count_in_text(struct compile *compile, void *context)
+{
+    struct count *count = context;
+    struct ir_shader *shader = ir_parse(compile, count->text);
+    for (uint32_t at = 1; at < shader->instrs.count; at++)
+        count->found += ir_at(shader, at)->op == count->op;
+}
+
+static unsigned count_of(enum ir_op op, const char *text)
+{
+    struct count count = {text, op, 0};
+    with_compile(count_in_text, &count);
+    return count.found;
+}
+
+static const char *error_of(const char *text)
+{
+    const char *error = try_compile(count_in_text, &(struct count){.text = text});
+    CHECK(error);
+    return error;
+}
+
+#define TWO_LOADS(flags, between)                                           \
+    PROLOGUE "%a = load.32 buffer %buffer, %at align=4 " flags "\n" between \
+             "%b = load.32 buffer %buffer, %at align=4 " flags "\n"         \
+             "%sum = ixor %a, %b\n"                                         \
+             "%more = iadd %sum, %a\n"                                      \
+             "store shared _, %at, %more align=4\n"
+
+TEST(loads_are_shared_until_a_write_that_may_reach_them)
+{
+    CHECK_EQUAL(count_of(IR_LOAD, TWO_LOADS("", "")), 1);
+    CHECK_EQUAL(count_of(IR_LOAD, TWO_LOADS("", "store shared _, _, 1 align=4\n")), 1);
+    CHECK_EQUAL(count_of(IR_LOAD, TWO_LOADS("", "store global 4096, _, 1 align=4\n")), 2);
+    CHECK_EQUAL(count_of(IR_LOAD, TWO_LOADS("", "barrier memory=device global acquire\n")), 2);
+    CHECK_EQUAL(count_of(IR_LOAD, TWO_LOADS("coherent", "")), 2);
+    CHECK_EQUAL(count_of(IR_LOAD, TWO_LOADS("reorderable", "store global 4096, _, 1 align=4\n")),
+                1);
+}
+
+TEST(a_load_takes_the_value_just_stored)
+{
+    CHECK_EQUAL(count_of(IR_LOAD, PROLOGUE "store shared _, %at, %id align=4\n"
+                                           "%x = load.32 shared _, %at align=4\n"
+                                           "store buffer %buffer, %at, %x align=4\n"),
+                0);
+}
+
+TEST(a_load_in_a_loop_sees_the_loops_own_stores)
+{
+    CHECK_EQUAL(count_of(IR_LOAD, PROLOGUE "store shared _, %at, %id align=4\n"
+                                           "loop @l {\n"
+                                           "  %x = load.32 shared _, %at align=4\n"
+                                           "  %y = iadd %x, 1\n"
+                                           "  store shared _, %at, %y align=4\n"
+                                           "  %done = uge %y, 40\n"
+                                           "  if %done {\n break @l\n }\n"
+                                           "}\n"),
+                1);
+}
+
+TEST(subgroup_operations_are_shared_only_among_the_same_lanes)
+{
+    CHECK_EQUAL(count_of(IR_READ_FIRST, PROLOGUE "%a = read_first %id\n"
+                                                 "%b = read_first %id\n"
+                                                 "%c = ult %b, %id\n"
+                                                 "if %c {\n"
+                                                 "  %d = read_first %id\n"
+                                                 "  store shared _, %a, %d align=1\n"
+                                                 "}\n"),
+                2);
+}
+
+TEST(a_constant_leaves_an_offset_only_if_the_sum_cannot_wrap)
+{
+    CHECK_EQUAL(count_of(IR_IADD, PROLOGUE "%o = iadd %at, 16\n"
+                                           "store buffer %buffer, %o, 1 align=4\n"),
+                0);
+    CHECK_EQUAL(count_of(IR_IADD, PROLOGUE "%x = load.32 shared _, %at align=4\n"
+                                           "%o = iadd %x, 16\n"
+                                           "store buffer %buffer, %o, 1 align=4\n"),
+                1);
+}
+
+TEST(control_flow_without_effects_goes)
+{
+    CHECK_EQUAL(count_of(IR_END, PROLOGUE "loop @l {\n"
+                                          "  %i = phi.32 0, %next\n"
+                                          "  %next = iadd %i, 1\n"
+                                          "  %done = uge %i, %id\n"
+                                          "  if %done {\n break @l\n }\n"
+                                          "}\n"),
+                0);
+}
+
+static void print_twice(struct compile *compile, MAYBE_UNUSED void *context)
+{
+    const char *first = shader_text(ir_parse(
+        compile, PROLOGUE "float 16 keep_denormals\r\n"
+                          "variable 16 4\n"
+                          "data 01 ff  # a comment\n"
+                          "%v = load.16x2 private _, %at variable=0 offset=2 align=2 volatile\n"
+                          "%h = extract.16 %v index=1\n"
+                          "%f = fmul %h, 1.5 exact\n"
+                          "%r = reduce %f op=fadd cluster=4\n"
+                          "barrier control=workgroup memory=device shared global acquire release\n"
+                          "%w = zext.64 %r\n"
+                          "%old = atomic.64 global %w, _, 1, 2 op=compare_swap align=8\n"));
+    CHECK_CONTAINS(first, "15872:16 exact");
+    CHECK_CONTAINS(first, "1:64, 2:64 op=compare_swap");
+
+    const char *second = shader_text(ir_parse(compile, first));
+    CHECK_CONTAINS(second, first);
+}
+
+TEST(what_is_printed_parses_back)
+{
+    with_compile(print_twice, NULL);
+}
+
+TEST(mistakes_name_their_place)
+{
+    CHECK_CONTAINS(error_of("\n%a = frobnicate 1\n"), "line 2: `frobnicate` is not an opcode");
+    CHECK_CONTAINS(error_of("%a = iadd %b, 1\n"), "line 1: %b is not defined");
+    CHECK_CONTAINS(error_of("%a = iadd 1:16, 1:64\n"), "of the wrong width");
+    CHECK_CONTAINS(error_of("block {\n"), "`}` is missing");
+    CHECK_CONTAINS(error_of("block {\n%a = system lane_id\n}\nstore shared _, _, %a align=4\n"),
+                   "not in scope");
+    CHECK_CONTAINS(error_of("if 1 {\n}\n%a = phi.32 1\n"), "one operand for each edge");
+}
