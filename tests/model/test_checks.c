@@ -315,6 +315,21 @@ static void unpadded_ib(struct scene *scene, bool broken)
     EMIT(&scene->stream, INDIRECT_BUFFER, ADDRESS(inner.ib.address), inner.length);
 }
 
+static void endless_chain(struct scene *scene, bool broken)
+{
+    struct stream inner = stream_begin(&scene->gpu, AMDGPU_HW_IP_GFX);
+    uint32_t chain = FLAG(INDIRECT_BUFFER__CHAIN) | FIELD(INDIRECT_BUFFER__IB_SIZE, 8);
+    if (broken) {
+        stream_pad(&inner, 4);
+        EMIT(&inner, INDIRECT_BUFFER, ADDRESS(inner.ib.address), chain);
+    }
+    stream_pad(&inner, 0);
+
+    emit_write(&scene->stream, scene->c, SEED);
+    stream_pad(&scene->stream, 4);
+    EMIT(&scene->stream, INDIRECT_BUFFER, ADDRESS(inner.ib.address), chain);
+}
+
 static void endless_wait(struct scene *scene, bool broken)
 {
     emit_wait_equal(&scene->stream, scene->a, SEED + broken);
@@ -362,6 +377,7 @@ static const struct check_case cases[] = {
     CASE(state_of_earlier_submission, "unset-state", "COMPUTE_PGM_RSRC1"),
     CASE(draw, "draw", "in the DRAW_INDEX_AUTO packet"),
     CASE(unpadded_ib, "malformed-ib", "has 5 words"),
+    CASE(endless_chain, "hang", "has run 1048576 IBs"),
     CASE(endless_wait, "hang", "still holds 0x12345678"),
 };
 

@@ -10,6 +10,7 @@
 enum {
     ANY_LENGTH = PM4_MAX_BODY_WORDS,
     IB_PADDING_WORDS = 8,
+    MAX_IBS_PER_SUBMISSION = 1 << 20, /* More can only come from a chain that loops. */
 };
 
 static const char *const cache_names[CACHE_COUNT] = {
@@ -117,6 +118,10 @@ static bool enter_ib(struct cp *cp, uint64_t address, uint32_t words)
     if (address % sizeof(uint32_t))
         return fault_set(cp->fault, "malformed-ib", "the IB at 0x%" PRIx64 " is not aligned",
                          address);
+
+    if (++cp->state.ib_count > MAX_IBS_PER_SUBMISSION)
+        return fault_set(cp->fault, "hang", "the submission has run %u IBs",
+                         MAX_IBS_PER_SUBMISSION);
 
     cp->state.cursors[cp->state.depth++] = (struct cursor){address, words};
     return true;

@@ -45,6 +45,7 @@ struct release {
 struct submission_state {
     struct cursor cursors[CP_MAX_IB_DEPTH];
     unsigned depth;
+    uint32_t ib_count;
 
     uint64_t registers_set[BITSET_WORDS(REGISTER_COUNT)];
     uint64_t indirect_base;
