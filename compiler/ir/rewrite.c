@@ -118,6 +118,17 @@ static void enter_loop(struct ir_rewriter *rw, uint32_t loop)
     set_vars(rw, loop, construct->header_vars, 0);
 }
 
+void ir_rewrite_set_phis(struct ir_rewriter *rw, uint32_t end, uint32_t edge)
+{
+    set_vars(rw, end, rewritten(rw, end)->exit_vars, edge);
+}
+
+uint32_t ir_rewrite_close(struct ir_rewriter *rw, uint32_t end)
+{
+    ir_end(rw->b);
+    return read_vars(rw, end, rewritten(rw, end)->exit_vars);
+}
+
 static uint32_t copy_end(struct ir_rewriter *rw, uint32_t end)
 {
     const struct ir_construct *old = ir_construct_of(rw->from, end);
@@ -127,12 +138,11 @@ static uint32_t copy_end(struct ir_rewriter *rw, uint32_t end)
     if (op == IR_LOOP)
         set_vars(rw, old->begin, construct->header_vars, 1);
     else
-        set_vars(rw, end, construct->exit_vars, op == IR_IF ? 1 : old->break_count);
+        ir_rewrite_set_phis(rw, end, op == IR_IF ? 1 : old->break_count);
 
     if (construct->has_rolled_rest)
         ir_end(rw->b);
-    ir_end(rw->b);
-    return read_vars(rw, end, construct->exit_vars);
+    return ir_rewrite_close(rw, end);
 }
 
 static uint32_t copy_marker(struct ir_rewriter *rw, uint32_t at)

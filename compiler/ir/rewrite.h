@@ -35,6 +35,11 @@ struct ir_instr ir_rewrite_sources(const struct ir_rewriter *rw, uint32_t at);
  * on from: past those phis, and past any code that has become unreachable. */
 uint32_t ir_rewrite_copy(struct ir_rewriter *rw, uint32_t at);
 
+/* The two halves of copying the `end` of a block, for a pass that reshapes what is inside. The first
+ * gives the block's phis the operands of one edge. The second returns the index past the phis. */
+void ir_rewrite_set_phis(struct ir_rewriter *rw, uint32_t end, uint32_t edge);
+uint32_t ir_rewrite_close(struct ir_rewriter *rw, uint32_t end);
+
 /* Unrolling. In place of copying a loop's first marker, ir_rewrite_begin_unrolled opens a block and
  * starts the first trip. In place of copying its `end`, while rw->b->reachable, ir_rewrite_repeat
  * starts another trip. Both return the index of the body's first instruction. Once a trip has left

@@ -1,7 +1,6 @@
 /* Binding descriptors: a set and a binding become loads from where the layout puts them. */
+#include "compiler/lower/access.h"
 #include "compiler/lower/lower.h"
-
-#define WORD_B 4
 
 static const struct compiler_layout *layout_of(const struct ir_builder *b)
 {
@@ -39,16 +38,20 @@ static ir_value load_root(struct ir_builder *b, ir_value offset, uint32_t offset
     return ir_emit(b, load);
 }
 
-/* `offset` may be IR_NONE. */
-static ir_value address_in_set(struct ir_builder *b, uint32_t set, ir_value offset,
-                               uint64_t offset_B)
+/* The address is born split, so that most shaders need no sweep to split it. */
+static ir_value load_from_set(struct ir_builder *b, struct ir_instr load, uint32_t set,
+                              int64_t offset_B)
 {
     const struct compiler_layout *layout = layout_of(b);
     ir_value low = load_root(b, IR_NONE, layout->sets[set].address_offset_B, 1);
-    ir_value address = ir_pack(b, low, ir_u32(b, layout->address_high));
-    if (offset)
-        address = ir_op2(b, IR_IADD, address, ir_convert(b, IR_ZEXT, 64, offset));
-    return ir_op_const(b, IR_IADD, address, offset_B);
+    load.space = IR_SPACE_GLOBAL;
+    load.src[IR_BASE] = ir_pack(b, low, ir_u32(b, layout->address_high));
+
+    if (ir_is_const(b, load.src[IR_OFFSET])) {
+        offset_B += (int64_t)ir_def(b, load.src[IR_OFFSET])->constant;
+        load.src[IR_OFFSET] = IR_NONE;
+    }
+    return emit_access_at(b, load, offset_B);
 }
 
 static ir_value load_descriptor(struct ir_builder *b, const struct ir_instr *buffer)
@@ -72,28 +75,23 @@ static ir_value load_descriptor(struct ir_builder *b, const struct ir_instr *buf
         .flags = IR_REORDERABLE,
         .bits = 32,
         .components = words,
-        .space = IR_SPACE_GLOBAL,
         .align_B = WORD_B,
-        .src = {[IR_BASE] = address_in_set(b, buffer->set, offset, binding->offset_B)},
+        .src = {[IR_OFFSET] = offset},
     };
     if (binding->count == 1 && ir_range_of(b, element).max == 0)
         load.flags |= IR_SPECULATABLE;
-    return ir_emit(b, load);
+    return load_from_set(b, load, buffer->set, binding->offset_B);
 }
 
 /* Robust buffer access does not cover inline uniform blocks, so there is no bound to check. */
 static ir_value load_inline(struct ir_builder *b, const struct ir_instr *access)
 {
     struct ir_instr buffer = *ir_def(b, access->src[IR_BASE]);
-    uint64_t offset_B = (uint64_t)find_binding(b, &buffer)->offset_B + access->offset_B;
+    int64_t offset_B = (int64_t)find_binding(b, &buffer)->offset_B + access->offset_B;
 
     struct ir_instr load = *access;
-    load.space = IR_SPACE_GLOBAL;
     load.flags &= ~IR_SPECULATABLE;
-    load.src[IR_BASE] = address_in_set(b, buffer.set, access->src[IR_OFFSET], offset_B);
-    load.src[IR_OFFSET] = IR_NONE;
-    load.offset_B = 0;
-    return ir_emit(b, load);
+    return load_from_set(b, load, buffer.set, offset_B);
 }
 
 ir_value lower_descriptors(struct ir_builder *b, const struct ir_instr *instr)

@@ -1,0 +1,105 @@
+/* Access inference: a load is reorderable only if nothing in the shader can write what it reads.
+ *
+ * Buffers and device addresses may all alias, so one write taints every load, except those of a
+ * binding that is itself unwritten and is declared NonWritable or Restrict. A write that cannot be
+ * traced to a binding counts against every Restrict binding. */
+#include "compiler/opt/passes.h"
+
+#include <stdlib.h>
+
+struct writes {
+    bool any;
+    bool untraced;
+    ARRAY(uint64_t) bindings; /* sorted */
+};
+
+static bool is_device_access(const struct ir_instr *instr)
+{
+    return ir_is_access(instr) &&
+           (instr->space == IR_SPACE_BUFFER || instr->space == IR_SPACE_GLOBAL);
+}
+
+static bool trace_binding(const struct ir_shader *shader, const struct ir_instr *instr,
+                          uint64_t *binding)
+{
+    if (!ir_is_access(instr))
+        return false;
+
+    const struct ir_instr *base = ir_at(shader, instr->src[IR_BASE]);
+    *binding = (uint64_t)base->set << 32 | base->binding;
+    return base->op == IR_BUFFER;
+}
+
+/* The opcode table decides, so that an opcode which this pass does not know is a write. A barrier
+ * only orders the writes of others. */
+static bool may_write_device_memory(const struct ir_instr *instr)
+{
+    if (!ir_has(instr, IR_WRITES_MEMORY) || instr->op == IR_BARRIER)
+        return false;
+    return !ir_is_access(instr) || is_device_access(instr);
+}
+
+static int compare_bindings(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left;
+    uint64_t b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static struct writes find_writes(const struct ir_shader *shader)
+{
+    struct writes writes = {0};
+
+    for (uint32_t at = 1; at < shader->instrs.count; at++) {
+        const struct ir_instr *instr = ir_at(shader, at);
+        if (!may_write_device_memory(instr))
+            continue;
+
+        uint64_t binding;
+        writes.any = true;
+        if (!trace_binding(shader, instr, &binding))
+            writes.untraced = true;
+        else if (!writes.bindings.count || ARRAY_LAST(&writes.bindings) != binding)
+            *ARRAY_ADD(&shader->compile->arena, &writes.bindings) = binding;
+    }
+
+    if (writes.bindings.count)
+        qsort(writes.bindings.at, writes.bindings.count, sizeof(uint64_t), compare_bindings);
+    return writes;
+}
+
+static bool is_written(const struct writes *writes, uint64_t binding)
+{
+    return writes->bindings.count && bsearch(&binding, writes->bindings.at, writes->bindings.count,
+                                             sizeof(binding), compare_bindings);
+}
+
+static bool is_reorderable(const struct ir_shader *shader, const struct writes *writes,
+                           const struct ir_instr *load)
+{
+    if (load->flags & (IR_COHERENT | IR_VOLATILE))
+        return false;
+    if (!writes->any)
+        return true;
+
+    uint64_t binding;
+    if (!trace_binding(shader, load, &binding))
+        return load->flags & IR_NON_WRITABLE;
+
+    /* Two variables may share a binding, and only one of them be NonWritable. */
+    if (is_written(writes, binding))
+        return false;
+    return load->flags & IR_NON_WRITABLE || (load->flags & IR_RESTRICT && !writes->untraced);
+}
+
+void infer_access(struct ir_shader *shader)
+{
+    struct writes writes = find_writes(shader);
+
+    for (uint32_t at = 1; at < shader->instrs.count; at++) {
+        struct ir_instr *instr = ir_at(shader, at);
+        if (instr->op == IR_LOAD && is_device_access(instr) &&
+            is_reorderable(shader, &writes, instr))
+            instr->flags |= IR_REORDERABLE;
+    }
+}

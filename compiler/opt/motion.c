@@ -1,0 +1,221 @@
+/* Code motion: each value is computed as seldom as it can be, from the same sources.
+ *
+ * An invariant leaves its loops if it may run where it was not asked for, and while the values that
+ * this keeps alive through a loop are few. A value that only one side of an if uses sinks into that
+ * side, but never into a loop. Nothing convergent moves, nor any load that a write may affect; a
+ * load that is reorderable only because it is NonWritable does not sink. */
+#include "compiler/ir/divergence.h"
+#include "compiler/opt/passes.h"
+
+enum register_kind {
+    KIND_UNIFORM,
+    KIND_DIVERGENT,
+    KIND_COUNT,
+};
+
+/* How many more words may be live through a loop. */
+static const int32_t hoisting_budgets[KIND_COUNT] = {[KIND_UNIFORM] = 48, [KIND_DIVERGENT] = 24};
+
+struct loop_state {
+    uint32_t outer; /* the loop around it, or 0 */
+    int32_t hoisted_words[KIND_COUNT];
+};
+
+struct placement {
+    uint32_t place; /* the instruction that it is made before; itself, if it does not move */
+    uint32_t first; /* the first instruction that is made before it */
+    uint32_t next;  /* the next one with the same place */
+    uint32_t construct;
+    uint32_t first_use;
+    uint32_t last_use;
+};
+
+struct motion {
+    const struct ir_shader *shader;
+    struct placement *placements;
+    struct loop_state *loops; /* by construct */
+    const bool *divergent;
+    uint32_t *uses_left; /* of a hoisted value: by instructions that were not hoisted as far */
+    bool any_moves;
+};
+
+/* A divergent boolean is a mask, which is held like a uniform value. */
+static void count_words(const struct motion *m, ir_value value, int sign, int32_t *words)
+{
+    const struct ir_instr *instr = ir_at(m->shader, value);
+    if (instr->bits == 1)
+        words[KIND_UNIFORM] += sign * (int32_t)m->shader->subgroup_size / 32;
+    else
+        words[m->divergent[value] ? KIND_DIVERGENT : KIND_UNIFORM] +=
+            sign * instr->components * (int32_t)divide_round_up(instr->bits, 32);
+}
+
+/* Hoists out of one loop, if the value fits the budget once the sources that it frees are off. */
+static bool try_to_hoist(struct motion *m, uint32_t at, uint32_t loop)
+{
+    const struct ir_instr *instr = ir_at(m->shader, at);
+    uint32_t begin = m->shader->constructs.at[loop].begin;
+    int32_t change[KIND_COUNT] = {0};
+    count_words(m, at, 1, change);
+
+    for (unsigned i = 0; i < ir_ops[instr->op].source_count; i++) {
+        ir_value source = instr->src[i];
+        if (m->placements[source].place > begin)
+            return false;
+        if (source > begin && m->uses_left[source] == 1)
+            count_words(m, source, -1, change);
+    }
+
+    int32_t *words = m->loops[loop].hoisted_words;
+    for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
+        if (change[kind] > 0 && words[kind] + change[kind] > hoisting_budgets[kind])
+            return false;
+    }
+
+    for (unsigned kind = 0; kind < KIND_COUNT; kind++)
+        words[kind] += change[kind];
+    m->placements[at].place = begin;
+    return true;
+}
+
+static void hoist(struct motion *m, uint32_t at, uint32_t loop)
+{
+    const struct ir_instr *instr = ir_at(m->shader, at);
+    if (!m->divergent) {
+        m->divergent = ir_analyse_divergence(m->shader);
+        m->uses_left = ir_count_uses(m->shader);
+    }
+
+    while (loop && try_to_hoist(m, at, loop))
+        loop = m->loops[loop].outer;
+
+    if (m->placements[at].place != at) {
+        for (unsigned i = 0; i < ir_ops[instr->op].source_count; i++)
+            m->uses_left[instr->src[i]]--;
+    }
+}
+
+/* Also notes the construct that each instruction is in. */
+static void plan_hoisting(struct motion *m)
+{
+    const struct ir_shader *shader = m->shader;
+    uint32_t construct = 0;
+    uint32_t loop = 0;
+
+    for (uint32_t at = 1; at < shader->instrs.count; at++) {
+        const struct ir_instr *instr = ir_at(shader, at);
+        m->placements[at] =
+            (struct placement){.place = at, .construct = construct, .first_use = UINT32_MAX};
+
+        if (instr->op == IR_LOOP) {
+            m->loops[instr->index].outer = loop;
+            loop = construct = instr->index;
+        } else if (instr->op == IR_BLOCK || instr->op == IR_IF) {
+            construct = instr->index;
+        } else if (instr->op == IR_END) {
+            loop = loop == construct ? m->loops[loop].outer : loop;
+            construct = shader->constructs.at[construct].parent;
+        } else if (loop && is_speculatable(instr)) {
+            hoist(m, at, loop);
+        }
+    }
+}
+
+static bool can_sink(const struct ir_instr *instr)
+{
+    if (instr->op == IR_LOAD)
+        return instr->flags & IR_REORDERABLE && !(instr->flags & IR_NON_WRITABLE);
+    return ir_has(instr, IR_IS_PURE) && instr->op != IR_CONST && instr->op != IR_UNDEF;
+}
+
+/* The start of the innermost side of an if that holds all uses and is in no deeper loop, or 0. */
+static uint32_t find_side(const struct motion *m, const struct placement *value)
+{
+    const struct ir_shader *shader = m->shader;
+    uint32_t side = 0;
+
+    for (uint32_t index = m->placements[value->first_use].construct; index > value->construct;) {
+        const struct ir_construct *construct = &shader->constructs.at[index];
+        enum ir_op op = ir_at(shader, construct->begin)->op;
+
+        if (op == IR_LOOP)
+            side = 0;
+        else if (op == IR_IF && !side && value->last_use <= construct->middle)
+            side = construct->begin + 1;
+        else if (op == IR_IF && !side && value->first_use > construct->middle &&
+                 value->last_use <= construct->end)
+            side = construct->middle + 1;
+        index = construct->parent;
+    }
+    return side;
+}
+
+static void note_uses(struct motion *m, uint32_t at)
+{
+    const struct ir_instr *instr = ir_at(m->shader, at);
+    struct ir_sources sources = ir_sources(m->shader, instr);
+
+    for (uint32_t i = 0; i < sources.count; i++) {
+        struct placement *source = &m->placements[sources.at[i]];
+        uint32_t use = instr->op == IR_PHI ? sources.at[i] : m->placements[at].place;
+        source->first_use = MIN(source->first_use, use);
+        source->last_use = MAX(source->last_use, use);
+    }
+}
+
+/* Goes backward, so that a value follows its users, and the lists end up in program order. */
+static void plan_sinking(struct motion *m)
+{
+    const struct ir_shader *shader = m->shader;
+
+    /* A loop's phis use values that come after them. An operand of a phi stays where it is. */
+    for (uint32_t at = 1; at < shader->instrs.count; at++) {
+        if (ir_at(shader, at)->op == IR_PHI)
+            note_uses(m, at);
+    }
+
+    for (uint32_t at = shader->instrs.count; at-- > 1;) {
+        const struct ir_instr *instr = ir_at(shader, at);
+        struct placement *placement = &m->placements[at];
+
+        if (placement->place == at && placement->last_use && can_sink(instr)) {
+            uint32_t side = find_side(m, placement);
+            placement->place = side ? side : at;
+        }
+        if (instr->op != IR_PHI)
+            note_uses(m, at);
+
+        if (placement->place != at) {
+            placement->next = m->placements[placement->place].first;
+            m->placements[placement->place].first = at;
+            m->any_moves = true;
+        }
+    }
+}
+
+void move_code(struct ir_shader *shader)
+{
+    if (shader->constructs.count == 1)
+        return;
+
+    struct arena *arena = &shader->compile->arena;
+    struct motion m = {
+        .shader = shader,
+        .placements = ARENA_RAW(arena, struct placement, shader->instrs.count),
+        .loops = ARENA_NEW(arena, struct loop_state, shader->constructs.count),
+    };
+    m.placements[IR_NONE] = (struct placement){0};
+
+    plan_hoisting(&m);
+    plan_sinking(&m);
+    if (!m.any_moves)
+        return;
+
+    struct ir_rewriter rw = ir_rewrite_begin(shader);
+    for (uint32_t at = 1; at < shader->instrs.count;) {
+        for (uint32_t moved = m.placements[at].first; moved; moved = m.placements[moved].next)
+            rw.map[moved] = ir_emit(rw.b, ir_rewrite_sources(&rw, moved));
+        at = m.placements[at].place == at ? ir_rewrite_copy(&rw, at) : at + 1;
+    }
+    ir_rewrite_finish(&rw);
+}
