@@ -90,7 +90,8 @@ struct amd_program {
     /* Set before selection: the code must set up FLAT_SCRATCH, for variables or for spills. */
     bool uses_scratch;
 
-    /* Selection fills in what its ABI decides: all but `vgprs` and `sgprs`. */
+    /* Selection fills in what its ABI decides: all but `vgprs`, `sgprs` and `wgp_mode`, which are
+     * final by the time that its opcodes are expanded. */
     struct compiler_amd_info info;
 
     /* VGPRs that no temp gets, so that an expansion may write all their lanes. Selection says how
@@ -139,6 +140,12 @@ static inline struct mach_operand amd_exec(const struct amd_program *program)
 static inline struct mach_operand amd_null(void)
 {
     return mach_register(AMD_REG_NULL, 1);
+}
+
+/* Whether an operand names registers: a temp once it is allocated, or a register. */
+static inline bool amd_is_register(struct mach_operand operand)
+{
+    return operand.kind == MACH_TEMP || operand.kind == MACH_REGISTER;
 }
 
 /* ---- What selection provides ---- */

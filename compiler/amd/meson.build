@@ -1,0 +1,12 @@
+compiler_sources += files(
+  'branches.c',
+  'clauses.c',
+  'emit.c',
+  'exec.c',
+  'lower.c',
+  'machine.c',
+  'occupancy.c',
+  'shorten.c',
+  'target.c',
+  'waits.c',
+)

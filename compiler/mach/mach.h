@@ -121,8 +121,9 @@ enum mach_state {
 
 enum mach_instr_flag {
     MACH_IS_BRANCH = 1 << 0,
-    MACH_IS_FIXED = 1 << 1,       /* is never removed, and nothing moves across it */
-    MACH_IS_REORDERABLE = 1 << 2, /* a load that may move up past stores and barriers */
+    MACH_IS_FIXED = 1 << 1,         /* is never removed, and nothing moves across it */
+    MACH_IS_REORDERABLE = 1 << 2,   /* a load that may move up past stores and barriers */
+    MACH_FLAGS_ARE_UNREAD = 1 << 3, /* the removal of dead code found that of those it writes */
 };
 
 /* How long a result takes, as far as the scheduler cares. */
@@ -206,12 +207,15 @@ struct mach_program {
     ARRAY(struct mach_temp) temps;
     ARRAY(uint64_t) wide_constants;
 
-    /* Filled in by the passes, for each file. */
+    /* Filled in by the passes: for each temp that selection made, then for each file. */
+    uint32_t *use_counts;
     uint32_t demand[MACH_MAX_FILES];
     uint32_t spill_words[MACH_MAX_FILES];   /* the size of its spill area */
     uint32_t spilled_temps[MACH_MAX_FILES]; /* how many went there */
     uint32_t used[MACH_MAX_FILES];          /* registers, from its first */
+    bool has_spilled;                       /* so that temps may have several definitions */
     bool is_allocated;
+    bool is_lowered; /* to the hardware's instructions: only registers matter from here on */
 };
 
 void mach_program_init(struct mach_program *program, struct compile *compile,
@@ -226,6 +230,8 @@ void mach_link(struct mach_program *program, enum mach_graph graph, struct mach_
 /* An instruction that is in no block yet. Its operands are undefined and its fields zero. */
 struct mach_instr *mach_instr_create(struct mach_program *program, unsigned op, unsigned def_count,
                                      unsigned source_count);
+
+struct mach_instr *mach_instr_clone(struct mach_program *program, const struct mach_instr *instr);
 
 /* A new temp, as an operand. */
 struct mach_operand mach_new_temp(struct mach_program *program, unsigned file, unsigned words);
@@ -290,6 +296,12 @@ static inline void mach_append(struct mach_program *program, struct mach_list *l
                                struct mach_instr *instr)
 {
     *ARRAY_ADD(program->arena, list) = instr;
+}
+
+static inline void mach_list_drop_front(struct mach_list *list, uint32_t count)
+{
+    if (count)
+        *list = (struct mach_list){list->at + count, list->count - count, list->capacity - count};
 }
 
 #endif

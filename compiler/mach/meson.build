@@ -1,0 +1,16 @@
+compiler_sources += files(
+  'affinity.c',
+  'allocate.c',
+  'check.c',
+  'copies.c',
+  'dead_code.c',
+  'liveness.c',
+  'mach.c',
+  'next_use.c',
+  'print.c',
+  'registers.c',
+  'schedule.c',
+  'slots.c',
+  'spill.c',
+  'validate.c',
+)

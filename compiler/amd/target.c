@@ -1,0 +1,224 @@
+/* The back end for RDNA 2, as a list of passes. */
+#include "compiler/amd/target.h"
+
+#include "compiler/amd/occupancy.h"
+#include "compiler/amd/passes.h"
+#include "compiler/ir/ir.h"
+#include "compiler/mach/passes.h"
+
+#include <stdlib.h>
+
+/* The limits with COMPILER_FEW_REGISTERS. They leave room for the inputs, and for the widest scalar
+ * load with its address. */
+#define FEW_SGPRS 24
+#define FEW_VGPRS 12
+
+/* The scheduler leaves these free, so that the allocator seldom has to move values. */
+#define SLACK_SGPRS 16
+#define SLACK_VGPRS 2
+
+struct back_end {
+    const struct ir_shader *shader;
+    struct amd_workgroup group;
+    struct amd_program program;
+    uint32_t limits[MACH_MAX_FILES];
+};
+
+static void select_instructions(struct back_end *be, bool uses_scratch)
+{
+    struct mach_program *mach = &be->program.mach;
+
+    amd_program_init(&be->program, be->shader->compile, be->shader->subgroup_size);
+    be->program.uses_scratch = uses_scratch;
+    amd_select(&be->program, be->shader);
+
+    mach_split_edges(mach);
+    if (compile_has_debug(mach->compile, COMPILER_VALIDATE))
+        mach_validate(mach, "selection");
+    mach_remove_dead_code(mach);
+    mach_find_liveness(mach);
+    mach_after_pass(mach, "selection");
+}
+
+static uint32_t spill_vgpr_count(const struct amd_program *program)
+{
+    return divide_round_up(program->mach.spill_words[AMD_SGPR], program->wave_size);
+}
+
+/* The VGPRs that a wave has besides those of temps. */
+static uint32_t reserved_vgprs(const struct amd_program *program)
+{
+    return program->wave_vgpr_count + spill_vgpr_count(program) + program->info.shared_vgprs;
+}
+
+/* The limits that cost no waves beyond what the present demand costs. */
+static void choose_limits(struct back_end *be)
+{
+    const struct amd_program *program = &be->program;
+    uint32_t reserved = reserved_vgprs(program);
+    uint32_t needed = program->mach.demand[AMD_VGPR] + reserved;
+
+    uint32_t vgprs =
+        amd_vgprs_for_waves(program->wave_size, amd_waves_per_simd(&be->group, needed));
+    vgprs = MIN(vgprs, amd_max_vgprs(&be->group, needed > amd_max_vgprs(&be->group, false)));
+    if (vgprs < reserved + FEW_VGPRS)
+        compile_fail(program->mach.compile, "the shader keeps too many uniform values at once");
+
+    bool few = compile_has_debug(program->mach.compile, COMPILER_FEW_REGISTERS);
+    be->limits[AMD_SGPR] = few ? FEW_SGPRS : AMD_SPARE_SGPRS;
+    be->limits[AMD_VGPR] = few ? FEW_VGPRS : vgprs - reserved;
+}
+
+static void schedule(struct back_end *be)
+{
+    uint32_t limits[MACH_MAX_FILES] = {
+        [AMD_SGPR] = be->limits[AMD_SGPR] - SLACK_SGPRS,
+        [AMD_VGPR] = be->limits[AMD_VGPR] - SLACK_VGPRS,
+    };
+    mach_schedule(&be->program.mach, limits);
+    mach_after_pass(&be->program.mach, "scheduling");
+}
+
+/* Returns false if VGPRs have to spill, and the code has not set up scratch memory. */
+static bool fit_in_registers(struct back_end *be)
+{
+    struct mach_program *mach = &be->program.mach;
+
+    choose_limits(be);
+    if (!compile_has_debug(mach->compile, COMPILER_NO_SCHEDULE))
+        schedule(be);
+
+    /* SGPRs go first, because they spill into VGPRs. */
+    mach_spill(mach, AMD_SGPR, be->limits[AMD_SGPR]);
+    choose_limits(be);
+    if (mach->demand[AMD_VGPR] > be->limits[AMD_VGPR] && !be->program.uses_scratch)
+        return false;
+
+    mach_spill(mach, AMD_VGPR, be->limits[AMD_VGPR]);
+    if (mach->has_spilled)
+        mach_after_pass(mach, "spilling");
+    return true;
+}
+
+/* The reserved VGPRs follow those of the temps. */
+static struct amd_spill_areas allocate(struct back_end *be)
+{
+    struct amd_program *program = &be->program;
+    struct mach_program *mach = &program->mach;
+
+    mach_allocate(mach, be->limits);
+    mach_after_pass(mach, "allocation");
+    if (compile_has_debug(mach->compile, COMPILER_VALIDATE))
+        mach_check_allocation(mach, be->limits);
+
+    uint32_t used = MAX(mach->used[AMD_VGPR], program->info.local_id_count);
+    program->first_wave_vgpr = AMD_REG_VGPR0 + used;
+    used += program->wave_vgpr_count + spill_vgpr_count(program);
+
+    program->info.vgprs = amd_allocated_vgprs(program->wave_size, used);
+    program->info.sgprs = AMD_REG_VCC_HI + 1; /* every wave gets them all */
+    program->info.wgp_mode =
+        program->info.vgprs + program->info.shared_vgprs > amd_max_vgprs(&be->group, false);
+
+    return (struct amd_spill_areas){
+        .first_vgpr = program->first_wave_vgpr + program->wave_vgpr_count,
+        .scratch_B = align_up(be->shader->scratch_B, 4),
+    };
+}
+
+static void describe(const struct back_end *be, struct amd_spill_areas areas,
+                     struct compiler_info *info)
+{
+    const struct amd_program *program = &be->program;
+
+    memcpy(&info->amd, &program->info, sizeof(info->amd));
+    memcpy(info->workgroup_size, be->shader->workgroup_size, sizeof(info->workgroup_size));
+    info->subgroup_size = program->wave_size;
+    info->shared_B = be->shader->shared_B;
+    info->spilled_scalars = program->mach.spilled_temps[AMD_SGPR];
+    info->spilled_vectors = program->mach.spilled_temps[AMD_VGPR];
+
+    /* The size tells the driver that the first user SGPRs are for scratch, so it is never zero if
+     * the code expects that, even if all that spilled could be computed again. */
+    info->scratch_B = areas.scratch_B + 4 * program->mach.spill_words[AMD_VGPR];
+    if (program->uses_scratch)
+        info->scratch_B = MAX(info->scratch_B, 4);
+
+    /* In subgroups of 32 lanes, as RADV counts them. */
+    uint32_t vgprs = program->info.vgprs + program->info.shared_vgprs / 2;
+    info->subgroups_per_core = amd_waves_per_simd(&be->group, vgprs) * amd_mask_words(program);
+}
+
+static void generate(struct ir_shader *shader, struct compiler_output *output)
+{
+    struct back_end be = {
+        .shader = shader,
+        .group = {shader->subgroup_size, ir_workgroup_lanes(shader), shader->shared_B},
+    };
+    struct amd_program *program = &be.program;
+
+    select_instructions(&be, shader->scratch_B > 0);
+    while (!fit_in_registers(&be))
+        select_instructions(&be, true);
+    struct amd_spill_areas areas = allocate(&be);
+
+    amd_lower(program, areas);
+    amd_drop_short_skips(program);
+    amd_simplify_exec(program);
+    amd_insert_waits(program);
+    amd_form_clauses(program);
+    amd_remove_empty_blocks(program);
+    mach_after_pass(&program->mach, "lowering");
+
+    amd_emit_code(program, shader->data.at, shader->data.count, output);
+    describe(&be, areas, &output->info);
+}
+
+static char *disassemble(const struct compiler_info *info, const void *code)
+{
+    char *text = NULL;
+    size_t text_B;
+    FILE *stream = open_memstream(&text, &text_B);
+    if (!stream)
+        return NULL;
+
+    const uint32_t *words = code;
+    const uint32_t *end = words + info->instructions_B / 4;
+    while (words < end) {
+        struct amd_instr instr;
+        const char *reason;
+        char line[AMD_MAX_INSTR_TEXT_B];
+        unsigned count = amd_decode(words, end - words, info->subgroup_size, &instr, &reason);
+        if (count)
+            amd_print(&instr, info->subgroup_size, line);
+
+        fprintf(stream, "%-59s ;", count ? line : reason);
+        for (unsigned i = 0; i < MAX(count, 1); i++)
+            fprintf(stream, " %08x", *words++);
+        fputc('\n', stream);
+    }
+
+    bool failed = ferror(stream);
+    if (fclose(stream) || failed) {
+        free(text);
+        return NULL;
+    }
+    return text;
+}
+
+const struct target amd_gfx10_3_target = {
+    .generate = generate,
+    .disassemble = disassemble,
+
+    .min_subgroup_size = 32,
+    .max_workgroup_size = 1024,
+    .max_shared_B = 64 * 1024,
+    .indexed_registers_B = 256,
+    .min_global_offset_B = -2048,
+    .max_global_offset_B = 2047,
+
+    .has_16_bit_integers = true,
+    .has_buffer_access = true,
+    .has_scalar_loads = true,
+    .has_reductions = true,
+};

@@ -1,0 +1,95 @@
+#include "compiler/mach/affinity.h"
+
+struct grouping {
+    const struct mach_program *program;
+    struct mach_affinity *temps;
+};
+
+/* Until the end, `leader` is only a step towards the leader. This halves the way. */
+static uint32_t find_leader(struct mach_affinity *temps, uint32_t temp, unsigned *offset)
+{
+    *offset = 0;
+    while (temps[temp].leader != temp) {
+        const struct mach_affinity *next = &temps[temps[temp].leader];
+        temps[temp].offset += next->offset;
+        temps[temp].leader = next->leader;
+
+        *offset += temps[temp].offset;
+        temp = temps[temp].leader;
+    }
+    return temp;
+}
+
+/* Makes `part` wish for the words of `whole` from `offset` on, unless it has a wish already. */
+static void join(struct grouping *g, struct mach_operand part, struct mach_operand whole,
+                 unsigned offset)
+{
+    if (part.kind != MACH_TEMP || whole.kind != MACH_TEMP ||
+        mach_file_of(g->program, part) != mach_file_of(g->program, whole))
+        return;
+
+    unsigned part_offset;
+    unsigned whole_offset;
+    uint32_t from = find_leader(g->temps, part.value, &part_offset);
+    uint32_t to = find_leader(g->temps, whole.value, &whole_offset);
+    if (from == to || from != part.value)
+        return;
+
+    offset += whole_offset;
+    if (offset % g->program->temps.at[from].alignment)
+        return;
+
+    g->temps[from].leader = to;
+    g->temps[from].offset = offset;
+    g->temps[to].unplaced += g->temps[from].unplaced;
+}
+
+static void join_sources(struct grouping *g, const struct mach_instr *instr)
+{
+    const struct mach_operand *defs = mach_defs(instr);
+    unsigned offset = 0;
+
+    for (uint32_t s = 0; s < instr->source_count; s++) {
+        struct mach_operand source = mach_sources(instr)[s];
+        bool dies = source.flags & MACH_DIES;
+
+        if (source.kind == MACH_TEMP && (source.flags & MACH_FAVOURED))
+            g->temps[source.value].is_favoured = true;
+
+        if (instr->op == MACH_PHI)
+            join(g, source, defs[0], 0);
+        else if (dies && instr->op == MACH_COLLECT)
+            join(g, source, defs[0], offset);
+        else if (dies && instr->op == MACH_COPY)
+            join(g, source, defs[s], 0);
+        else if (dies && (source.flags & (MACH_TIED | MACH_REUSE)) && source.words == defs->words)
+            join(g, source, defs[0], 0);
+        offset += source.words;
+    }
+}
+
+struct mach_affinity *mach_find_affinities(const struct mach_program *program)
+{
+    struct grouping g = {
+        .program = program,
+        .temps = ARENA_RAW(program->arena, struct mach_affinity, program->temps.count),
+    };
+    for (uint32_t temp = 0; temp < program->temps.count; temp++)
+        g.temps[temp] =
+            (struct mach_affinity){.leader = temp, .home = MACH_NO_REGISTER, .unplaced = 1};
+
+    /* Backwards, so that of a temp's wishes the last, at which it dies, wins. */
+    for (uint32_t b = program->blocks.count; b-- > 0;) {
+        const struct mach_list *instrs = &program->blocks.at[b]->instrs;
+        for (uint32_t i = instrs->count; i-- > 0;)
+            join_sources(&g, instrs->at[i]);
+    }
+
+    for (uint32_t temp = 0; temp < program->temps.count; temp++) {
+        unsigned offset;
+        uint32_t leader = find_leader(g.temps, temp, &offset);
+        g.temps[temp].leader = leader;
+        g.temps[temp].offset = offset;
+    }
+    return g.temps;
+}

@@ -1,0 +1,24 @@
+/* Turns the moves of an allocated program into steps of one register each. */
+#ifndef COMPILER_MACH_COPIES_H
+#define COMPILER_MACH_COPIES_H
+
+#include "compiler/mach/mach.h"
+
+enum mach_step_kind {
+    MACH_STEP_MOVE,
+    MACH_STEP_SWAP,
+    MACH_STEP_CONSTANT,
+};
+
+struct mach_step {
+    uint16_t kind; /* enum mach_step_kind */
+    uint16_t to;
+    uint32_t from; /* a register, or the constant */
+};
+
+/* Fills in steps that, one after another, do what a MACH_COPY, MACH_COLLECT or MACH_SPLIT does at
+ * once, and returns their number. Neighbouring registers stay neighbours where they can. */
+uint32_t mach_sequence_copies(const struct mach_program *program, const struct mach_instr *instr,
+                              struct mach_step steps[MACH_MAX_REGISTERS]);
+
+#endif

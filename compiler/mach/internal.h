@@ -1,0 +1,58 @@
+/* What the passes of this folder share among themselves. */
+#ifndef COMPILER_MACH_INTERNAL_H
+#define COMPILER_MACH_INTERNAL_H
+
+#include "compiler/mach/passes.h"
+
+#define MACH_NO_TEMP UINT32_MAX
+
+/* A number of registers for each file. */
+struct mach_demand {
+    uint32_t of[MACH_MAX_FILES];
+};
+
+/* Marks last uses and measures the demand again, after instructions have moved within blocks. */
+void mach_update_demand(struct mach_program *program);
+
+/* The demand of the temps that are live into a block. */
+struct mach_demand mach_entry_demand(const struct mach_program *program,
+                                     const struct mach_block *block);
+
+/* Takes `live` from before an instruction to after it, and returns the most that is in use on the
+ * way. */
+struct mach_demand mach_step_demand(const struct mach_program *program,
+                                    const struct mach_instr *instr, struct mach_demand *live);
+
+uint32_t mach_phi_count(const struct mach_block *block);
+
+/* The first and the last index at which code for a file of this graph may be inserted. */
+uint32_t mach_first_insertion(const struct mach_block *block, enum mach_graph graph);
+uint32_t mach_last_insertion(const struct mach_block *block, enum mach_graph graph);
+
+void mach_insert(struct mach_program *program, struct mach_list *list, uint32_t index,
+                 struct mach_instr *const *instrs, uint32_t count);
+
+/* Which of its predecessors `from` is to `to`. */
+uint32_t mach_edge_index(const struct mach_block *from, const struct mach_block *to,
+                         enum mach_graph graph);
+
+/* Gives every spilled temp of a file a slot, and puts it in the last source of the MACH_SPILL and
+ * MACH_RELOAD instructions, where the spiller left the temp that owns the slot. */
+void mach_assign_slots(struct mach_program *program, unsigned file);
+
+static inline enum mach_graph mach_graph_of(const struct mach_program *program, uint32_t temp)
+{
+    return program->target->files[program->temps.at[temp].file].graph;
+}
+
+static inline const struct mach_operand *mach_tied_source(const struct mach_instr *instr)
+{
+    for (uint32_t i = 0; i < instr->source_count; i++) {
+        const struct mach_operand *source = &mach_sources(instr)[i];
+        if (source->kind == MACH_TEMP && (source->flags & MACH_TIED))
+            return source;
+    }
+    return NULL;
+}
+
+#endif

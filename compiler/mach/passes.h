@@ -1,0 +1,47 @@
+/* The passes over the machine IR that every back end shares, in the order in which they run.
+ *
+ * A temp keeps its name to the end. Spilling defines it again at each reload, and allocation may
+ * move it from register to register, but it always stands for the same value. So nothing ever has
+ * to rebuild SSA form: where control flow meets, copies on the edges bring each temp to one place.
+ *
+ * `limits` has, for each file, how many registers may be used. Each is a multiple of the file's
+ * alignment. */
+#ifndef COMPILER_MACH_PASSES_H
+#define COMPILER_MACH_PASSES_H
+
+#include "compiler/mach/mach.h"
+
+/* Gives an empty block to each linear edge that would have no place for copies, and finds loops. */
+void mach_split_edges(struct mach_program *program);
+
+/* Also counts the uses of each temp. */
+void mach_remove_dead_code(struct mach_program *program);
+
+/* Finds `live_in` and `demand`, and marks last uses. The passes below keep all three right. */
+void mach_find_liveness(struct mach_program *program);
+
+/* Moves loads up, as far as the limits allow. */
+void mach_schedule(struct mach_program *program, const uint32_t *limits);
+
+/* Brings the demand for one file within a limit. Fails the compile only if one instruction needs
+ * more than that. */
+void mach_spill(struct mach_program *program, unsigned file, uint32_t limit);
+
+/* Gives each operand its register. The demand must be within the limits. What it has to move, for
+ * phis too, it moves with MACH_COPY between registers, so that the phis are left as remarks. */
+void mach_allocate(struct mach_program *program, const uint32_t *limits);
+
+/* ---- Checks, which fail the compile with a line that names the fault ---- */
+
+/* Follows values through registers, and checks that each source finds its temp on every path. */
+void mach_check_allocation(const struct mach_program *program, const uint32_t *limits);
+
+/* Checks what mach.h promises, but for single definitions once something is spilled. */
+void mach_validate(const struct mach_program *program, const char *pass);
+
+void mach_print(const struct mach_program *program, FILE *stream);
+
+/* Call after each pass. It prints and validates the program, if the debug switches ask for that. */
+void mach_after_pass(const struct mach_program *program, const char *pass);
+
+#endif

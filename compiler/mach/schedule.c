@@ -1,0 +1,226 @@
+/* The scheduler, which hides the latency of loads.
+ *
+ * It lists each block's instructions anew, in their order. When it comes to a load, it looks back
+ * through the list for the earliest place to which the load can rise, together with the arithmetic
+ * that it depends on. The search ends at an earlier load of the same kind, so that loads keep their
+ * order and gather in runs; where the registers would exceed the limits; or once the latency is
+ * covered, which bounds its cost. Nothing else changes order, so demand only grows by what rises.
+ */
+#include "compiler/mach/internal.h"
+
+#define MAX_GROUP 12
+
+/* How many instructions a load rises past at most. */
+static const uint32_t reach[] = {
+    [MACH_LATENCY_SHARED] = 16,
+    [MACH_LATENCY_CONSTANT] = 48,
+    [MACH_LATENCY_MEMORY] = 96,
+};
+
+/* An instruction of the new list. */
+struct entry {
+    struct mach_instr *instr;
+    uint16_t demand[MACH_MAX_FILES]; /* no less than is in use while it runs */
+    uint32_t group;                  /* the last that it belonged to */
+};
+
+/* A load, and what has to rise with it. */
+struct group {
+    uint32_t number;
+    uint32_t size;
+    uint8_t reads;
+    uint8_t writes;
+    bool needs_flags; /* from an instruction that is not a member yet */
+
+    struct mach_demand defined;
+    struct mach_demand kept; /* what of that outlives the group */
+};
+
+struct scheduler {
+    struct mach_program *program;
+    const uint32_t *limits;
+    uint32_t *needed_by; /* for each temp, the last group that read it */
+    uint32_t group_count;
+    struct entry *entries;
+    bool has_moved;
+};
+
+static void add_member(struct scheduler *s, struct group *group, struct entry *entry)
+{
+    const struct mach_instr *instr = entry->instr;
+    entry->group = group->number;
+
+    for (uint32_t d = 0; d < instr->def_count; d++) {
+        struct mach_operand def = mach_defs(instr)[d];
+        if (def.kind != MACH_TEMP)
+            continue;
+
+        const struct mach_temp *shape = &s->program->temps.at[def.value];
+        group->defined.of[shape->file] += shape->footprint;
+        if (s->needed_by[def.value] != group->number || s->program->use_counts[def.value] > 1)
+            group->kept.of[shape->file] += shape->footprint;
+    }
+
+    for (uint32_t i = 0; i < instr->source_count; i++) {
+        if (mach_sources(instr)[i].kind == MACH_TEMP)
+            s->needed_by[mach_sources(instr)[i].value] = group->number;
+    }
+
+    group->size++;
+    group->writes |= instr->writes;
+    group->reads |=
+        instr->flags & MACH_IS_REORDERABLE ? instr->reads & ~MACH_ALL_MEMORY : instr->reads;
+    group->needs_flags &= !(instr->writes & MACH_FLAGS);
+    group->needs_flags |= (instr->reads & MACH_FLAGS) != 0;
+}
+
+static inline bool is_needed(const struct scheduler *s, const struct group *group,
+                             const struct mach_instr *instr)
+{
+    for (uint32_t d = 0; d < instr->def_count; d++) {
+        struct mach_operand def = mach_defs(instr)[d];
+        if (def.kind == MACH_TEMP && s->needed_by[def.value] == group->number)
+            return true;
+    }
+    return group->needs_flags && (instr->writes & MACH_FLAGS);
+}
+
+static bool can_join(const struct group *group, const struct mach_instr *instr, bool flags_live)
+{
+    unsigned allowed_writes = flags_live ? 0 : MACH_FLAGS;
+
+    /* A split is where a loaded vector is first used, and to move it up would gain nothing. */
+    return group->size < MAX_GROUP && instr->latency == MACH_LATENCY_ARITHMETIC &&
+           !(instr->writes & ~allowed_writes) && instr->op != MACH_SPLIT;
+}
+
+static inline bool fits(const struct scheduler *s, const struct group *group,
+                        const struct entry *entry)
+{
+    bool all_fit = true;
+    for (unsigned file = 0; file < MACH_MAX_FILES; file++)
+        all_fit &= !group->defined.of[file] ||
+                   entry->demand[file] + group->defined.of[file] <= s->limits[file];
+    return all_fit;
+}
+
+/* The earliest index to which the load at `from` can rise. `kept` gets what that adds to the demand
+ * of the instructions that it passes. */
+static uint32_t find_place(struct scheduler *s, uint32_t from, uint32_t first,
+                           struct mach_demand *kept)
+{
+    const struct mach_instr *load = s->entries[from].instr;
+    struct group group = {.number = ++s->group_count};
+    add_member(s, &group, &s->entries[from]);
+
+    uint32_t place = from;
+    uint32_t earliest = from - MIN(from - first, reach[load->latency]);
+    bool flags_live = false; /* for an instruction that stays behind */
+
+    for (uint32_t i = from; i-- > earliest;) {
+        struct entry *entry = &s->entries[i];
+        const struct mach_instr *instr = entry->instr;
+        if ((instr->flags & MACH_IS_FIXED) || (instr->writes & MACH_ACTIVE_LANES))
+            break;
+
+        if (is_needed(s, &group, instr)) {
+            if (!can_join(&group, instr, flags_live))
+                break;
+            add_member(s, &group, entry);
+            continue;
+        }
+
+        unsigned conflicts =
+            (instr->writes & (group.reads | group.writes)) | (instr->reads & group.writes);
+        if ((conflicts & ~MACH_FLAGS) || instr->latency == load->latency || !fits(s, &group, entry))
+            break;
+
+        flags_live &= !(instr->writes & MACH_FLAGS);
+        flags_live |= (instr->reads & MACH_FLAGS) != 0;
+        if (!group.needs_flags && !(flags_live && (group.writes & MACH_FLAGS))) {
+            place = i;
+            *kept = group.kept;
+        }
+    }
+    return place;
+}
+
+static void raise_load(struct scheduler *s, uint32_t from, uint32_t first)
+{
+    struct mach_demand kept;
+    uint32_t place = find_place(s, from, first, &kept);
+    if (place == from)
+        return;
+
+    struct entry members[MAX_GROUP];
+    uint32_t member_count = 0;
+    for (uint32_t i = from + 1; i-- > place;) {
+        struct entry entry = s->entries[i];
+        if (entry.group == s->group_count) {
+            members[member_count++] = entry;
+            continue;
+        }
+
+        for (unsigned file = 0; file < MACH_MAX_FILES; file++)
+            entry.demand[file] += kept.of[file];
+        s->entries[i + member_count] = entry;
+    }
+
+    for (uint32_t i = 0; i < member_count; i++) {
+        s->entries[place + i] = s->entries[place + member_count];
+        s->entries[place + i].instr = members[member_count - 1 - i].instr;
+    }
+    s->has_moved = true;
+}
+
+static bool is_load(const struct mach_instr *instr)
+{
+    return instr->latency != MACH_LATENCY_ARITHMETIC && instr->def_count &&
+           !(instr->flags & MACH_IS_FIXED);
+}
+
+static void schedule_block(struct scheduler *s, struct mach_block *block)
+{
+    uint32_t first = mach_phi_count(block);
+    uint32_t end = block->instrs.count;
+    while (end > first && !is_load(block->instrs.at[end - 1]))
+        end--;
+    if (end <= first + 1)
+        return;
+
+    struct mach_demand live = mach_entry_demand(s->program, block);
+    for (uint32_t i = 0; i < end; i++) {
+        struct entry *entry = &s->entries[i];
+        struct mach_demand peak = mach_step_demand(s->program, block->instrs.at[i], &live);
+
+        *entry = (struct entry){.instr = block->instrs.at[i]};
+        for (unsigned file = 0; file < MACH_MAX_FILES; file++)
+            entry->demand[file] = MIN(peak.of[file], MACH_MAX_REGISTERS);
+        if (is_load(entry->instr))
+            raise_load(s, i, first);
+    }
+
+    for (uint32_t i = first; i < end; i++)
+        block->instrs.at[i] = s->entries[i].instr;
+}
+
+void mach_schedule(struct mach_program *program, const uint32_t *limits)
+{
+    uint32_t longest = 0;
+    for (uint32_t b = 0; b < program->blocks.count; b++)
+        longest = MAX(longest, program->blocks.at[b]->instrs.count);
+
+    struct arena_mark mark = arena_mark(program->arena);
+    struct scheduler s = {
+        .program = program,
+        .limits = limits,
+        .needed_by = ARENA_NEW(program->arena, uint32_t, program->temps.count),
+        .entries = ARENA_RAW(program->arena, struct entry, longest),
+    };
+    for (uint32_t b = 0; b < program->blocks.count; b++)
+        schedule_block(&s, program->blocks.at[b]);
+    arena_rewind(program->arena, mark);
+
+    if (s.has_moved)
+        mach_update_demand(program);
+}
