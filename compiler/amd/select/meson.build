@@ -1,0 +1,16 @@
+compiler_sources += files(
+  'abi.c',
+  'booleans.c',
+  'control_flow.c',
+  'expand.c',
+  'floats.c',
+  'integers.c',
+  'memory.c',
+  'merges.c',
+  'operands.c',
+  'packing.c',
+  'select.c',
+  'sources.c',
+  'subgroups.c',
+  'wide_integers.c',
+)

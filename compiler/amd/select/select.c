@@ -1,0 +1,138 @@
+/* The walk over the IR, which hands each instruction to the part that selects its kind. */
+#include "compiler/amd/select/selection.h"
+
+void amd_reject(const struct amd_selection *s)
+{
+    const struct ir_instr *instr = amd_def(s, s->at);
+    compile_fail(s->shader->compile, "RDNA 2 has no code for %s of %u bits from %u bits",
+                 ir_ops[instr->op].name, instr->bits, amd_def(s, instr->src[0])->bits);
+}
+
+static void find_users(struct amd_selection *s)
+{
+    for (uint32_t at = 1; at < s->shader->instrs.count; at++) {
+        struct ir_sources sources = ir_sources(s->shader, amd_def(s, at));
+
+        for (uint32_t i = 0; i < sources.count; i++) {
+            s->values[sources.at[i]].uses++;
+            s->values[sources.at[i]].last_user = at;
+        }
+    }
+}
+
+/* An undefined value is zero, but for the phis and vectors that can leave it out. */
+static void select_constant(struct amd_selection *s, const struct ir_instr *instr)
+{
+    struct amd_value *value = &s->values[s->at];
+    uint64_t bits = instr->op == IR_CONST ? instr->constant : 0;
+
+    if (instr->components > 1) {
+        struct mach_operand words[IR_MAX_COMPONENTS];
+        for (unsigned i = 0; i < amd_word_count(instr); i++)
+            words[i] = mach_constant(0);
+        amd_define_words(s, s->at, words);
+    } else if (instr->bits == 1) {
+        value->whole = amd_mask_constant(s, bits);
+    } else if (instr->bits == 64) {
+        value->whole = mach_constant64(s->mach, bits);
+    } else {
+        value->whole = mach_constant(bits);
+        value->upper = AMD_UPPER_ZERO;
+    }
+}
+
+static void select_clock(struct amd_selection *s, const struct ir_instr *instr)
+{
+    enum amd_op op = instr->index == IR_SCOPE_DEVICE ? AMD_S_MEMREALTIME : AMD_S_MEMTIME;
+    struct mach_operand time = mach_new_temp(s->mach, AMD_SGPR, 2);
+
+    amd_emit(s, op, AMD_LIST(time), AMD_NO_OPERANDS)->flags |= MACH_IS_FIXED;
+    amd_define(s, s->at, time);
+}
+
+static void select_arithmetic(struct amd_selection *s, const struct ir_instr *instr)
+{
+    if (ir_ops[instr->op].result == IR_RESULT_BOOL)
+        amd_select_comparison(s, instr);
+    else if (instr->bits == 1)
+        amd_select_boolean(s, instr);
+    else if (ir_has(instr, IR_IS_FLOAT))
+        amd_select_float(s, instr);
+    else if (instr->op == IR_SELECT)
+        amd_select_choice(s, instr);
+    else if (instr->bits == 64 || amd_def(s, instr->src[0])->bits == 64)
+        amd_select_wide_integer(s, instr);
+    else if (instr->op == IR_PACK)
+        amd_select_packing(s, instr);
+    else if (!amd_select_field(s, instr))
+        amd_select_integer(s, instr);
+}
+
+static void select_instr(struct amd_selection *s, const struct ir_instr *instr)
+{
+    if (ir_has(instr, IR_IS_ARITHMETIC)) {
+        select_arithmetic(s, instr);
+        return;
+    }
+
+    switch (instr->op) {
+    case IR_CONST:
+    case IR_UNDEF:
+        select_constant(s, instr);
+        break;
+    case IR_VECTOR:
+    case IR_EXTRACT:
+        amd_select_packing(s, instr);
+        break;
+    case IR_SYSTEM:
+        amd_select_system_value(s, instr);
+        break;
+    case IR_CLOCK:
+        select_clock(s, instr);
+        break;
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_ATOMIC:
+        amd_select_access(s, instr);
+        break;
+    case IR_BARRIER:
+        amd_select_barrier(s, instr);
+        break;
+    default:
+        amd_select_subgroup(s, instr);
+    }
+}
+
+void amd_select(struct amd_program *program, const struct ir_shader *shader)
+{
+    struct arena *arena = program->mach.arena;
+    struct ir_parting *partings = ARENA_RAW(arena, struct ir_parting, shader->constructs.count);
+
+    struct amd_selection s = {
+        .program = program,
+        .mach = &program->mach,
+        .arena = arena,
+        .shader = shader,
+        .partings = partings,
+        .builder = {.program = program},
+    };
+    s.divergent = ir_analyse_partings(shader, partings);
+    s.values = ARENA_NEW(arena, struct amd_value, shader->instrs.count);
+    find_users(&s);
+
+    amd_begin_control(&s);
+    amd_begin_abi(&s);
+
+    for (s.at = 1; s.at < shader->instrs.count;) {
+        const struct ir_instr *instr = amd_def(&s, s.at);
+
+        if (ir_has(instr, IR_IS_CONTROL)) {
+            s.at = amd_select_control(&s);
+        } else {
+            select_instr(&s, instr);
+            s.at++;
+        }
+    }
+
+    amd_finish_control(&s);
+}

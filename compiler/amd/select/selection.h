@@ -1,0 +1,322 @@
+/* What the parts of instruction selection share.
+ *
+ * Selection is one walk in program order. Every IR instruction is given code where it stands, and
+ * may look through its sources to fold them in; the code of a source that all its users have folded
+ * is then unused, and is removed later.
+ *
+ * A divergent value is in VGPRs. A uniform one is wherever the instruction that made it left it,
+ * and is copied to the other file where needed. Every boolean is a lane mask in SGPRs, in which
+ * only the bits of the active lanes mean anything. A value of 8 or 16 bits has a whole register. */
+#ifndef COMPILER_AMD_SELECT_SELECTION_H
+#define COMPILER_AMD_SELECT_SELECTION_H
+
+#include "compiler/amd/machine.h"
+#include "compiler/ir/divergence.h"
+
+/* What the register of a narrow value holds above it. */
+enum amd_upper_bits {
+    AMD_UPPER_JUNK,
+    AMD_UPPER_ZERO,
+    AMD_UPPER_SIGN,
+};
+
+struct amd_value {
+    struct mach_operand whole;
+    struct mach_operand *words; /* of a value that has several; they may be in either file */
+    struct mach_instr *maker;   /* the VALU instruction whose result it is, if it may be changed */
+
+    uint32_t uses;
+    ir_value last_user;
+    uint32_t exact_in; /* the `id` of the active lanes, if this mask is zero outside them */
+    uint8_t upper;     /* enum amd_upper_bits */
+};
+
+/* What is known of the lanes that are active. */
+struct amd_lanes {
+    uint32_t id;              /* the same for the same lanes; never 0 */
+    struct mach_operand copy; /* a temp or constant that equals EXEC, or undefined */
+};
+
+/* An operand's copy in another file. */
+struct amd_copy {
+    struct mach_operand operand;
+    uint32_t usable_before; /* a position in the IR */
+};
+
+#define AMD_CACHED_CONSTANTS 8
+
+struct amd_cached_constant {
+    uint32_t bits;
+    struct amd_copy copy;
+};
+
+/* The registers that a wave starts with; undefined where the shader does not need them. */
+struct amd_inputs {
+    struct mach_operand user_sgprs[COMPILER_AMD_MAX_USER_SGPRS];
+    struct mach_operand root_address;
+    struct mach_operand workgroup_id[3];
+    struct mach_operand workgroup_info;
+    struct mach_operand local_id[3];
+
+    /* For each word of the root, one more than the number of the user SGPR that holds it, or 0. */
+    uint8_t holders[COMPILER_MAX_ROOT_B / 4];
+};
+
+struct amd_selection {
+    struct amd_program *program;
+    struct mach_program *mach;
+    struct arena *arena;
+    const struct ir_shader *shader;
+
+    const bool *divergent;
+    const struct ir_parting *partings;
+    struct amd_value *values;
+    struct amd_inputs inputs;
+    struct amd_control *control;
+
+    uint32_t at;        /* the IR instruction being selected */
+    uint32_t run_start; /* the last marker of control flow before it */
+    uint32_t scope_end; /* of the construct, or side of an if, that holds it */
+
+    struct mach_block *block; /* NULL where nothing can be reached */
+    struct amd_builder builder;
+    struct amd_lanes lanes;
+    ir_value in_scc; /* the boolean that SCC holds, if any */
+
+    struct amd_copy data_address;
+    ARRAY(struct amd_copy) copies; /* for each temp */
+    struct amd_cached_constant constants[AMD_FILE_COUNT][AMD_CACHED_CONSTANTS];
+};
+
+/* The opcode of a lane mask's width: AMD_MASK_OP(s, AMD_S_AND). */
+#define AMD_MASK_OP(s, stem) ((s)->program->wave_size == 64 ? stem##_B64 : stem##_B32)
+
+/* ---- Looking at the IR ---- */
+
+static inline const struct ir_instr *amd_def(const struct amd_selection *s, ir_value value)
+{
+    return ir_at(s->shader, value);
+}
+
+static inline bool amd_is_const(const struct amd_selection *s, ir_value value)
+{
+    return amd_def(s, value)->op == IR_CONST;
+}
+
+static inline bool amd_is_const_of(const struct amd_selection *s, ir_value value, uint64_t bits)
+{
+    return amd_is_const(s, value) && amd_def(s, value)->constant == bits;
+}
+
+/* The definition of a value, if it has this opcode and folding it into its user removes it. */
+static inline const struct ir_instr *amd_foldable(const struct amd_selection *s, ir_value value,
+                                                  enum ir_op op)
+{
+    const struct ir_instr *def = amd_def(s, value);
+    return def->op == op && s->values[value].uses == 1 ? def : NULL;
+}
+
+static inline unsigned amd_word_count(const struct ir_instr *instr)
+{
+    return (instr->bits * instr->components + 31U) / 32;
+}
+
+/* ---- operands.c: values, and instructions on operands of any file ---- */
+
+static inline struct mach_operand amd_value(const struct amd_selection *s, ir_value value)
+{
+    return s->values[value].whole;
+}
+
+static inline bool amd_is_vgpr(const struct amd_selection *s, struct mach_operand operand)
+{
+    return operand.kind == MACH_TEMP && mach_file_of(s->mach, operand) == AMD_VGPR;
+}
+
+static inline bool amd_is_inline(struct mach_operand operand, enum amd_type type)
+{
+    return operand.kind == MACH_CONSTANT && operand.words == 1 &&
+           amd_inline_constant(operand.value, type) != AMD_REG_LITERAL;
+}
+
+/* The second source of s_bfe. */
+static inline struct mach_operand amd_scalar_field(unsigned offset, unsigned count)
+{
+    return mach_constant(offset | count << 16);
+}
+
+static inline struct mach_instr *amd_last(const struct amd_selection *s)
+{
+    return ARRAY_LAST(s->builder.list);
+}
+
+/* The carry out of the last instruction, as a source. */
+static inline struct mach_operand amd_last_carry(const struct amd_selection *s)
+{
+    return mach_temp_operand(s->mach, mach_defs(amd_last(s))[1].value);
+}
+
+void amd_define(struct amd_selection *s, ir_value value, struct mach_operand whole);
+void amd_define_words(struct amd_selection *s, ir_value value, const struct mach_operand *words);
+void amd_define_pair(struct amd_selection *s, ir_value value, struct mach_operand low,
+                     struct mach_operand high);
+
+struct mach_operand amd_word(const struct amd_selection *s, ir_value value, unsigned index);
+struct mach_operand amd_mask_constant(struct amd_selection *s, bool value);
+
+/* An operand in a file. Only a uniform one can be made scalar, and a constant already is. */
+struct mach_operand amd_to_vgpr(struct amd_selection *s, struct mach_operand operand);
+struct mach_operand amd_to_sgpr(struct amd_selection *s, struct mach_operand operand);
+struct mach_operand amd_to_scalar(struct amd_selection *s, struct mach_operand operand);
+
+/* The same for a value of any number of words. */
+struct mach_operand amd_vgprs(struct amd_selection *s, ir_value value);
+struct mach_operand amd_sgprs(struct amd_selection *s, ir_value value);
+struct mach_operand amd_scalar(struct amd_selection *s, ir_value value);
+
+/* Whether amd_scalar needs no instruction. */
+bool amd_is_scalar(const struct amd_selection *s, ir_value value);
+
+struct mach_operand amd_collect(struct amd_selection *s, enum amd_file file,
+                                const struct mach_operand *words, unsigned count);
+void amd_split(struct amd_selection *s, struct mach_operand whole, struct mach_operand *words);
+
+/* Appends an instruction as it is given. */
+struct mach_instr *amd_emit(struct amd_selection *s, unsigned op, const struct mach_operand *defs,
+                            unsigned def_count, const struct mach_operand *sources,
+                            unsigned source_count);
+
+/* These copy the sources that the instruction cannot read where they are, and return its result, if
+ * it has one. The instruction is amd_last afterwards. */
+struct mach_operand amd_salu(struct amd_selection *s, enum amd_op op,
+                             const struct mach_operand *sources, unsigned count);
+struct mach_operand amd_valu(struct amd_selection *s, enum amd_op op,
+                             const struct mach_operand *sources, unsigned count);
+
+/* ---- sources.c: folding signs and parts of registers into an instruction ---- */
+
+/* Some bits of a value of up to 32, extended. */
+struct amd_field {
+    ir_value value;
+    uint8_t offset;
+    uint8_t count;
+    bool is_signed;
+};
+
+/* A float, with the modifiers that make another of it. */
+struct amd_signed {
+    ir_value value;
+    bool neg;
+    bool abs;
+};
+
+/* A value as a field of another, or else of itself. Beyond its own instruction, this looks through
+ * those that other users keep alive only if `through_shared`. */
+struct amd_field amd_find_field(const struct amd_selection *s, ir_value value, bool through_shared);
+
+struct amd_signed amd_find_signs(const struct amd_selection *s, ir_value value);
+
+/* A VALU instruction on IR values, which takes in their signs, and the bytes and halves that they
+ * are of other registers. `negated` has a bit for each source. */
+struct mach_operand amd_valu_of(struct amd_selection *s, enum amd_op op, const ir_value *sources,
+                                unsigned count, unsigned negated);
+
+#define AMD_VALUES(...) \
+    (const ir_value[]){__VA_ARGS__}, sizeof((const ir_value[]){__VA_ARGS__}) / sizeof(ir_value)
+
+/* ---- booleans.c ---- */
+
+/* The lanes in which a boolean is true. */
+struct amd_condition {
+    struct mach_operand mask;
+    bool is_negated; /* they are the zeros of the mask */
+    bool is_exact;   /* it is not negated, and has no inactive lane */
+};
+
+struct amd_condition amd_condition(struct amd_selection *s, ir_value value, bool negate);
+
+/* The same, as an exact mask. */
+struct mach_operand amd_lanes_where(struct amd_selection *s, ir_value value, bool negate);
+
+/* Makes SCC a uniform boolean. */
+void amd_set_scc(struct amd_selection *s, ir_value value);
+
+/* ---- The selection of each kind of instruction, which is the one at s->at ---- */
+
+/* Whether the integer instruction belongs on the SALU. */
+bool amd_prefers_salu(const struct amd_selection *s, const struct ir_instr *instr);
+bool amd_is_scalar_load(const struct amd_selection *s, ir_value value);
+
+void amd_select_system_value(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_comparison(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_boolean(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_choice(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_integer(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_wide_integer(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_packing(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_float(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_access(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_barrier(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_subgroup(struct amd_selection *s, const struct ir_instr *instr);
+
+/* Selects the instruction as a field of another value, if it is one. */
+bool amd_select_field(struct amd_selection *s, const struct ir_instr *instr);
+
+/* Fails the compile: lowering should have removed the instruction. */
+_Noreturn void amd_reject(const struct amd_selection *s);
+
+/* ---- abi.c ---- */
+
+/* Decides what the wave starts with, fills in the program's info, and emits its first code. */
+void amd_begin_abi(struct amd_selection *s);
+
+struct mach_operand amd_lane_id(struct amd_selection *s);
+
+/* ---- control_flow.c ---- */
+
+void amd_begin_control(struct amd_selection *s);
+void amd_finish_control(struct amd_selection *s);
+
+/* EXEC, as a temp or a constant. */
+struct mach_operand amd_active_lanes(struct amd_selection *s);
+
+/* Selects a marker or a break, with its phis, and returns the position to go on from. */
+uint32_t amd_select_control(struct amd_selection *s);
+
+/* ---- expand.c ---- */
+
+enum amd_selected_op {
+    /* Combine the source over lanes. The arguments are those of enum amd_reduction_argument. A
+     * second definition is an SGPR to work in. A reduction of the whole wave defines an SGPR. */
+    AMD_REDUCE = AMD_FIRST_SELECTED_OP,
+    AMD_INCLUSIVE_SCAN,
+    AMD_EXCLUSIVE_SCAN,
+
+    /* In wave64, reads source 0 in the other half of the wave: in the same lane of it, or, given a
+     * second source, in the lane with that address for ds_bpermute_b32. */
+    AMD_READ_OTHER_HALF,
+
+    /* v_cvt_f16_f32 to nearest even. Argument 0 is the rounding mode to go back to. */
+    AMD_CONVERT_TO_NEAREST,
+};
+
+enum amd_reduction_argument {
+    AMD_REDUCTION_OP, /* enum ir_op */
+    AMD_REDUCTION_CLUSTER,
+    AMD_REDUCTION_ALL_ACTIVE,
+};
+
+#define AMD_SHARED_VGPR_GRANULE 8
+#define AMD_ROW_LANES 16
+#define AMD_HALF_WAVE_LANES 32
+
+/* Gives an instruction the DPP form, for all rows and banks. */
+void amd_set_dpp(struct mach_instr *instr, unsigned control);
+
+/* The DPP control with which each lane of a quad reads lane `first ^ (lane & varying_bits)`. */
+unsigned amd_quad_permutation(unsigned first, unsigned varying_bits);
+
+/* The VALU opcode for a 32-bit operation of two sources. */
+enum amd_op amd_combining_op(enum ir_op op);
+
+#endif

@@ -1,0 +1,232 @@
+/* What a VALU instruction can do to its sources for free: change a float's sign, and read one byte
+ * or half of a register, through SDWA or op_sel. */
+#include "compiler/amd/select/selection.h"
+
+/* How far a search looks back, so that a long chain is not walked by each of its members. */
+#define MAX_STEPS 4
+
+struct amd_signed amd_find_signs(const struct amd_selection *s, ir_value value)
+{
+    struct amd_signed found = {.value = value};
+
+    for (unsigned step = 0; step < MAX_STEPS; step++) {
+        const struct ir_instr *def = amd_def(s, found.value);
+
+        if (def->op == IR_FABS)
+            found.abs = true;
+        else if (def->op == IR_FNEG)
+            found.neg ^= !found.abs;
+        else
+            break;
+        found.value = def->src[0];
+    }
+
+    return found;
+}
+
+/* The field of its first source that an instruction makes; its count is 0 if it makes none. */
+static struct amd_field field_made_by(const struct amd_selection *s, const struct ir_instr *instr)
+{
+    const struct amd_field none = {0};
+    ir_value source = instr->src[0];
+
+    if (!ir_has(instr, IR_IS_ARITHMETIC) || amd_def(s, source)->bits > 32)
+        return none;
+
+    unsigned width = amd_def(s, source)->bits;
+    bool has_constant = instr->src[1] && amd_is_const(s, instr->src[1]);
+    uint64_t constant = has_constant ? amd_def(s, instr->src[1])->constant : 0;
+
+    switch (instr->op) {
+    case IR_ZEXT:
+    case IR_SEXT:
+        return (struct amd_field){source, 0, width, instr->op == IR_SEXT};
+    case IR_TRUNC:
+        return (struct amd_field){source, 0, instr->bits, false};
+    case IR_HIGH:
+        return (struct amd_field){source, instr->bits, instr->bits, false};
+    case IR_IAND:
+        if (!is_power_of_two(constant + 1))
+            return none;
+        return (struct amd_field){source, 0, count_bits(constant), false};
+    case IR_USHR:
+    case IR_ISHR:
+        if (!has_constant || constant >= width)
+            return none;
+        return (struct amd_field){source, constant, width - constant, instr->op == IR_ISHR};
+    case IR_UBFE:
+    case IR_IBFE:
+        if (!has_constant || !amd_is_const(s, instr->src[2]))
+            return none;
+        uint64_t count = amd_def(s, instr->src[2])->constant % 32;
+        if (constant % 32 + count > width)
+            return none;
+        return (struct amd_field){source, constant % 32, count, instr->op == IR_IBFE};
+    default:
+        return none;
+    }
+}
+
+/* Turns a field of `inner` into one of inner's own source, where that is possible. */
+static bool compose(struct amd_field *outer, struct amd_field inner, unsigned result_bits)
+{
+    if (outer->offset >= inner.count)
+        return false;
+
+    if (outer->offset + outer->count > inner.count) {
+        if (inner.is_signed && !outer->is_signed && outer->count < result_bits)
+            return false;
+        outer->count = inner.count - outer->offset;
+        outer->is_signed = inner.is_signed;
+    }
+
+    outer->value = inner.value;
+    outer->offset += inner.offset;
+    return true;
+}
+
+struct amd_field amd_find_field(const struct amd_selection *s, ir_value value, bool through_shared)
+{
+    unsigned bits = amd_def(s, value)->bits;
+    struct amd_field field = {value, 0, bits, false};
+
+    for (unsigned step = 0; step < MAX_STEPS; step++) {
+        const struct ir_instr *def = amd_def(s, field.value);
+        bool is_shared = step > 0 && s->values[field.value].uses > 1 && def->op != IR_TRUNC;
+
+        if ((is_shared && !through_shared) || !compose(&field, field_made_by(s, def), bits))
+            break;
+    }
+
+    return field;
+}
+
+/* The byte or half of another register that a source is, if reading it there saves code. */
+static bool find_part(const struct amd_selection *s, ir_value value, struct amd_field *part)
+{
+    const struct amd_value *held = &s->values[value];
+    unsigned bits = amd_def(s, value)->bits;
+
+    if (bits > 32 || held->uses > (bits == 16 ? 2 : 1))
+        return false;
+
+    *part = amd_find_field(s, value, true);
+    if (part->value == value || (part->count != 8 && part->count != 16) ||
+        part->offset % part->count != 0)
+        return false;
+
+    struct mach_operand whole = amd_value(s, part->value);
+    return whole.kind == MACH_TEMP && whole.value != held->whole.value &&
+           amd_is_vgpr(s, held->whole);
+}
+
+static enum amd_sdwa_sel selector_of(struct amd_field part)
+{
+    if (part.count == 8)
+        return AMD_SDWA_BYTE_0 + part.offset / 8;
+    return AMD_SDWA_WORD_0 + part.offset / 16;
+}
+
+static bool can_use_sdwa(const struct amd_selection *s, enum amd_op op, const ir_value *sources,
+                         unsigned count)
+{
+    if (!amd_op_has_form(op, AMD_FORM_SDWA))
+        return false;
+
+    for (unsigned i = 0; i < count; i++) {
+        struct mach_operand operand = amd_value(s, sources[i]);
+        if (operand.kind == MACH_CONSTANT && !amd_is_inline(operand, amd_op_infos[op].src_types[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Replaces sources by the registers of which they are parts. */
+static void fold_parts(const struct amd_selection *s, enum amd_op op, ir_value *sources,
+                       unsigned count, struct amd_fields *fields)
+{
+    for (unsigned i = 0; i < count; i++) {
+        enum amd_type type = amd_op_infos[op].src_types[i];
+        struct amd_field part;
+
+        if (!find_part(s, sources[i], &part))
+            continue;
+
+        if (amd_op_has(op, AMD_OP_OP_SEL)) {
+            if (amd_type_sizes_B[type] != 2 || part.count != 16)
+                continue;
+            fields->op_sel |= part.offset / 16 << i;
+        } else {
+            if (!can_use_sdwa(s, op, sources, count) || (part.is_signed && amd_type_is_float(type)))
+                continue;
+            if (fields->form != AMD_FORM_SDWA) {
+                fields->form = AMD_FORM_SDWA;
+                fields->sdwa = (struct amd_sdwa){
+                    .dst_sel = AMD_SDWA_DWORD,
+                    .src_sel = {AMD_SDWA_DWORD, AMD_SDWA_DWORD},
+                };
+            }
+            fields->sdwa.src_sel[i] = selector_of(part);
+            fields->sdwa.sext |= part.is_signed << i;
+        }
+        sources[i] = part.value;
+    }
+}
+
+static struct mach_operand negate_constant(struct amd_selection *s, ir_value constant)
+{
+    const struct ir_instr *def = amd_def(s, constant);
+    uint64_t bits = mach_constant_bits(s->mach, amd_value(s, constant));
+
+    bits ^= UINT64_C(1) << (def->bits - 1);
+    return def->bits == 64 ? mach_constant64(s->mach, bits) : mach_constant(bits);
+}
+
+/* A subtraction needs no modifier, so it has a short encoding. */
+static enum amd_op subtract_instead(enum amd_op op, struct amd_fields *fields)
+{
+    bool is_half = op == AMD_V_ADD_F16;
+    unsigned neg = fields->neg;
+
+    if ((op != AMD_V_ADD_F32 && !is_half) || !is_power_of_two(neg))
+        return op;
+
+    enum amd_op subtract = is_half ? AMD_V_SUB_F16 : AMD_V_SUB_F32;
+    fields->neg = 0;
+    return neg == 1 ? amd_op_infos[subtract].swapped : subtract;
+}
+
+struct mach_operand amd_valu_of(struct amd_selection *s, enum amd_op op, const ir_value *sources,
+                                unsigned count, unsigned negated)
+{
+    struct amd_fields fields = {.neg = negated};
+    ir_value values[AMD_MAX_SOURCES];
+
+    for (unsigned i = 0; i < count; i++) {
+        values[i] = sources[i];
+        if (!amd_op_has(op, AMD_OP_NEG_ABS) || !amd_type_is_float(amd_op_infos[op].src_types[i]))
+            continue;
+
+        struct amd_signed source = amd_find_signs(s, sources[i]);
+        values[i] = source.value;
+        fields.neg ^= source.neg << i;
+        fields.abs |= source.abs << i;
+    }
+    fold_parts(s, op, values, count, &fields);
+
+    struct mach_operand operands[AMD_MAX_SOURCES];
+    for (unsigned i = 0; i < count; i++) {
+        operands[i] = amd_value(s, values[i]);
+
+        bool is_only_negated = (fields.neg & ~fields.abs) >> i & 1;
+        if (is_only_negated && operands[i].kind == MACH_CONSTANT && !fields.form) {
+            operands[i] = negate_constant(s, values[i]);
+            fields.neg ^= 1U << i;
+        }
+    }
+
+    op = subtract_instead(op, &fields);
+    struct mach_operand result = amd_valu(s, op, operands, count);
+    *amd_fields(amd_last(s)) = fields;
+    return result;
+}

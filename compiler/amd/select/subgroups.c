@@ -1,0 +1,190 @@
+/* Operations across the lanes of a wave. Those that need its inactive lanes too are one
+ * instruction until registers are allocated; see expand.c. */
+#include "compiler/amd/select/selection.h"
+
+#define QUAD_LANES 4
+
+static void select_ballot(struct amd_selection *s, const struct ir_instr *instr)
+{
+    if (instr->bits != s->program->wave_size)
+        amd_reject(s);
+
+    if (amd_is_const_of(s, instr->src[0], true))
+        amd_define(s, s->at, amd_active_lanes(s));
+    else
+        amd_define(s, s->at, amd_lanes_where(s, instr->src[0], false));
+}
+
+static void select_inverse_ballot(struct amd_selection *s, const struct ir_instr *instr)
+{
+    if (!s->divergent[instr->src[0]]) {
+        amd_define(s, s->at, amd_scalar(s, instr->src[0]));
+        return;
+    }
+
+    enum amd_op shift = s->program->wave_size == 64 ? AMD_V_LSHRREV_B64 : AMD_V_LSHRREV_B32;
+    struct mach_operand words[2];
+    amd_split(s, amd_valu(s, shift, AMD_LIST(amd_lane_id(s), amd_value(s, instr->src[0]))), words);
+
+    struct mach_operand bit = amd_valu(s, AMD_V_AND_B32, AMD_LIST(mach_constant(1), words[0]));
+    amd_define(s, s->at, amd_valu(s, AMD_V_CMP_NE_U32, AMD_LIST(mach_constant(0), bit)));
+}
+
+static void select_count_below(struct amd_selection *s, const struct ir_instr *instr)
+{
+    struct mach_operand count = amd_valu(s, AMD_V_MBCNT_LO_U32_B32,
+                                         AMD_LIST(amd_word(s, instr->src[0], 0), mach_constant(0)));
+
+    if (s->program->wave_size == 64)
+        count = amd_valu(s, AMD_V_MBCNT_HI_U32_B32, AMD_LIST(amd_word(s, instr->src[0], 1), count));
+    amd_define(s, s->at, count);
+}
+
+static struct mach_operand read_lane(struct amd_selection *s, const struct ir_instr *instr)
+{
+    struct mach_operand lane = amd_scalar(s, instr->src[1]);
+
+    if (lane.kind == MACH_CONSTANT)
+        lane.value %= s->program->wave_size;
+    return amd_valu(s, AMD_V_READLANE_B32, AMD_LIST(amd_vgprs(s, instr->src[0]), lane));
+}
+
+static struct mach_operand read_other_half(struct amd_selection *s,
+                                           const struct mach_operand *sources, unsigned count)
+{
+    struct mach_operand result = mach_new_temp(s->mach, AMD_VGPR, 1);
+
+    amd_emit(s, AMD_READ_OTHER_HALF, AMD_LIST(result), sources, count);
+    s->program->wave_vgpr_count = MAX(s->program->wave_vgpr_count, 1);
+    s->program->info.shared_vgprs = AMD_SHARED_VGPR_GRANULE;
+    return result;
+}
+
+static bool uses_both_halves(const struct amd_selection *s)
+{
+    return s->program->wave_size == 64 && ir_workgroup_lanes(s->shader) > AMD_HALF_WAVE_LANES;
+}
+
+/* ds_bpermute_b32 reaches only the lanes of its own half of a wave64. */
+static struct mach_operand shuffle(struct amd_selection *s, struct mach_operand data,
+                                   struct mach_operand lane)
+{
+    struct mach_operand address = amd_valu(s, AMD_V_LSHLREV_B32, AMD_LIST(mach_constant(2), lane));
+    struct mach_operand near = mach_new_temp(s->mach, AMD_VGPR, 1);
+
+    amd_emit(s, AMD_DS_BPERMUTE_B32, AMD_LIST(near), AMD_LIST(address, data));
+    if (!uses_both_halves(s))
+        return near;
+
+    struct mach_operand far = read_other_half(s, AMD_LIST(data, address));
+    struct mach_operand distance = amd_valu(s, AMD_V_XOR_B32, AMD_LIST(lane, amd_lane_id(s)));
+    struct mach_operand is_near =
+        amd_valu(s, AMD_V_CMP_GT_U32, AMD_LIST(mach_constant(AMD_HALF_WAVE_LANES), distance));
+    return amd_valu(s, AMD_V_CNDMASK_B32, AMD_LIST(far, near, is_near));
+}
+
+static struct mach_operand move_with_dpp(struct amd_selection *s, struct mach_operand data,
+                                         unsigned control)
+{
+    struct mach_operand result = amd_valu(s, AMD_V_MOV_B32, AMD_LIST(data));
+
+    amd_set_dpp(amd_last(s), control);
+    amd_fields(amd_last(s))->dpp.bound_ctrl = true;
+    return result;
+}
+
+/* The selectors of v_permlanex16_b32 with which eight lanes, from `first` on, read lane ^ mask. */
+static struct mach_operand permlane_selectors(struct amd_selection *s, unsigned first,
+                                              unsigned mask)
+{
+    uint32_t selectors = 0;
+    for (unsigned i = 0; i < AMD_ROW_LANES / 2; i++)
+        selectors |= ((first + i) ^ mask) % AMD_ROW_LANES << 4 * i;
+    return amd_to_sgpr(s, mach_constant(selectors));
+}
+
+static struct mach_operand shuffle_xor(struct amd_selection *s, struct mach_operand data,
+                                       unsigned mask)
+{
+    if (mask < AMD_ROW_LANES)
+        return move_with_dpp(s, data, AMD_DPP_ROW_XMASK + mask);
+
+    if (mask < AMD_HALF_WAVE_LANES) {
+        struct mach_operand low = permlane_selectors(s, 0, mask);
+        struct mach_operand high = permlane_selectors(s, AMD_ROW_LANES / 2, mask);
+        struct mach_operand result = amd_valu(s, AMD_V_PERMLANEX16_B32, AMD_LIST(data, low, high));
+        amd_fields(amd_last(s))->op_sel = AMD_PERMLANE_FETCH_INACTIVE;
+        return result;
+    }
+
+    if (mask >= s->program->wave_size || !uses_both_halves(s))
+        return data;
+    if (mask == AMD_HALF_WAVE_LANES)
+        return read_other_half(s, AMD_LIST(data));
+
+    struct mach_operand lane =
+        amd_valu(s, AMD_V_XOR_B32, AMD_LIST(mach_constant(mask), amd_lane_id(s)));
+    struct mach_operand address = amd_valu(s, AMD_V_LSHLREV_B32, AMD_LIST(mach_constant(2), lane));
+    return read_other_half(s, AMD_LIST(data, address));
+}
+
+static struct mach_operand combine_lanes(struct amd_selection *s, const struct ir_instr *instr)
+{
+    enum amd_selected_op op = AMD_REDUCE + (instr->op - IR_REDUCE);
+    unsigned cluster = op == AMD_REDUCE ? instr->reduction.cluster : s->program->wave_size;
+    bool is_scalar = op == AMD_REDUCE && cluster == s->program->wave_size;
+    struct mach_operand source = amd_vgprs(s, instr->src[0]);
+
+    if (cluster == 1)
+        return source;
+
+    struct mach_operand result = mach_new_temp(s->mach, is_scalar ? AMD_SGPR : AMD_VGPR, 1);
+    struct mach_operand work = mach_with(mach_new_temp(s->mach, AMD_SGPR, 1), MACH_EARLY);
+    struct mach_instr *emitted = amd_emit(s, op, AMD_LIST(result, work), AMD_LIST(source));
+
+    uint32_t *arguments = amd_fields(emitted)->arguments;
+    arguments[AMD_REDUCTION_OP] = instr->reduction.op;
+    arguments[AMD_REDUCTION_CLUSTER] = cluster;
+    arguments[AMD_REDUCTION_ALL_ACTIVE] = s->lanes.copy.kind == MACH_CONSTANT;
+
+    bool has_dpp = amd_op_has_form(amd_combining_op(instr->reduction.op), AMD_FORM_DPP16);
+    s->program->wave_vgpr_count = MAX(s->program->wave_vgpr_count, has_dpp ? 2 : 3);
+    return result;
+}
+
+static struct mach_operand read_other_lanes(struct amd_selection *s, const struct ir_instr *instr)
+{
+    struct mach_operand data = amd_value(s, instr->src[0]);
+
+    if (!s->divergent[instr->src[0]] || !amd_is_vgpr(s, data))
+        return data;
+
+    switch (instr->op) {
+    case IR_READ_FIRST:
+        return amd_valu(s, AMD_V_READFIRSTLANE_B32, AMD_LIST(data));
+    case IR_SHUFFLE_XOR:
+        return shuffle_xor(s, data, instr->index);
+    case IR_QUAD_BROADCAST:
+        return move_with_dpp(s, data, amd_quad_permutation(instr->index % QUAD_LANES, 0));
+    default:
+        if (instr->op == IR_READ_LANE || !s->divergent[instr->src[1]])
+            return read_lane(s, instr);
+        return shuffle(s, data, amd_value(s, instr->src[1]));
+    }
+}
+
+void amd_select_subgroup(struct amd_selection *s, const struct ir_instr *instr)
+{
+    if (instr->op == IR_BALLOT)
+        select_ballot(s, instr);
+    else if (instr->op == IR_INVERSE_BALLOT)
+        select_inverse_ballot(s, instr);
+    else if (instr->op == IR_COUNT_BELOW)
+        select_count_below(s, instr);
+    else if (!ir_has(instr, IR_IS_CONVERGENT) || instr->bits != 32)
+        amd_reject(s);
+    else if (instr->op >= IR_REDUCE && instr->op <= IR_EXCLUSIVE_SCAN)
+        amd_define(s, s->at, combine_lanes(s, instr));
+    else
+        amd_define(s, s->at, read_other_lanes(s, instr));
+}
