@@ -1,1 +1,2 @@
 subdir('demo')
+executable('scoria-compile', 'compile.c', dependencies: compiler_dep)
