@@ -48,6 +48,7 @@ struct spv_frame {
     const struct spv_block *from;
     struct spv_visit **cases; /* ends with NULL */
     ir_label loop;
+    uint32_t serial;
 };
 
 /* The walk over one call of a function. */
@@ -89,7 +90,19 @@ static void push_frame(struct walk *w, struct spv_frame frame)
 {
     if (w->r->frames.count == MAX_FRAMES)
         spv_fail(w->r, "control flow is nested too deeply");
+    frame.serial = ++w->r->frame_serial;
     *ARRAY_ADD(w->r->arena, &w->r->frames) = frame;
+}
+
+struct spv_scope spv_current_scope(const struct spv_reader *r)
+{
+    return (struct spv_scope){r->frames.count, r->frames.count ? ARRAY_LAST(&r->frames).serial : 0};
+}
+
+bool spv_scope_is_open(const struct spv_reader *r, struct spv_scope scope)
+{
+    return !scope.depth ||
+           (scope.depth <= r->frames.count && r->frames.at[scope.depth - 1].serial == scope.serial);
 }
 
 /* Phis. */

@@ -91,9 +91,12 @@ static void transfer_pointee(struct spv_reader *r, const struct transfer *transf
  * value and a store does nothing. */
 static bool is_in_variable(struct spv_reader *r, const struct spv_pointer *pointer)
 {
+    if (!spv_scope_is_open(r, pointer->registers->scope))
+        spv_fail(r, "the variable is used outside its function");
+
     const uint8_t *widths = spv_widths(r, pointer->pointee);
     uint32_t count = pointer->pointee->scalars;
-    const struct spv_type *whole = pointer->whole;
+    const struct spv_type *whole = pointer->registers->type;
     return (uint64_t)pointer->constant + count <= whole->scalars &&
            memcmp(widths, whole->widths + pointer->constant, count) == 0;
 }
@@ -127,7 +130,7 @@ const ir_value *spv_load(struct spv_reader *r, const struct spv_pointer *pointer
         if (!is_in_variable(r, pointer))
             return spv_undefined(r, type);
         for (uint32_t i = 0; i < type->scalars; i++)
-            scalars[i] = ir_get(r->b, pointer->vars[pointer->constant + i]);
+            scalars[i] = ir_get(r->b, pointer->registers->vars[pointer->constant + i]);
         break;
     case SPV_IN_BUILT_IN:
         for (uint32_t i = 0; i < type->scalars; i++)
@@ -154,7 +157,8 @@ void spv_store(struct spv_reader *r, const struct spv_pointer *pointer, const ir
         spv_fail(r, "the pointer cannot be written through");
     } else if (is_in_variable(r, pointer)) {
         for (uint32_t i = 0; i < pointer->pointee->scalars; i++)
-            ir_set(r->b, pointer->vars[pointer->constant + i], ir_reach(r->b, scalars[i]));
+            ir_set(r->b, pointer->registers->vars[pointer->constant + i],
+                   ir_reach(r->b, scalars[i]));
     }
 }
 

@@ -24,6 +24,13 @@ enum spv_place {
     SPV_IN_BUILT_IN,
 };
 
+/* A variable that is a builder variable for each scalar. */
+struct spv_registers {
+    const struct spv_type *type;
+    const ir_var *vars;
+    struct spv_scope scope;
+};
+
 /* Its values may be out of scope, like those of a struct spv_value. */
 struct spv_pointer {
     struct spv_type *pointee;
@@ -48,10 +55,7 @@ struct spv_pointer {
             uint32_t set;
             uint32_t binding;
         };
-        struct {
-            const ir_var *vars;
-            const struct spv_type *whole; /* the type of the variable that they hold */
-        };
+        const struct spv_registers *registers;
         uint32_t variable; /* in IR_SPACE_PRIVATE */
         uint32_t built_in;
     };

@@ -171,6 +171,12 @@ struct spv_block {
     struct spv_visit *visit;
 };
 
+/* One of the walk's open constructs, to which builder variables are confined. */
+struct spv_scope {
+    uint32_t depth; /* 0 for the whole shader */
+    uint32_t serial;
+};
+
 /* The reader. */
 
 struct spv_instruction {
@@ -208,6 +214,7 @@ struct spv_reader {
     uint32_t call_count;
     uint32_t call_depth;
     ARRAY(struct spv_frame) frames;
+    uint32_t frame_serial;
 };
 
 /* reader.c */
@@ -362,6 +369,9 @@ struct spv_function *spv_analyse(struct spv_reader *r, uint32_t id);
 
 /* Emits a function's body in line, and returns its result. Its parameters have been defined. */
 const ir_value *spv_emit_function(struct spv_reader *r, const struct spv_function *function);
+
+struct spv_scope spv_current_scope(const struct spv_reader *r);
+bool spv_scope_is_open(const struct spv_reader *r, struct spv_scope scope);
 
 /* Each of these emits the current instruction and returns true, if it is one of its own. */
 

@@ -307,9 +307,12 @@ void spv_emit_variable(struct spv_reader *r)
     if (needs_memory(entry)) {
         place_in_private_memory(r, &pointer);
     } else {
+        struct spv_registers *registers = ARENA_NEW(r->arena, struct spv_registers, 1);
+        registers->type = pointer.pointee;
+        registers->vars = spv_new_vars(r, pointer.pointee);
+        registers->scope = spv_current_scope(r);
         pointer.place = SPV_IN_REGISTERS;
-        pointer.vars = spv_new_vars(r, pointer.pointee);
-        pointer.whole = pointer.pointee;
+        pointer.registers = registers;
     }
     spv_define_pointer(r, r->instr.result, entry->type, &pointer);
 
