@@ -73,9 +73,11 @@ static void read_vector_or_matrix(struct spv_reader *r, struct spv_type *type,
 static void read_array(struct spv_reader *r, struct spv_type *type)
 {
     uint64_t length = spv_constant_operand(r, 1);
-    if (!length || length > UINT32_MAX)
+    if (length > UINT32_MAX)
         spv_fail(r, "a length of %llu is not supported", (unsigned long long)length);
-    make_sequence(r, type, SPV_TYPE_ARRAY, length);
+
+    /* Applications specialise an array that they do not use to no elements. */
+    make_sequence(r, type, SPV_TYPE_ARRAY, MAX(length, 1));
 }
 
 static void read_struct(struct spv_reader *r, struct spv_type *type)

@@ -44,7 +44,9 @@ class Cases(unittest.TestCase):
         if given("error"):
             status, _, message = modules.run(module, tokens("arguments"))
             self.assertEqual((status, message.count("\n")), (1, 1), message)
-            self.assertIn(given("error")[0], re.sub(r"%\d+", "%", re.sub(r"word \d+", "word", message)))
+            self.assertIn(
+                given("error")[0], re.sub(r"%\d+", "%", re.sub(r"word \d+", "word", message))
+            )
             return
 
         if suffix == ".spvasm":
@@ -85,7 +87,7 @@ class Limits(unittest.TestCase):
         self.assertEqual(status, 0, message)
 
     def test_damaged_headers(self):
-        module = modules.from_assembly("")
+        module = modules.from_assembly("%r = OpFunctionCall %void %put %1")
 
         def with_word(index, value):
             return module[: 4 * index] + struct.pack("<I", value) + module[4 * index + 4 :]
@@ -221,7 +223,9 @@ class Functions(unittest.TestCase):
             struct.unpack(code, struct.pack(code, *(generator.uniform(*row[2:]) for _ in "xy")))
             for row in rows
         ]
-        status, output, ir = modules.run(module, data=b"".join(struct.pack("<2f", *p) for p in pairs))
+        status, output, ir = modules.run(
+            module, data=b"".join(struct.pack("<2f", *p) for p in pairs)
+        )
         self.assertEqual(status, 0, ir)
 
         results = struct.unpack_from(f"<{len(rows)}f", output)

@@ -58,6 +58,7 @@ layout(constant_id = 2) const float scale = 1.0;
 layout(constant_id = 3) const uint untouched = 9;
 const uint length = gl_WorkGroupSize.x * 2 + 1;
 shared uint table[length];
+shared uint empty[uses_table ? 4 : 0];
 void main()
 {
     if (uses_table) {

@@ -57,7 +57,7 @@ void main()
     report(subgroupExclusiveAdd(ID));
     report(uint(subgroupMax(vec2(0, ID)).y));
     report(uint(subgroupXor(ID == 40)));
-    report(gl_SubgroupId);
+    report(gl_SubgroupID);
     report(gl_SubgroupGeMask.y);
     report(gl_NumSubgroups);
     report(uint(subgroupShuffle(ID == 33, 1)));
