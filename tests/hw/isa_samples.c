@@ -162,7 +162,7 @@ static bool llvm_takes_operands(const struct amd_instr *instr)
         return plain_dst && (is_plain_sgpr(base) || base == AMD_REG_NULL);
     }
 
-    if (info->flags & (AMD_OP_JUMP | AMD_OP_READS_M0) && info->source_count)
+    if (info->flags & (AMD_OP_JUMP | AMD_OP_READS_M0) && info->src_types[0] != AMD_TYPE_NONE)
         return is_plain_sgpr(instr->src[0]) || amd_reg_is_vgpr(instr->src[0]);
 
     return info->src_types[2] != AMD_TYPE_MASK || instr->src[2] < AMD_REG_EXEC_LO;
