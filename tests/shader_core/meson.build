@@ -1,0 +1,21 @@
+shader_core_test_dep = declare_dependency(
+  link_with: static_library('shader_core_test', 'rig.c', dependencies: model_dep),
+  dependencies: [check_dep, model_dep],
+)
+
+test(
+  'shader core programs',
+  executable(
+    'test_shader_programs',
+    'test_programs.c',
+    c_args: '-DPROGRAMS_FOLDER="@0@"'.format(meson.current_source_dir() / 'programs'),
+    dependencies: shader_core_test_dep,
+  ),
+  kwargs: tap,
+)
+
+test(
+  'shader core dispatch',
+  executable('test_shader_dispatch', 'test_dispatch.c', dependencies: shader_core_test_dep),
+  kwargs: tap,
+)

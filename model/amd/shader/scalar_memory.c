@@ -77,9 +77,7 @@ void scalar_memory_prepare(struct step *step, unsigned wave_size)
         .size_B = amd_type_sizes_B[info->memory_type],
     };
 
-    if (info->src_types[AMD_SRC_BASE] == AMD_TYPE_B128 && instr->memory.offset < 0)
-        step_refuse(step, "negative-offset", "a scalar buffer load cannot take a negative offset");
-    else if (step_has(step, AMD_OP_LOAD))
+    if (step_has(step, AMD_OP_LOAD))
         step->run = info->src_types[AMD_SRC_BASE] == AMD_TYPE_B128 ? run_buffer_load : run_load;
     else if (instr->op == AMD_S_MEMTIME || instr->op == AMD_S_MEMREALTIME)
         step->run = run_read_clock;

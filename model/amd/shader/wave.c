@@ -21,9 +21,14 @@ void wave_abort(struct wave *wave)
     const struct program *program = wave->program;
     struct workgroup *group = wave->group;
 
-    char text[AMD_MAX_INSTR_TEXT_B] = "?";
-    if (step->dwords)
+    char text[AMD_MAX_INSTR_TEXT_B];
+    if (step->dwords) {
         amd_print(&step->instr, wave->size, text);
+    } else {
+        uint32_t word;
+        memcpy(&word, program->code + (step->address - program->start_address), sizeof(word));
+        snprintf(text, sizeof(text), ".long 0x%08x", word);
+    }
 
     fault_add_place(&group->fault,
                     "instruction `%s` at pc 0x%" PRIx64 " (shader %s + %#" PRIx64 ")", text,
