@@ -29,6 +29,9 @@ void amd_form_clauses(struct amd_program *program);
 /* Leads edges past empty blocks, and removes those. Only linear successors stay valid. */
 void amd_remove_empty_blocks(struct amd_program *program);
 
+/* Runs all of the above. */
+void amd_finish_program(struct amd_program *program, struct amd_spill_areas areas);
+
 /* Fills in the output's code, `instructions_B` and `instruction_count`. */
 void amd_emit_code(struct amd_program *program, const void *data, size_t data_B,
                    struct compiler_output *output);

@@ -149,6 +149,17 @@ static void describe(const struct back_end *be, struct amd_spill_areas areas,
     info->subgroups_per_core = amd_waves_per_simd(&be->group, vgprs) * amd_mask_words(program);
 }
 
+void amd_finish_program(struct amd_program *program, struct amd_spill_areas areas)
+{
+    amd_lower(program, areas);
+    amd_drop_short_skips(program);
+    amd_simplify_exec(program);
+    amd_insert_waits(program);
+    amd_form_clauses(program);
+    amd_remove_empty_blocks(program);
+    mach_after_pass(&program->mach, "lowering");
+}
+
 static void generate(struct ir_shader *shader, struct compiler_output *output)
 {
     struct back_end be = {
@@ -162,14 +173,7 @@ static void generate(struct ir_shader *shader, struct compiler_output *output)
         select_instructions(&be, true);
     struct amd_spill_areas areas = allocate(&be);
 
-    amd_lower(program, areas);
-    amd_drop_short_skips(program);
-    amd_simplify_exec(program);
-    amd_insert_waits(program);
-    amd_form_clauses(program);
-    amd_remove_empty_blocks(program);
-    mach_after_pass(&program->mach, "lowering");
-
+    amd_finish_program(program, areas);
     amd_emit_code(program, shader->data.at, shader->data.count, output);
     describe(&be, areas, &output->info);
 }

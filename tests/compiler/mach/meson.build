@@ -9,3 +9,9 @@ test(
   ),
   kwargs: tap,
 )
+
+test(
+  'AMD passes',
+  executable('test_amd_passes', 'test_amd_passes.c', dependencies: [check_dep, compiler_dep]),
+  kwargs: tap,
+)
