@@ -1,0 +1,96 @@
+glslang = find_program('glslangValidator')
+vulkan_registry = vulkan_loader_dep.get_variable('prefix') / 'share/vulkan/registry/vk.xml'
+
+icd_sources = files(
+  'amd/dispatch.c',
+  'amd/dma.c',
+  'amd/shader.c',
+  'amd/sync.c',
+  'amd/vendor.c',
+  'vk/binary.c',
+  'vk/buffer.c',
+  'vk/capabilities.c',
+  'vk/cmd_barrier.c',
+  'vk/cmd_bind.c',
+  'vk/cmd_copy.c',
+  'vk/cmd_dispatch.c',
+  'vk/command_buffer.c',
+  'vk/command_pool.c',
+  'vk/descriptor_pool.c',
+  'vk/descriptor_set.c',
+  'vk/descriptor_template.c',
+  'vk/device.c',
+  'vk/disk_cache.c',
+  'vk/event.c',
+  'vk/fence.c',
+  'vk/format.c',
+  'vk/hash.c',
+  'vk/heap.c',
+  'vk/instance.c',
+  'vk/loader.c',
+  'vk/memory.c',
+  'vk/object.c',
+  'vk/physical_device.c',
+  'vk/pipeline.c',
+  'vk/pipeline_cache.c',
+  'vk/pipeline_executable.c',
+  'vk/pipeline_layout.c',
+  'vk/private_data.c',
+  'vk/query_pool.c',
+  'vk/queue.c',
+  'vk/sampler.c',
+  'vk/semaphore.c',
+  'vk/set_layout.c',
+  'vk/shader.c',
+  'vk/shader_module.c',
+  'vk/stream.c',
+  'vk/submit.c',
+  'vk/tables.c',
+)
+
+icd_sources += custom_target(
+  input: ['vk/generate.py', vulkan_registry, 'vk/extensions.txt'],
+  output: ['generated.h', 'generated.c'],
+  command: [python, '-B', '@INPUT@', '@OUTPUT@'],
+  depend_files: 'vk/registry.py',
+)
+
+subdir('meta')
+
+version_parts = meson.project_version().split('.')
+
+icd_library = shared_library(
+  'vulkan_scoria',
+  icd_sources,
+  c_args: [
+    '-DSCORIA_VERSION_MAJOR=' + version_parts[0],
+    '-DSCORIA_VERSION_MINOR=' + version_parts[1],
+    '-DSCORIA_VERSION_PATCH=' + version_parts[2],
+  ],
+  # The build id keys the caches.
+  link_args: [
+    '-Wl,--build-id=sha1',
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  ],
+  link_depends: 'exports.map',
+  dependencies: [compiler_dep, winsys_dep, vulkan_headers_dep],
+  # Where the model is.
+  build_rpath: '$ORIGIN/..',
+  install_rpath: '$ORIGIN',
+  install: true,
+)
+
+icd_manifest = configure_file(
+  input: '../vk_icd.json.in',
+  output: 'scoria_icd.json',
+  configuration: {'library_path': './libvulkan_scoria.so'},
+)
+
+configure_file(
+  input: '../vk_icd.json.in',
+  output: 'scoria_icd.@0@.json'.format(host_machine.cpu()),
+  configuration: {
+    'library_path': get_option('prefix') / get_option('libdir') / 'libvulkan_scoria.so',
+  },
+  install_dir: get_option('datadir') / 'vulkan/icd.d',
+)

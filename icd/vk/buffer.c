@@ -1,0 +1,98 @@
+#include "icd/vk/buffer.h"
+
+#include "icd/vk/device.h"
+#include "icd/vk/memory.h"
+
+/* The widest access, and so more than a descriptor's range is ever rounded up by. */
+#define BUFFER_ALIGNMENT_B 16
+
+VkResult scoria_CreateBuffer(VkDevice device_handle, const VkBufferCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkBuffer *handle)
+{
+    struct device *device = device_from_handle(device_handle);
+    if (info->size > device->physical->properties.maxBufferSize)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+
+    struct buffer *buffer = object_create(device, allocator, sizeof(*buffer));
+    if (!buffer)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    buffer->size_B = info->size;
+    *handle = buffer_to_handle(buffer);
+    return VK_SUCCESS;
+}
+
+void scoria_DestroyBuffer(VkDevice device, VkBuffer handle, const VkAllocationCallbacks *allocator)
+{
+    object_destroy(device_from_handle(device), allocator, buffer_from_handle(handle));
+}
+
+static VkMemoryRequirements requirements_for(VkDevice device, uint64_t size_B)
+{
+    return (VkMemoryRequirements){
+        .size = align_up(size_B, BUFFER_ALIGNMENT_B),
+        .alignment = BUFFER_ALIGNMENT_B,
+        .memoryTypeBits = low_bits(device_from_handle(device)->physical->memory.memoryTypeCount),
+    };
+}
+
+static void fill_requirements(VkDevice device, uint64_t size_B, VkMemoryRequirements2 *requirements)
+{
+    requirements->memoryRequirements = requirements_for(device, size_B);
+
+    VkMemoryDedicatedRequirements *dedicated =
+        FIND_IN_CHAIN(requirements, MEMORY_DEDICATED_REQUIREMENTS);
+    if (dedicated) {
+        dedicated->prefersDedicatedAllocation = false;
+        dedicated->requiresDedicatedAllocation = false;
+    }
+}
+
+void scoria_GetBufferMemoryRequirements(VkDevice device, VkBuffer handle,
+                                        VkMemoryRequirements *requirements)
+{
+    *requirements = requirements_for(device, buffer_from_handle(handle)->size_B);
+}
+
+void scoria_GetBufferMemoryRequirements2(VkDevice device,
+                                         const VkBufferMemoryRequirementsInfo2 *info,
+                                         VkMemoryRequirements2 *requirements)
+{
+    fill_requirements(device, buffer_from_handle(info->buffer)->size_B, requirements);
+}
+
+void scoria_GetDeviceBufferMemoryRequirements(VkDevice device,
+                                              const VkDeviceBufferMemoryRequirements *info,
+                                              VkMemoryRequirements2 *requirements)
+{
+    fill_requirements(device, info->pCreateInfo->size, requirements);
+}
+
+VkResult scoria_BindBufferMemory(MAYBE_UNUSED VkDevice device, VkBuffer handle,
+                                 VkDeviceMemory memory, VkDeviceSize offset_B)
+{
+    buffer_from_handle(handle)->address =
+        device_memory_from_handle(memory)->pages.range.address + offset_B;
+    return VK_SUCCESS;
+}
+
+VkResult scoria_BindBufferMemory2(VkDevice device, uint32_t count,
+                                  const VkBindBufferMemoryInfo *infos)
+{
+    for (uint32_t i = 0; i < count; i++)
+        scoria_BindBufferMemory(device, infos[i].buffer, infos[i].memory, infos[i].memoryOffset);
+    return VK_SUCCESS;
+}
+
+VkDeviceAddress scoria_GetBufferDeviceAddress(MAYBE_UNUSED VkDevice device,
+                                              const VkBufferDeviceAddressInfo *info)
+{
+    return buffer_address(info->buffer, 0);
+}
+
+/* Addresses cannot be captured and replayed. */
+uint64_t scoria_GetBufferOpaqueCaptureAddress(MAYBE_UNUSED VkDevice device,
+                                              MAYBE_UNUSED const VkBufferDeviceAddressInfo *info)
+{
+    return 0;
+}

@@ -1,0 +1,22 @@
+/* The features and limits that every vendor has. A vendor's `describe` adds its own. */
+#ifndef ICD_VK_CAPABILITIES_H
+#define ICD_VK_CAPABILITIES_H
+
+#include "icd/vk/tables.h"
+
+#define MAX_PUSH_CONSTANTS_B 256
+#define MAX_SETS 32
+#define MAX_DYNAMIC_BUFFERS 32 /* half of them uniform, half storage */
+#define MAX_PUSH_DESCRIPTORS 32
+#define MAX_DESCRIPTORS (1u << 23)
+#define MAX_INLINE_BLOCK_B (1u << 16)
+#define MAX_INLINE_BLOCKS 64
+
+/* The compiler widens small loads to whole words, so descriptors hold whole words. */
+#define BUFFER_RANGE_ALIGNMENT_B 4
+#define MAX_BUFFER_RANGE_B (UINT32_MAX - (BUFFER_RANGE_ALIGNMENT_B - 1))
+
+extern const struct features common_features;
+extern const struct properties common_properties;
+
+#endif

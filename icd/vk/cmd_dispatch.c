@@ -1,0 +1,41 @@
+#include "icd/vk/buffer.h"
+#include "icd/vk/command_buffer.h"
+#include "icd/vk/shader.h"
+
+void command_buffer_dispatch(struct command_buffer *commands, const struct dispatch *dispatch)
+{
+    command_buffer_flush_barrier(commands);
+
+    /* A shader without scratch may use the registers that hold the ring for something else. */
+    const struct compiler_info *info = &commands->shader->info;
+    if (LIKELY(!info->scratch_B)) {
+        commands->is_scratch_bound = false;
+    } else {
+        commands->subgroup_scratch_B =
+            MAX(commands->subgroup_scratch_B, subgroup_scratch_size(info));
+        if (!commands->is_scratch_bound)
+            command_buffer_bind_scratch(commands);
+    }
+
+    commands->may_be_running = true;
+    commands->vendor->dispatch(commands, dispatch);
+}
+
+void scoria_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y,
+                            uint32_t base_z, uint32_t x, uint32_t y, uint32_t z)
+{
+    struct dispatch dispatch = {.base = {base_x, base_y, base_z}, .count = {x, y, z}};
+    if (x && y && z)
+        command_buffer_dispatch(command_buffer_from_handle(handle), &dispatch);
+}
+
+void scoria_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
+{
+    scoria_CmdDispatchBase(handle, 0, 0, 0, x, y, z);
+}
+
+void scoria_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset_B)
+{
+    struct dispatch dispatch = {.indirect_address = buffer_address(buffer, offset_B)};
+    command_buffer_dispatch(command_buffer_from_handle(handle), &dispatch);
+}

@@ -1,0 +1,115 @@
+/* A command buffer is a list of segments of the GPU's own commands.
+ *
+ * Nothing is patched after it is recorded and no segment jumps to another, so a buffer can be
+ * pending many times at once, and running a secondary one only lists its segments again. Each
+ * segment sets the state that it needs, because the kernel may run it apart from the one before.
+ *
+ * An error is kept for vkEndCommandBuffer; the command that met it records nothing. */
+#ifndef ICD_VK_COMMAND_BUFFER_H
+#define ICD_VK_COMMAND_BUFFER_H
+
+#include "icd/vk/device.h"
+#include "icd/vk/root.h"
+#include "icd/vk/stream.h"
+
+#include <sys/queue.h>
+
+#define UPLOAD_ALIGNMENT_B 16
+
+/* What the GPU has yet to be told. */
+enum dirty_flags {
+    DIRTY_SHADER = 1 << 0,
+    DIRTY_ROOT = 1 << 1,
+    DIRTY_ALL = DIRTY_SHADER | DIRTY_ROOT,
+};
+
+struct command_buffer {
+    struct object base;
+    struct device *device;
+    const struct vendor *vendor;
+    const VkAllocationCallbacks *allocator; /* the pool's */
+    LIST_ENTRY(command_buffer) in_pool;
+    VkResult result;
+
+    struct stream words;
+    struct stream uploads;
+    char *segment_start; /* of the one being written */
+
+    /* An empty segment stands for the commands that bind the queue's scratch ring, whose address is
+     * not known until the buffer is submitted. */
+    struct winsys_segment *segments;
+    uint32_t segment_count;
+    uint32_t segment_capacity;
+    uint32_t subgroup_scratch_B; /* the most that any dispatch needs */
+    bool is_scratch_bound;
+
+    uint32_t pending_barrier; /* barriers in a row are merged, and written before the next work */
+    bool may_be_running;      /* a dispatch that no barrier has waited for */
+
+    uint32_t dirty;
+    const struct shader *shader;
+    struct root root;
+    struct buffer_descriptor push_descriptors[MAX_PUSH_DESCRIPTORS];
+};
+DEFINE_HANDLE(command_buffer, VkCommandBuffer)
+
+void command_buffer_reset(struct command_buffer *commands, bool release_memory);
+void command_buffer_fail(struct command_buffer *commands, VkResult result);
+
+/* Pads a segment's words as the vendor needs, and returns its size in bytes. */
+uint32_t pad_segment(const struct vendor *vendor, const uint32_t *start, uint32_t *end);
+
+/* The slow halves of the two functions below. False after an error. */
+bool command_buffer_grow(struct command_buffer *commands, size_t size_B);
+bool command_buffer_grow_uploads(struct command_buffer *commands, size_t size_B);
+
+/* Room for that many words, or NULL after an error. It may start a segment, which makes all state
+ * dirty. Pass the end of what was written to command_buffer_commit. */
+static inline uint32_t *command_buffer_reserve(struct command_buffer *commands, size_t word_count)
+{
+    size_t size_B = word_count * sizeof(uint32_t);
+    if (UNLIKELY(!stream_has_room(&commands->words, size_B)) &&
+        !command_buffer_grow(commands, size_B))
+        return NULL;
+    return (uint32_t *)commands->words.next;
+}
+
+static inline void command_buffer_commit(struct command_buffer *commands, uint32_t *end)
+{
+    commands->words.next = (char *)end;
+}
+
+/* Copies at least one byte to memory in the window, and returns its address, or 0 after an error.
+ */
+static inline uint64_t command_buffer_upload(struct command_buffer *commands, const void *data,
+                                             size_t size_B)
+{
+    struct stream *uploads = &commands->uploads;
+    if (UNLIKELY(!stream_has_room(uploads, size_B)) &&
+        !command_buffer_grow_uploads(commands, size_B))
+        return 0;
+
+    char *copy = memcpy(uploads->next, data, size_B);
+    uploads->next += align_up(size_B, UPLOAD_ALIGNMENT_B);
+    return stream_address(uploads, copy);
+}
+
+/* Makes the queue bind its scratch ring at this point. */
+void command_buffer_bind_scratch(struct command_buffer *commands);
+
+/* Writes the pending barrier, with these flags added. */
+void command_buffer_barrier_now(struct command_buffer *commands, uint32_t flags);
+
+static inline void command_buffer_flush_barrier(struct command_buffer *commands)
+{
+    if (commands->pending_barrier)
+        command_buffer_barrier_now(commands, 0);
+}
+
+/* The barrier that waits for these stages. */
+uint32_t barrier_after_stages(VkPipelineStageFlags2 stages);
+
+/* Runs the bound shader with the root. */
+void command_buffer_dispatch(struct command_buffer *commands, const struct dispatch *dispatch);
+
+#endif

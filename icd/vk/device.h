@@ -1,0 +1,51 @@
+/* A device owns an address space, its queues and the driver's own GPU memory. */
+#ifndef ICD_VK_DEVICE_H
+#define ICD_VK_DEVICE_H
+
+#include "icd/meta/meta.h"
+#include "icd/vk/disk_cache.h"
+#include "icd/vk/heap.h"
+#include "icd/vk/instance.h"
+#include "icd/vk/queue.h"
+#include "icd/vk/vendor.h"
+
+#include <stdatomic.h>
+
+struct device {
+    struct object base;
+    VkAllocationCallbacks allocator;
+    struct physical_device *physical;
+    const struct vendor *vendor;
+    struct winsys_device *winsys;
+
+    bool extensions[EXTENSION_COUNT];
+    bool robust_buffer_access;
+    atomic_bool is_lost;
+
+    struct queue queues[WINSYS_MAX_QUEUES];
+    uint32_t queue_count;
+
+    struct heap code_heap;
+    struct heap descriptor_heap;
+    struct heap command_heap; /* commands, and the data that is recorded with them */
+    struct heap signal_heap;  /* events and queries, which the host watches while work runs */
+
+    struct disk_cache disk_cache;
+    struct meta meta;
+
+    pthread_mutex_t lock; /* guards the private data of all the device's objects */
+    atomic_uint_least64_t next_private_slot;
+};
+DEFINE_HANDLE(device, VkDevice)
+
+/* Marks the device as lost, logs the first cause, and returns VK_ERROR_DEVICE_LOST. */
+VkResult device_lose(struct device *device, const char *cause);
+
+/* VK_SUCCESS or VK_ERROR_DEVICE_LOST, by asking the kernel. */
+VkResult device_check(struct device *device);
+
+/* Waits as winsys_sync_wait does, but for a time from now, and not past the loss of the device. */
+VkResult device_wait(struct device *device, const struct winsys_point *points, uint32_t count,
+                     uint32_t flags, uint64_t timeout_ns);
+
+#endif

@@ -1,0 +1,86 @@
+#include "icd/vk/memory.h"
+
+#include "icd/vk/device.h"
+
+VkResult scoria_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInfo *info,
+                               const VkAllocationCallbacks *allocator, VkDeviceMemory *handle)
+{
+    struct device *device = device_from_handle(device_handle);
+    const struct physical_device *physical = device->physical;
+    if (info->memoryTypeIndex >= physical->memory.memoryTypeCount ||
+        info->allocationSize > physical->properties.maxMemoryAllocationSize)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+
+    struct device_memory *memory = object_create(device, allocator, sizeof(*memory));
+    if (!memory)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    enum winsys_result result =
+        winsys_memory_create(device->winsys, MAX(info->allocationSize, 1),
+                             physical->placements[info->memoryTypeIndex], 0, &memory->pages);
+    if (result != WINSYS_SUCCESS) {
+        object_destroy(device, allocator, memory);
+        return result_from_winsys(result, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+    }
+
+    *handle = device_memory_to_handle(memory);
+    return VK_SUCCESS;
+}
+
+void scoria_FreeMemory(VkDevice device_handle, VkDeviceMemory handle,
+                       const VkAllocationCallbacks *allocator)
+{
+    struct device *device = device_from_handle(device_handle);
+    struct device_memory *memory = device_memory_from_handle(handle);
+    if (!memory)
+        return;
+
+    winsys_memory_destroy(device->winsys, &memory->pages);
+    object_destroy(device, allocator, memory);
+}
+
+VkResult scoria_MapMemory(VkDevice device, VkDeviceMemory handle, VkDeviceSize offset_B,
+                          MAYBE_UNUSED VkDeviceSize size_B, MAYBE_UNUSED VkMemoryMapFlags flags,
+                          void **data)
+{
+    struct winsys_memory *pages = &device_memory_from_handle(handle)->pages;
+    if (winsys_memory_map(device_from_handle(device)->winsys, pages) != WINSYS_SUCCESS)
+        return VK_ERROR_MEMORY_MAP_FAILED;
+
+    *data = (char *)pages->map + offset_B;
+    return VK_SUCCESS;
+}
+
+void scoria_UnmapMemory(VkDevice device, VkDeviceMemory handle)
+{
+    winsys_memory_unmap(device_from_handle(device)->winsys,
+                        &device_memory_from_handle(handle)->pages);
+}
+
+/* Every type that can be mapped is coherent, so there is nothing to flush or invalidate. */
+
+VkResult scoria_FlushMappedMemoryRanges(MAYBE_UNUSED VkDevice device, MAYBE_UNUSED uint32_t count,
+                                        MAYBE_UNUSED const VkMappedMemoryRange *ranges)
+{
+    return VK_SUCCESS;
+}
+
+VkResult scoria_InvalidateMappedMemoryRanges(MAYBE_UNUSED VkDevice device,
+                                             MAYBE_UNUSED uint32_t count,
+                                             MAYBE_UNUSED const VkMappedMemoryRange *ranges)
+{
+    return VK_SUCCESS;
+}
+
+void scoria_GetDeviceMemoryCommitment(MAYBE_UNUSED VkDevice device, VkDeviceMemory handle,
+                                      VkDeviceSize *committed_B)
+{
+    *committed_B = device_memory_from_handle(handle)->pages.range.size_B;
+}
+
+/* Addresses cannot be captured and replayed. */
+uint64_t scoria_GetDeviceMemoryOpaqueCaptureAddress(
+    MAYBE_UNUSED VkDevice device, MAYBE_UNUSED const VkDeviceMemoryOpaqueCaptureAddressInfo *info)
+{
+    return 0;
+}

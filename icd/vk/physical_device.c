@@ -1,0 +1,251 @@
+#include "icd/vk/physical_device.h"
+
+#include "icd/vk/capabilities.h"
+#include "icd/vk/hash.h"
+#include "icd/vk/instance.h"
+#include "icd/vk/vendor.h"
+
+#include <stdio.h>
+
+#define NS_PER_S 1e9f
+#define TIMESTAMP_BITS 64
+
+#define DEVICE_LOCAL VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
+#define HOST_COHERENT (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
+#define HOST_CACHED (HOST_COHERENT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
+
+static const struct vendor *const vendors[] = {&amd_vendor};
+
+static uint32_t add_heap(struct physical_device *physical, uint64_t size_B, VkMemoryHeapFlags flags)
+{
+    VkPhysicalDeviceMemoryProperties *memory = &physical->memory;
+    memory->memoryHeaps[memory->memoryHeapCount] = (VkMemoryHeap){size_B, flags};
+    physical->properties.maxMemoryAllocationSize =
+        MAX(physical->properties.maxMemoryAllocationSize, size_B);
+    return memory->memoryHeapCount++;
+}
+
+static void add_type(struct physical_device *physical, uint32_t heap, VkMemoryPropertyFlags flags,
+                     enum winsys_placement placement)
+{
+    VkPhysicalDeviceMemoryProperties *memory = &physical->memory;
+    physical->placements[memory->memoryTypeCount] = placement;
+    memory->memoryTypes[memory->memoryTypeCount++] = (VkMemoryType){flags, heap};
+}
+
+/* An integrated GPU's own memory is only a part of the host's that was set aside. */
+static void describe_unified_memory(struct physical_device *physical)
+{
+    const struct winsys_adapter *adapter = &physical->adapter;
+    uint32_t heap = add_heap(physical, adapter->device_memory_B + adapter->host_memory_B,
+                             VK_MEMORY_HEAP_DEVICE_LOCAL_BIT);
+    physical->properties.maxMemoryAllocationSize =
+        MAX(adapter->device_memory_B, adapter->host_memory_B);
+
+    add_type(physical, heap, DEVICE_LOCAL, WINSYS_DEVICE);
+    add_type(physical, heap, DEVICE_LOCAL | HOST_COHERENT, WINSYS_DEVICE_MAPPABLE);
+    add_type(physical, heap, DEVICE_LOCAL | HOST_CACHED, WINSYS_HOST_CACHED);
+}
+
+static void describe_separate_memory(struct physical_device *physical)
+{
+    const struct winsys_adapter *adapter = &physical->adapter;
+    uint64_t mappable_B = adapter->mappable_device_memory_B;
+
+    /* Without a resized BAR, the CPU reaches only a small part, which is then a heap of its own. */
+    bool is_split = mappable_B < adapter->device_memory_B / 2;
+    uint32_t device = add_heap(physical, adapter->device_memory_B - (is_split ? mappable_B : 0),
+                               VK_MEMORY_HEAP_DEVICE_LOCAL_BIT);
+    uint32_t host = add_heap(physical, adapter->host_memory_B, 0);
+    uint32_t mappable =
+        is_split ? add_heap(physical, mappable_B, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) : device;
+
+    add_type(physical, device, DEVICE_LOCAL, WINSYS_DEVICE);
+    add_type(physical, host, HOST_COHERENT, WINSYS_HOST_WRITE_COMBINED);
+    add_type(physical, mappable, DEVICE_LOCAL | HOST_COHERENT, WINSYS_DEVICE_MAPPABLE);
+    add_type(physical, host, HOST_CACHED, WINSYS_HOST_CACHED);
+}
+
+static VkPhysicalDeviceType device_type(const struct winsys_adapter *adapter)
+{
+    if (adapter->is_model)
+        return VK_PHYSICAL_DEVICE_TYPE_CPU;
+    return adapter->is_integrated ? VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU
+                                  : VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+static void describe_identity(struct physical_device *physical)
+{
+    const struct winsys_adapter *adapter = &physical->adapter;
+    struct properties *properties = &physical->properties;
+    VkPhysicalDeviceProperties *core = &properties->core;
+
+    core->apiVersion = API_VERSION;
+    core->driverVersion =
+        VK_MAKE_API_VERSION(0, SCORIA_VERSION_MAJOR, SCORIA_VERSION_MINOR, SCORIA_VERSION_PATCH);
+    core->vendorID = adapter->vendor_id;
+    core->deviceID = adapter->device_id;
+    core->deviceType = device_type(adapter);
+    snprintf(core->deviceName, sizeof(core->deviceName), "%s %s%s (Scoria)", physical->vendor->name,
+             adapter->chip, adapter->is_model ? " model" : "");
+
+    /* driverID and conformanceVersion stay zero until Khronos assigns them. */
+    snprintf(properties->driverName, sizeof(properties->driverName), "Scoria");
+    snprintf(properties->driverInfo, sizeof(properties->driverInfo), "Scoria %d.%d.%d",
+             SCORIA_VERSION_MAJOR, SCORIA_VERSION_MINOR, SCORIA_VERSION_PATCH);
+
+    struct hash build = hash_of_build();
+    struct hash cache = hash_extend(build, adapter->chip, strlen(adapter->chip));
+    struct hash device = hash_extend(hash_bytes(core->deviceName, strlen(core->deviceName)),
+                                     &adapter->pci, sizeof(adapter->pci));
+    memcpy(properties->driverUUID, &build, VK_UUID_SIZE);
+    memcpy(core->pipelineCacheUUID, &cache, VK_UUID_SIZE);
+    memcpy(properties->deviceUUID, &device, VK_UUID_SIZE);
+}
+
+bool physical_device_init(struct physical_device *physical, struct instance *instance,
+                          const struct winsys_adapter *adapter)
+{
+    *physical = (struct physical_device){
+        .instance = instance,
+        .adapter = *adapter,
+        .features = common_features,
+        .properties = common_properties,
+    };
+    set_loader_magic_value(physical);
+
+    for (size_t i = 0; i < ARRAY_LENGTH(vendors); i++) {
+        if (vendors[i]->id == adapter->vendor_id)
+            physical->vendor = vendors[i];
+    }
+    if (!physical->vendor)
+        return false;
+
+    describe_identity(physical);
+    if (adapter->is_integrated)
+        describe_unified_memory(physical);
+    else
+        describe_separate_memory(physical);
+    physical->properties.maxBufferSize = physical->properties.maxMemoryAllocationSize;
+    physical->properties.core.limits.timestampPeriod = NS_PER_S / (float)adapter->timestamp_Hz;
+
+    physical->vendor->describe(physical);
+    return true;
+}
+
+VkResult scoria_EnumerateDeviceExtensionProperties(MAYBE_UNUSED VkPhysicalDevice handle,
+                                                   const char *layer, uint32_t *count,
+                                                   VkExtensionProperties *properties)
+{
+    return layer ? VK_ERROR_LAYER_NOT_PRESENT : list_extensions(true, count, properties);
+}
+
+VkResult scoria_EnumerateDeviceLayerProperties(MAYBE_UNUSED VkPhysicalDevice handle,
+                                               uint32_t *count,
+                                               MAYBE_UNUSED VkLayerProperties *properties)
+{
+    *count = 0;
+    return VK_SUCCESS;
+}
+
+VkResult scoria_GetPhysicalDeviceToolProperties(MAYBE_UNUSED VkPhysicalDevice handle,
+                                                uint32_t *count,
+                                                MAYBE_UNUSED VkPhysicalDeviceToolProperties *tools)
+{
+    *count = 0;
+    return VK_SUCCESS;
+}
+
+void scoria_GetPhysicalDeviceFeatures(VkPhysicalDevice handle, VkPhysicalDeviceFeatures *features)
+{
+    *features = physical_device_from_handle(handle)->features.core;
+}
+
+void scoria_GetPhysicalDeviceFeatures2(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2 *features)
+{
+    scoria_GetPhysicalDeviceFeatures(handle, &features->features);
+    fill_chain(features->pNext, feature_members, &physical_device_from_handle(handle)->features);
+}
+
+void scoria_GetPhysicalDeviceProperties(VkPhysicalDevice handle,
+                                        VkPhysicalDeviceProperties *properties)
+{
+    *properties = physical_device_from_handle(handle)->properties.core;
+}
+
+void scoria_GetPhysicalDeviceProperties2(VkPhysicalDevice handle,
+                                         VkPhysicalDeviceProperties2 *properties)
+{
+    scoria_GetPhysicalDeviceProperties(handle, &properties->properties);
+    fill_chain(properties->pNext, property_members,
+               &physical_device_from_handle(handle)->properties);
+}
+
+void scoria_GetPhysicalDeviceMemoryProperties(VkPhysicalDevice handle,
+                                              VkPhysicalDeviceMemoryProperties *properties)
+{
+    *properties = physical_device_from_handle(handle)->memory;
+}
+
+void scoria_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle,
+                                               VkPhysicalDeviceMemoryProperties2 *properties)
+{
+    scoria_GetPhysicalDeviceMemoryProperties(handle, &properties->memoryProperties);
+}
+
+static VkQueueFamilyProperties compute_family(VkPhysicalDevice handle)
+{
+    return (VkQueueFamilyProperties){
+        .queueFlags = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
+        .queueCount = physical_device_from_handle(handle)->adapter.queue_count,
+        .timestampValidBits = TIMESTAMP_BITS,
+        .minImageTransferGranularity = {1, 1, 1},
+    };
+}
+
+void scoria_GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint32_t *count,
+                                                   VkQueueFamilyProperties *families)
+{
+    struct out_array out = OUT_ARRAY(families, count);
+    VkQueueFamilyProperties *family = out_array_add(&out);
+    if (family)
+        *family = compute_family(handle);
+}
+
+void scoria_GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice handle, uint32_t *count,
+                                                    VkQueueFamilyProperties2 *families)
+{
+    struct out_array out = OUT_ARRAY(families, count);
+    VkQueueFamilyProperties2 *family = out_array_add(&out);
+    if (family)
+        family->queueFamilyProperties = compute_family(handle);
+}
+
+/* No external handle can be imported or exported. */
+
+void scoria_GetPhysicalDeviceExternalBufferProperties(
+    MAYBE_UNUSED VkPhysicalDevice handle, const VkPhysicalDeviceExternalBufferInfo *info,
+    VkExternalBufferProperties *properties)
+{
+    /* The specification wants a handle type to be compatible with itself in any case. */
+    properties->externalMemoryProperties =
+        (VkExternalMemoryProperties){.compatibleHandleTypes = info->handleType};
+}
+
+void scoria_GetPhysicalDeviceExternalFenceProperties(
+    MAYBE_UNUSED VkPhysicalDevice handle,
+    MAYBE_UNUSED const VkPhysicalDeviceExternalFenceInfo *info,
+    VkExternalFenceProperties *properties)
+{
+    *properties =
+        (VkExternalFenceProperties){.sType = properties->sType, .pNext = properties->pNext};
+}
+
+void scoria_GetPhysicalDeviceExternalSemaphoreProperties(
+    MAYBE_UNUSED VkPhysicalDevice handle,
+    MAYBE_UNUSED const VkPhysicalDeviceExternalSemaphoreInfo *info,
+    VkExternalSemaphoreProperties *properties)
+{
+    *properties =
+        (VkExternalSemaphoreProperties){.sType = properties->sType, .pNext = properties->pNext};
+}

@@ -1,0 +1,24 @@
+/* A GPU as the application sees it before it makes a device. */
+#ifndef ICD_VK_PHYSICAL_DEVICE_H
+#define ICD_VK_PHYSICAL_DEVICE_H
+
+#include "icd/vk/object.h"
+
+struct physical_device {
+    struct object base;
+    struct instance *instance;
+    struct winsys_adapter adapter;
+    const struct vendor *vendor;
+
+    struct features features;
+    struct properties properties;
+    VkPhysicalDeviceMemoryProperties memory;
+    enum winsys_placement placements[VK_MAX_MEMORY_TYPES]; /* of each memory type */
+};
+DEFINE_HANDLE(physical_device, VkPhysicalDevice)
+
+/* False if the driver has no vendor for the adapter. */
+bool physical_device_init(struct physical_device *physical, struct instance *instance,
+                          const struct winsys_adapter *adapter);
+
+#endif

@@ -1,0 +1,26 @@
+/* The root: what a dispatch gives its shader (see compiler.h).
+ *
+ * It has one layout for all pipelines, so nothing in it moves when another is bound. */
+#ifndef ICD_VK_ROOT_H
+#define ICD_VK_ROOT_H
+
+#include "compiler/compiler.h"
+#include "icd/vk/capabilities.h"
+
+struct buffer_descriptor {
+    uint64_t address;
+    uint32_t size_B;
+    uint32_t vendor_word;
+};
+_Static_assert(sizeof(struct buffer_descriptor) == COMPILER_BUFFER_DESCRIPTOR_B,
+               "the compiler reads descriptors of this size");
+
+struct root {
+    uint8_t push_constants[MAX_PUSH_CONSTANTS_B];
+    uint32_t set_addresses[MAX_SETS]; /* in the window */
+    struct buffer_descriptor dynamic_buffers[MAX_DYNAMIC_BUFFERS];
+    uint32_t group_count[3];
+};
+_Static_assert(sizeof(struct root) <= COMPILER_MAX_ROOT_B, "the root is too large");
+
+#endif

@@ -1,0 +1,25 @@
+/* A sampler can be made and named in layouts, but with no images it has no state to keep. */
+#include "icd/vk/device.h"
+
+struct sampler {
+    struct object base;
+};
+DEFINE_HANDLE(sampler, VkSampler)
+
+VkResult scoria_CreateSampler(VkDevice device, MAYBE_UNUSED const VkSamplerCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkSampler *handle)
+{
+    struct sampler *sampler =
+        object_create(device_from_handle(device), allocator, sizeof(*sampler));
+    if (!sampler)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    *handle = sampler_to_handle(sampler);
+    return VK_SUCCESS;
+}
+
+void scoria_DestroySampler(VkDevice device, VkSampler handle,
+                           const VkAllocationCallbacks *allocator)
+{
+    object_destroy(device_from_handle(device), allocator, sampler_from_handle(handle));
+}

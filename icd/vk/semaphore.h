@@ -1,0 +1,20 @@
+/* Both kinds of semaphore are timelines. A binary one counts the signals submitted so far, and a
+ * wait is for the latest, which Vulkan requires to have been submitted first. */
+#ifndef ICD_VK_SEMAPHORE_H
+#define ICD_VK_SEMAPHORE_H
+
+#include "icd/vk/object.h"
+
+struct semaphore {
+    struct object base;
+    struct winsys_sync sync;
+    bool is_timeline;
+    uint64_t binary_signals;
+};
+DEFINE_HANDLE(semaphore, VkSemaphore)
+
+/* The points for a submission. A binary semaphore ignores the value. */
+struct winsys_point semaphore_point_to_wait(VkSemaphore handle, uint64_t value);
+struct winsys_point semaphore_point_to_signal(VkSemaphore handle, uint64_t value);
+
+#endif

@@ -1,0 +1,87 @@
+/* Everything that differs between vendors, as one table. */
+#ifndef ICD_VK_VENDOR_H
+#define ICD_VK_VENDOR_H
+
+#include "compiler/compiler.h"
+#include "icd/vk/object.h"
+
+struct command_buffer;
+struct physical_device;
+struct shader;
+
+#define MAX_STATISTICS 16
+#define MAX_PREAMBLE_WORDS 64
+
+struct statistic {
+    const char *name;
+    const char *description;
+    uint64_t value;
+};
+
+/* The parts of a barrier, in the order in which they happen. */
+enum barrier_flags {
+    BARRIER_WAIT = 1 << 0,       /* for all earlier work */
+    BARRIER_TO_HOST = 1 << 1,    /* the host will read what that work wrote */
+    BARRIER_FROM_HOST = 1 << 2,  /* later work will read what the host wrote */
+    BARRIER_TO_SHADERS = 1 << 3, /* later shaders will use memory that has been written */
+};
+
+struct dispatch {
+    uint32_t base[3];
+    uint32_t count[3];
+    uint64_t indirect_address; /* of the count, which it replaces unless it is 0 */
+};
+
+/* A queue's memory for the private variables and spills of running shaders. */
+struct scratch_ring {
+    uint64_t address;
+    uint64_t size_B;
+    uint32_t subgroup_B;
+};
+
+struct vendor {
+    uint32_t id; /* PCI's */
+    const char *name;
+
+    enum compiler_isa isa;
+    uint32_t buffer_descriptor_word; /* the fourth; see compiler.h */
+    uint32_t prefetch_B;             /* how far the GPU may read past code or descriptors */
+    uint32_t max_subgroup_scratch_B;
+
+    /* A segment of commands is a multiple of this many words, padded with that one. */
+    uint32_t segment_multiple_words;
+    uint32_t padding_word;
+
+    /* Adds to the common features and properties. */
+    void (*describe)(struct physical_device *physical);
+
+    /* Fills shader->launch, once the code has its address. */
+    void (*prepare_shader)(struct shader *shader);
+    unsigned (*list_statistics)(const struct compiler_info *info,
+                                struct statistic statistics[MAX_STATISTICS]);
+
+    uint64_t (*scratch_ring_size)(const struct winsys_adapter *adapter, uint32_t subgroup_B);
+
+    /* These write commands, together at most MAX_PREAMBLE_WORDS, and return their end. Every
+     * submission starts with both: they make all earlier writes visible and set the state that
+     * command buffers assume. The second also runs at command_buffer_bind_scratch. */
+    uint32_t *(*write_preamble)(uint32_t *words);
+    uint32_t *(*write_scratch_setup)(uint32_t *words, const struct scratch_ring *ring);
+
+    /* Recording. A dispatch uses the command buffer's shader and root, and clears its dirty bits.
+     */
+    void (*dispatch)(struct command_buffer *commands, const struct dispatch *dispatch);
+    void (*barrier)(struct command_buffer *commands, uint32_t flags);
+
+    /* The command processor does these itself, and finishes each before the next command. They do
+     * not wait for dispatches. A fill's address and size are multiples of 4. */
+    void (*copy)(struct command_buffer *commands, uint64_t to, uint64_t from, uint64_t size_B);
+    void (*fill)(struct command_buffer *commands, uint64_t to, uint32_t word, uint64_t size_B);
+    void (*write_word)(struct command_buffer *commands, uint64_t address, uint32_t word);
+    void (*write_timestamp)(struct command_buffer *commands, uint64_t address);
+    void (*wait_for_word)(struct command_buffer *commands, uint64_t address, uint32_t word);
+};
+
+extern const struct vendor amd_vendor;
+
+#endif
