@@ -29,7 +29,8 @@ static void describe_workgroups(struct properties *properties)
     limits->maxComputeWorkGroupInvocations = MAX_WORKGROUP_SIZE;
     for (unsigned axis = 0; axis < 3; axis++) {
         limits->maxComputeWorkGroupSize[axis] = MAX_WORKGROUP_SIZE;
-        limits->maxComputeWorkGroupCount[axis] = axis == 0 ? UINT32_MAX : UINT16_MAX;
+        limits->maxComputeWorkGroupCount[axis] =
+            axis == 0 ? UINT32_MAX : COMPILER_MAX_GROUP_COUNT_YZ;
     }
 
     properties->subgroupSize = WAVE64;

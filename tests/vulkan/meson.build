@@ -1,0 +1,35 @@
+fixture_dependencies = [check_dep, vulkan_loader_dep]
+
+fixture_dep = declare_dependency(
+  link_with: static_library(
+    'fixture',
+    'fixture.c',
+    c_args: [
+      '-DICD_MANIFEST="@0@"'.format(meson.project_build_root() / 'icd/scoria_icd.json'),
+      '-DSHADER_FOLDER="@0@"'.format(meson.current_build_dir()),
+    ],
+    dependencies: util_dep.partial_dependency(includes: true),
+  ),
+  dependencies: fixture_dependencies,
+)
+
+compile_glsl = [glslang, '--quiet', '--target-env', 'vulkan1.3', '-o', '@OUTPUT@', '@INPUT@']
+
+# Each folder adds its SPIR-V, and the sources of its tests.
+vulkan_shaders = []
+vulkan_test_sources = files(
+  'test_transfer.c',
+)
+subdir('shaders')
+
+# Under a sanitizer, dlopen ignores the driver's run path.
+model_environment = environment()
+model_environment.prepend('LD_LIBRARY_PATH', meson.project_build_root())
+
+test(
+  'vulkan',
+  executable('test_vulkan', vulkan_test_sources, vulkan_shaders, dependencies: fixture_dep),
+  depends: [icd_library, model_library, model_preload_library],
+  env: model_environment,
+  kwargs: tap,
+)

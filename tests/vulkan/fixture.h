@@ -1,0 +1,142 @@
+/* The fixture of the tests that go through the Vulkan loader.
+ *
+ * A GPU_TEST runs once on every model, with a device that has all its features on, except
+ * robustBufferAccess. A failing call fails the test. What these functions make belongs to the
+ * `gpu`, and is destroyed with it. */
+#ifndef TESTS_VULKAN_FIXTURE_H
+#define TESTS_VULKAN_FIXTURE_H
+
+#include "tests/harness/check.h"
+
+#include <vulkan/vulkan.h>
+
+#define GPU_QUEUES 2
+#define GPU_BINDINGS 4
+#define GPU_PUSH_CONSTANTS_B 256
+
+struct gpu {
+    const char *model; /* NULL leaves SCORIA_DEVICE unset */
+    VkInstance instance;
+    VkPhysicalDevice physical;
+    VkDevice device;
+    VkQueue queues[GPU_QUEUES];
+    VkCommandPool command_pool;
+
+    /* The usual layout: set 0 has GPU_BINDINGS storage buffers, and there are push constants. */
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout;
+
+    struct owned *owned;
+};
+
+/* Adds `run` as a test for each model. */
+void gpu_add_test(const char *name, void (*run)(struct gpu *gpu, const void *argument),
+                  const void *argument);
+
+#define GPU_TEST(name)                                              \
+    static void test_##name(struct gpu *gpu, const void *argument); \
+    TEST_LIST(add_##name)                                           \
+    {                                                               \
+        gpu_add_test(#name, test_##name, NULL);                     \
+    }                                                               \
+    static void test_##name(struct gpu *gpu, MAYBE_UNUSED const void *argument)
+
+#define CHECK_VK(call) CHECK_EQUAL(call, VK_SUCCESS)
+
+/* A structure's initialiser, from the end of its VK_STRUCTURE_TYPE_ name and its members. */
+#define INFO(TYPE, ...)                                \
+    {                                                  \
+        .sType = VK_STRUCTURE_TYPE_##TYPE, __VA_ARGS__ \
+    }
+
+/* An extension's function. */
+#define GPU_FUNCTION(gpu, name) ((PFN_##name)vkGetDeviceProcAddr((gpu)->device, #name))
+
+/* An instance that sees only this build's driver, with the settings of the environment. */
+VkInstance gpu_create_instance(void);
+
+void gpu_open(struct gpu *gpu, bool robust_buffer_access);
+void gpu_close(struct gpu *gpu);
+
+/* Starts again with a new instance and device, which read the settings anew. */
+void gpu_reopen(struct gpu *gpu, bool robust_buffer_access);
+
+/* Hands over an object of one of the types that the fixture makes. */
+#define GPU_OWN(gpu, TYPE, handle) gpu_own(gpu, VK_OBJECT_TYPE_##TYPE, (uint64_t)(handle))
+void gpu_own(struct gpu *gpu, VkObjectType type, uint64_t handle);
+
+/* Buffers, for every usage. */
+
+struct buffer {
+    VkBuffer handle;
+    VkDeviceAddress address;
+    union {
+        uint32_t *words;
+        uint8_t *bytes;
+    };
+};
+
+/* Mapped and zeroed. */
+struct buffer gpu_buffer(struct gpu *gpu, uint64_t size_B);
+
+/* In device memory, neither mapped nor cleared. */
+struct buffer gpu_device_buffer(struct gpu *gpu, uint64_t size_B);
+
+/* Pipelines. A shader's name is its path from tests/vulkan, without ".comp". */
+
+struct pipeline_options {
+    VkPipelineLayout layout; /* null for the usual one */
+    VkPipelineCache cache;
+    VkPipelineCreateFlags flags;
+    uint32_t subgroup_size; /* 0 for the default */
+    const VkSpecializationInfo *specialisation;
+    const void *next; /* for the create info's pNext */
+};
+
+/* The caller frees pCode with free. */
+VkShaderModuleCreateInfo gpu_read_shader(const char *name);
+
+/* `options` may be NULL. */
+VkResult gpu_try_pipeline(struct gpu *gpu, const VkShaderModuleCreateInfo *code,
+                          const struct pipeline_options *options, VkPipeline *pipeline);
+VkPipeline gpu_pipeline(struct gpu *gpu, const char *name, const struct pipeline_options *options);
+
+/* Descriptors. */
+
+VkDescriptorSetLayout gpu_set_layout(struct gpu *gpu, const VkDescriptorSetLayoutCreateInfo *info);
+VkPipelineLayout gpu_pipeline_layout(struct gpu *gpu, const VkDescriptorSetLayout *sets,
+                                     uint32_t count);
+
+/* A set from a pool of its own. */
+VkDescriptorSet gpu_set(struct gpu *gpu, VkDescriptorSetLayout layout, uint32_t variable_count);
+
+void gpu_write_buffer(struct gpu *gpu, VkDescriptorSet set, uint32_t binding, uint32_t element,
+                      VkDescriptorType type, VkDescriptorBufferInfo range);
+
+/* Binds whole buffers to the first bindings of the usual layout. */
+void gpu_bind_buffers(struct gpu *gpu, VkCommandBuffer commands, const struct buffer *buffers,
+                      uint32_t count);
+
+/* Commands. */
+
+VkCommandBuffer gpu_begin(struct gpu *gpu);
+VkCommandBuffer gpu_begin_secondary(struct gpu *gpu);
+
+/* Orders all earlier accesses before all later ones, the host's included. */
+void gpu_barrier(VkCommandBuffer commands);
+
+/* Adds a barrier and ends the buffer. */
+void gpu_end(VkCommandBuffer commands);
+
+/* Submits an ended buffer to the first queue, and waits. */
+VkResult gpu_submit(struct gpu *gpu, VkCommandBuffer commands);
+
+/* Ends, submits and waits. */
+void gpu_finish(struct gpu *gpu, VkCommandBuffer commands);
+
+/* Runs one dispatch of a pipeline with the usual layout, and waits. The push constants start with
+ * the buffers' addresses. */
+void gpu_run(struct gpu *gpu, VkPipeline pipeline, const struct buffer *buffers, uint32_t count,
+             uint32_t group_count);
+
+#endif

@@ -1,0 +1,133 @@
+/* Copies, fills and updates, on both sides of the size at which shaders take over. */
+#include "tests/vulkan/fixture.h"
+
+#define BUFFER_B 40000
+#define GIB (UINT64_C(1) << 30)
+
+static struct buffer random_buffer(struct gpu *gpu, uint64_t seed)
+{
+    struct buffer buffer = gpu_buffer(gpu, BUFFER_B);
+    for (size_t i = 0; i < BUFFER_B / sizeof(uint32_t); i++)
+        buffer.words[i] = check_random(&seed);
+    return buffer;
+}
+
+static const uint32_t sizes_B[] = {1, 3, 4, 100, 4095, 4096, 4097, 4100, 5120, 30001};
+
+GPU_TEST(copy_of_any_size_and_alignment)
+{
+    static const uint32_t offsets_B[][2] = {{0, 0}, {4, 8}, {1, 5}, {3, 3}, {2, 1}};
+    static uint8_t expected[BUFFER_B];
+    struct buffer source = random_buffer(gpu, 1);
+    struct buffer destination = gpu_buffer(gpu, BUFFER_B);
+
+    for (size_t size = 0; size < ARRAY_LENGTH(sizes_B); size++) {
+        for (size_t offset = 0; offset < ARRAY_LENGTH(offsets_B); offset++) {
+            VkBufferCopy region = {offsets_B[offset][0], offsets_B[offset][1], sizes_B[size]};
+            memset(destination.bytes, 0, BUFFER_B);
+            memset(expected, 0, BUFFER_B);
+            memcpy(expected + region.dstOffset, source.bytes + region.srcOffset, region.size);
+
+            VkCommandBuffer commands = gpu_begin(gpu);
+            vkCmdCopyBuffer(commands, source.handle, destination.handle, 1, &region);
+            gpu_finish(gpu, commands);
+            CHECK(memcmp(destination.bytes, expected, BUFFER_B) == 0);
+        }
+    }
+}
+
+GPU_TEST(fill_of_any_size)
+{
+    struct buffer buffer = gpu_buffer(gpu, BUFFER_B);
+    for (size_t size = 0; size < ARRAY_LENGTH(sizes_B); size++) {
+        uint32_t count = divide_round_up(sizes_B[size], sizeof(uint32_t));
+        memset(buffer.bytes, 0, BUFFER_B);
+
+        VkCommandBuffer commands = gpu_begin(gpu);
+        vkCmdFillBuffer(commands, buffer.handle, 4, count * sizeof(uint32_t), 0x12345678);
+        gpu_finish(gpu, commands);
+
+        for (uint32_t i = 0; i < BUFFER_B / sizeof(uint32_t); i++)
+            CHECK_EQUAL(buffer.words[i], i >= 1 && i <= count ? 0x12345678 : 0);
+    }
+}
+
+GPU_TEST(fill_of_the_whole_size_stops_at_the_last_word)
+{
+    struct buffer buffer = gpu_buffer(gpu, 11);
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdFillBuffer(commands, buffer.handle, 0, VK_WHOLE_SIZE, UINT32_MAX);
+    gpu_finish(gpu, commands);
+
+    CHECK_EQUAL(buffer.bytes[7], 0xff);
+    CHECK_EQUAL(buffer.bytes[8], 0);
+}
+
+GPU_TEST(update_takes_the_data_when_it_is_recorded)
+{
+    struct buffer data = random_buffer(gpu, 2);
+    struct buffer expected = random_buffer(gpu, 2);
+    struct buffer buffer = gpu_buffer(gpu, BUFFER_B);
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdUpdateBuffer(commands, buffer.handle, 0, 12, data.bytes);
+    vkCmdUpdateBuffer(commands, buffer.handle, 12, BUFFER_B - 12, data.bytes + 12);
+    memset(data.bytes, 0, BUFFER_B);
+    gpu_finish(gpu, commands);
+
+    CHECK(memcmp(buffer.bytes, expected.bytes, BUFFER_B) == 0);
+}
+
+GPU_TEST(transfer_leaves_the_pipeline_and_push_constants)
+{
+    struct buffer sums = gpu_buffer(gpu, 256);
+    struct buffer other = gpu_buffer(gpu, BUFFER_B);
+    const uint32_t addend = 7;
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                      gpu_pipeline(gpu, "shaders/add", NULL));
+    gpu_bind_buffers(gpu, commands, &sums, 1);
+    vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &addend);
+    vkCmdDispatch(commands, 1, 1, 1);
+    vkCmdFillBuffer(commands, other.handle, 0, VK_WHOLE_SIZE, 1);
+    gpu_barrier(commands);
+    vkCmdDispatch(commands, 1, 1, 1);
+    gpu_finish(gpu, commands);
+
+    CHECK_EQUAL(sums.words[63], 2 * addend);
+}
+
+/* Data crosses the 4 GiB mark by a copy, is changed above it by a shader, and comes back. */
+GPU_TEST(buffer_above_4_GiB)
+{
+    const uint64_t offset_B = 4 * GIB - 8192;
+    const uint64_t changed_B = 4 * GIB + 1024;
+    const uint32_t addend = 1000;
+    struct buffer large = gpu_device_buffer(gpu, 5 * GIB);
+    struct buffer source = random_buffer(gpu, 3);
+    struct buffer result = gpu_buffer(gpu, BUFFER_B);
+
+    VkDescriptorSet set = gpu_set(gpu, gpu->set_layout, 0);
+    gpu_write_buffer(gpu, set, 0, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                     (VkDescriptorBufferInfo){large.handle, changed_B, VK_WHOLE_SIZE});
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdCopyBuffer(commands, source.handle, large.handle, 1,
+                    &(VkBufferCopy){0, offset_B, BUFFER_B});
+    gpu_barrier(commands);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                      gpu_pipeline(gpu, "shaders/add", NULL));
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0, 1, &set, 0,
+                            NULL);
+    vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &addend);
+    vkCmdDispatch(commands, 1, 1, 1);
+    gpu_barrier(commands);
+    vkCmdCopyBuffer(commands, large.handle, result.handle, 1,
+                    &(VkBufferCopy){offset_B, 0, BUFFER_B});
+    gpu_finish(gpu, commands);
+
+    uint32_t first = (changed_B - offset_B) / sizeof(uint32_t);
+    for (uint32_t i = 0; i < BUFFER_B / sizeof(uint32_t); i++)
+        CHECK_EQUAL(result.words[i], source.words[i] + (i - first < 64 ? addend : 0));
+}
