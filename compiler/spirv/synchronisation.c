@@ -3,12 +3,10 @@
 #include "compiler/spirv/maths.h"
 #include "compiler/spirv/pointers.h"
 
-#define ORDERS_BOTH_WAYS \
-    (SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask)
-#define ACQUIRES \
-    (SpvMemorySemanticsAcquireMask | SpvMemorySemanticsMakeVisibleMask | ORDERS_BOTH_WAYS)
-#define RELEASES \
-    (SpvMemorySemanticsReleaseMask | SpvMemorySemanticsMakeAvailableMask | ORDERS_BOTH_WAYS)
+enum direction {
+    ACQUIRE = 1 << 0,
+    RELEASE = 1 << 1,
+};
 
 /* The operands that every atomic starts with. */
 enum atomic_operand {
@@ -35,8 +33,21 @@ static enum ir_scope scope_operand(struct spv_reader *r, uint32_t operand)
     }
 }
 
-/* A barrier that orders memory as `semantics` say, in the directions that `wanted` leaves. */
-static struct ir_instr memory_barrier(enum ir_scope scope, uint32_t semantics, uint32_t wanted)
+/* The set of enum direction in which semantics order memory. */
+static unsigned directions_of(uint32_t semantics)
+{
+    if (semantics &
+        (SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsSequentiallyConsistentMask))
+        return ACQUIRE | RELEASE;
+
+    bool acquires = semantics & (SpvMemorySemanticsAcquireMask | SpvMemorySemanticsMakeVisibleMask);
+    bool releases =
+        semantics & (SpvMemorySemanticsReleaseMask | SpvMemorySemanticsMakeAvailableMask);
+    return (acquires ? ACQUIRE : 0) | (releases ? RELEASE : 0);
+}
+
+/* A barrier that orders the kinds of memory which `semantics` name. */
+static struct ir_instr memory_barrier(enum ir_scope scope, uint32_t semantics, unsigned directions)
 {
     unsigned spaces = 0;
     if (semantics & SpvMemorySemanticsWorkgroupMemoryMask)
@@ -45,12 +56,12 @@ static struct ir_instr memory_barrier(enum ir_scope scope, uint32_t semantics, u
         spaces |= 1 << IR_SPACE_GLOBAL;
 
     struct ir_instr instr = {.op = IR_BARRIER};
-    if (spaces && scope != IR_SCOPE_NONE && semantics & wanted) {
+    if (spaces && scope != IR_SCOPE_NONE && directions) {
         instr.barrier.memory =
             spaces & 1 << IR_SPACE_GLOBAL ? scope : MIN(scope, IR_SCOPE_WORKGROUP);
         instr.barrier.spaces = spaces;
-        instr.barrier.acquire = semantics & ACQUIRES && wanted != RELEASES;
-        instr.barrier.release = semantics & RELEASES && wanted != ACQUIRES;
+        instr.barrier.acquire = directions & ACQUIRE;
+        instr.barrier.release = directions & RELEASE;
     }
     return instr;
 }
@@ -69,8 +80,7 @@ static void emit_barrier(struct spv_reader *r, enum ir_scope control, uint32_t f
     /* In GLSL, every barrier orders both ways, and barrier() covers shared variables. Early
      * compilers left that unsaid. */
     if (!r->has_vulkan_memory_model) {
-        bool is_silent = !(semantics & (ACQUIRES | RELEASES));
-        if (is_silent)
+        if (!directions_of(semantics))
             semantics |= SpvMemorySemanticsAcquireReleaseMask;
         if (control >= IR_SCOPE_WORKGROUP) {
             semantics |= SpvMemorySemanticsWorkgroupMemoryMask;
@@ -78,7 +88,7 @@ static void emit_barrier(struct spv_reader *r, enum ir_scope control, uint32_t f
         }
     }
 
-    struct ir_instr barrier = memory_barrier(scope, semantics, ACQUIRES | RELEASES);
+    struct ir_instr barrier = memory_barrier(scope, semantics, directions_of(semantics));
     barrier.barrier.control = MIN(control, IR_SCOPE_WORKGROUP);
     emit_if_needed(r, barrier);
 }
@@ -162,7 +172,7 @@ static void emit_atomic(struct spv_reader *r)
     uint32_t semantics = spv_constant_operand(r, ATOMIC_SEMANTICS);
     semantics |= pointer.space == IR_SPACE_SHARED ? SpvMemorySemanticsWorkgroupMemoryMask
                                                   : SpvMemorySemanticsUniformMemoryMask;
-    emit_if_needed(r, memory_barrier(scope, semantics, RELEASES));
+    emit_if_needed(r, memory_barrier(scope, semantics, directions_of(semantics) & RELEASE));
 
     /* Loads and stores are volatile, so that a loop which waits on one sees it change. */
     if (r->instr.opcode == SpvOpAtomicLoad) {
@@ -176,7 +186,7 @@ static void emit_atomic(struct spv_reader *r)
         spv_define_scalar(r, read_modify_write(r, &pointer));
     }
 
-    emit_if_needed(r, memory_barrier(scope, semantics, ACQUIRES));
+    emit_if_needed(r, memory_barrier(scope, semantics, directions_of(semantics) & ACQUIRE));
 }
 
 static void emit_clock(struct spv_reader *r)

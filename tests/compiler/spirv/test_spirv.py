@@ -20,6 +20,7 @@ import struct
 import unittest
 
 import modules
+
 import tap
 
 BUFFER_WORDS = 2048
