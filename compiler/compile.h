@@ -30,6 +30,7 @@ struct target {
     bool has_buffer_access; /* loads and stores through a uniform descriptor, with its bounds */
     bool has_scalar_loads;  /* uniform, reorderable loads of up to 16 aligned words */
     bool has_reductions;    /* subgroup reductions and scans of 32-bit values */
+    bool has_float_pairs;   /* the opcodes on two 16-bit floats */
     bool has_mixed_dot;     /* IR_SUDOT4 */
 };
 

@@ -225,4 +225,5 @@ const struct target amd_gfx10_3_target = {
     .has_buffer_access = true,
     .has_scalar_loads = true,
     .has_reductions = true,
+    .has_float_pairs = true,
 };

@@ -60,20 +60,29 @@ static ir_value phi_operand(const struct ir_rewriter *rw, uint32_t phi, uint32_t
     return rw->map[rw->from->operands.at[ir_at(rw->from, phi)->list.first + operand]];
 }
 
+static ir_value high_phi(const struct ir_rewriter *rw, uint32_t phi)
+{
+    return rw->high_phis ? rw->high_phis[phi] : IR_NONE;
+}
+
 static ir_var make_vars(struct ir_rewriter *rw, uint32_t marker)
 {
     ir_var first = rw->b->state->variables.count;
     uint32_t end = ir_skip_phis(rw->from, marker);
     for (uint32_t phi = marker + 1; phi < end; phi++)
-        ir_new_var(rw->b, ir_at(rw->from, phi)->bits);
+        ir_new_var(rw->b, high_phi(rw, phi) ? 32 : ir_at(rw->from, phi)->bits);
     return first;
 }
 
 static void set_vars(struct ir_rewriter *rw, uint32_t marker, ir_var var, uint32_t operand)
 {
     uint32_t end = rw->b->reachable ? ir_skip_phis(rw->from, marker) : 0;
-    for (uint32_t phi = marker + 1; phi < end; phi++)
-        ir_set(rw->b, var++, phi_operand(rw, phi, operand));
+    for (uint32_t phi = marker + 1; phi < end; phi++) {
+        ir_value value = phi_operand(rw, phi, operand);
+        if (high_phi(rw, phi))
+            value = ir_pack(rw->b, value, phi_operand(rw, high_phi(rw, phi), operand));
+        ir_set(rw->b, var++, value);
+    }
 }
 
 /* Returns the index past the phis. */
@@ -82,6 +91,13 @@ static uint32_t read_vars(struct ir_rewriter *rw, uint32_t marker, ir_var var)
     uint32_t end = ir_skip_phis(rw->from, marker);
     for (uint32_t phi = marker + 1; phi < end; phi++)
         rw->map[phi] = ir_get(rw->b, var++);
+
+    for (uint32_t phi = marker + 1; phi < end && rw->high_phis; phi++) {
+        if (high_phi(rw, phi)) {
+            rw->map[high_phi(rw, phi)] = ir_high(rw->b, rw->map[phi]);
+            rw->map[phi] = ir_low(rw->b, rw->map[phi]);
+        }
+    }
     return end;
 }
 

@@ -23,6 +23,9 @@ struct ir_rewriter {
     const struct ir_shader *from;
     ir_value *map; /* from the shader's values to the builder's */
     struct ir_rewritten_construct *constructs;
+
+    /* If set, names for some 16-bit phis another of the same marker. The two become one word. */
+    const ir_value *high_phis;
 };
 
 struct ir_rewriter ir_rewrite_begin(struct ir_shader *shader);
@@ -35,8 +38,9 @@ struct ir_instr ir_rewrite_sources(const struct ir_rewriter *rw, uint32_t at);
  * on from: past those phis, and past any code that has become unreachable. */
 uint32_t ir_rewrite_copy(struct ir_rewriter *rw, uint32_t at);
 
-/* The two halves of copying the `end` of a block, for a pass that reshapes what is inside. The first
- * gives the block's phis the operands of one edge. The second returns the index past the phis. */
+/* The two halves of copying the `end` of a block, for a pass that reshapes what is inside. The
+ * first gives the block's phis the operands of one edge. The second returns the index past the
+ * phis. */
 void ir_rewrite_set_phis(struct ir_rewriter *rw, uint32_t end, uint32_t edge);
 uint32_t ir_rewrite_close(struct ir_rewriter *rw, uint32_t end);
 

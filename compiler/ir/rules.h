@@ -37,6 +37,14 @@ static inline uint64_t rule_mask(const struct ir_builder *b, ir_value x)
     return low_bits(highest_bit(max) + 1) & ~low_bits(ir_range_of(b, x).low_zeros);
 }
 
+/* Whether a constant masks several bytes alike, so that one `and` serves whoever takes them apart.
+ */
+static inline bool rule_masks_each_byte(const struct ir_builder *b, ir_value k)
+{
+    uint64_t byte = rule_value(b, k) & UINT8_MAX;
+    return ir_bits(b, k) == 32 && rule_value(b, k) == byte * 0x01010101;
+}
+
 static inline bool rule_not_negative(const struct ir_builder *b, ir_value x)
 {
     return rule_max(b, x) <= low_bits(ir_bits(b, x) - 1);

@@ -7,6 +7,7 @@ compiler_sources += files(
   'infer_access.c',
   'merge_access.c',
   'motion.c',
+  'pair_halves.c',
   'pipeline.c',
   'scratch.c',
   'scratch_to_var.c',

@@ -150,29 +150,46 @@ static uint32_t find_side(const struct motion *m, const struct placement *value)
     return side;
 }
 
-static void note_uses(struct motion *m, uint32_t at)
+static void note_use(struct motion *m, ir_value value, uint32_t at)
 {
-    const struct ir_instr *instr = ir_at(m->shader, at);
-    struct ir_sources sources = ir_sources(m->shader, instr);
+    struct placement *placement = &m->placements[value];
+    placement->first_use = MIN(placement->first_use, at);
+    placement->last_use = MAX(placement->last_use, at);
+}
 
-    for (uint32_t i = 0; i < sources.count; i++) {
-        struct placement *source = &m->placements[sources.at[i]];
-        uint32_t use = instr->op == IR_PHI ? sources.at[i] : m->placements[at].place;
-        source->first_use = MIN(source->first_use, use);
-        source->last_use = MAX(source->last_use, use);
+static void pin_operands(struct motion *m, uint32_t marker, uint32_t first)
+{
+    uint32_t past_phis = ir_skip_phis(m->shader, marker);
+    for (uint32_t phi = marker + 1; phi < past_phis; phi++) {
+        struct ir_sources operands = ir_sources(m->shader, ir_at(m->shader, phi));
+        for (uint32_t i = first; i < operands.count; i++)
+            note_use(m, operands.at[i], operands.at[i]);
     }
+}
+
+/* What a break carries may sink to that break. Other operands of phis stay where they are, so that
+ * an empty side stays empty. */
+static void note_operands(struct motion *m, uint32_t at)
+{
+    const struct ir_shader *shader = m->shader;
+    const struct ir_instr *instr = ir_at(shader, at);
+    const struct ir_construct *construct = ir_construct_of(shader, at);
+
+    if (instr->op == IR_END) {
+        pin_operands(m, construct->begin, 0);
+        pin_operands(m, at, construct->break_count);
+        return;
+    }
+
+    uint32_t past_phis = ir_skip_phis(shader, construct->end);
+    for (uint32_t phi = construct->end + 1; phi < past_phis; phi++)
+        note_use(m, ir_sources(shader, ir_at(shader, phi)).at[instr->edge], at);
 }
 
 /* Goes backward, so that a value follows its users, and the lists end up in program order. */
 static void plan_sinking(struct motion *m)
 {
     const struct ir_shader *shader = m->shader;
-
-    /* A loop's phis use values that come after them. An operand of a phi stays where it is. */
-    for (uint32_t at = 1; at < shader->instrs.count; at++) {
-        if (ir_at(shader, at)->op == IR_PHI)
-            note_uses(m, at);
-    }
 
     for (uint32_t at = shader->instrs.count; at-- > 1;) {
         const struct ir_instr *instr = ir_at(shader, at);
@@ -182,8 +199,11 @@ static void plan_sinking(struct motion *m)
             uint32_t side = find_side(m, placement);
             placement->place = side ? side : at;
         }
-        if (instr->op != IR_PHI)
-            note_uses(m, at);
+
+        for (unsigned i = 0; i < ir_ops[instr->op].source_count; i++)
+            note_use(m, instr->src[i], placement->place);
+        if (instr->op == IR_END || instr->op == IR_BREAK)
+            note_operands(m, at);
 
         if (placement->place != at) {
             placement->next = m->placements[placement->place].first;

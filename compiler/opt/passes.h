@@ -17,6 +17,9 @@ void unroll_loops(struct ir_shader *shader);
 /* Joins adjacent barriers, and narrows those of a workgroup that is one subgroup. */
 void simplify_barriers(struct ir_shader *shader);
 
+/* Makes 16-bit float arithmetic two at a time, where the target can and it gains. */
+void pair_halves(struct ir_shader *shader);
+
 /* Hoists invariants out of loops, and sinks values into the branch that uses them. */
 void move_code(struct ir_shader *shader);
 

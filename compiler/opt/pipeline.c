@@ -34,5 +34,6 @@ void postprocess(struct ir_shader *shader)
     RUN(shader, lower_buffers, ALWAYS);
     RUN(shader, split_global_addresses, COMPILER_NO_GLOBAL_ACCESS);
     RUN(shader, lower_access, ALWAYS);
+    RUN(shader, pair_halves, COMPILER_NO_POSTPROCESS);
     RUN(shader, move_code, COMPILER_NO_POSTPROCESS);
 }

@@ -18,6 +18,7 @@
 #define SLICE_B 128
 #define RESULTS_OFFSET_B (LANES * SLICE_B)
 #define VARS 5
+#define HALVES 4
 #define MAX_DEPTH 5
 #define MAX_STATEMENTS 50
 
@@ -29,6 +30,7 @@ struct generator {
     unsigned statements_left;
 
     ir_var vars[VARS];
+    ir_var halves[HALVES];
     ir_label labels[2 * MAX_DEPTH];
     unsigned label_count;
     ir_value counters[MAX_DEPTH]; /* of the loops around, each below 4 */
@@ -282,9 +284,39 @@ static void emit_loop(struct generator *g, unsigned depth)
     ir_end(b);
 }
 
+/* Halves stay positive, so that no NaN arises, whose payload could depend on operand order. */
+static ir_value pick_half(struct generator *g)
+{
+    if (pick(g, 2))
+        return ir_get(g->b, g->halves[pick(g, HALVES)]);
+
+    ir_value word = ir_op_const(g->b, IR_IAND, pick_value(g), 0x03ff03ff);
+    word = ir_op_const(g->b, IR_IOR, word, 0x3c003c00);
+    return pick(g, 2) ? ir_low(g->b, word) : ir_high(g->b, word);
+}
+
+/* Like operations on several halves, which is what is paired. */
+static void emit_half_arithmetic(struct generator *g)
+{
+    static const enum ir_op ops[] = {IR_FADD, IR_FMUL, IR_FFMA};
+    enum ir_op op = ops[pick(g, ARRAY_LENGTH(ops))];
+    ir_value common = pick_half(g);
+
+    for (unsigned i = 0; i < HALVES; i++) {
+        ir_value factor = op == IR_FFMA ? ir_float(g->b, 16, 0.125) : IR_NONE;
+        ir_value other = pick(g, 6) ? common : pick_half(g);
+        ir_value old = ir_get(g->b, g->halves[i]);
+        ir_set(g->b, g->halves[i],
+               factor ? ir_op3(g->b, op, other, factor, old) : ir_op2(g->b, op, old, other));
+    }
+
+    if (pick(g, 2))
+        mix_in(g, ir_pack(g->b, ir_get(g->b, g->halves[0]), ir_get(g->b, g->halves[1])));
+}
+
 static void emit_simple_statement(struct generator *g)
 {
-    switch (pick(g, 8)) {
+    switch (pick(g, 10)) {
     case 0:
         mix_in(g, ir_ballot(g->b, pick_condition(g)));
         break;
@@ -295,6 +327,10 @@ static void emit_simple_statement(struct generator *g)
     case 3:
     case 4:
         emit_accesses(g);
+        break;
+    case 5:
+    case 6:
+        emit_half_arithmetic(g);
         break;
     default:
         mix_in(g, pick_value(g));
@@ -355,9 +391,16 @@ static struct ir_shader *generate(struct compile *compile, const void *argument)
         ir_set(b, g.vars[i], i < 2 ? load_root(b, 32, WORLD_NUMBERS + 12) : lane_times(b, i * i));
     }
 
+    for (unsigned i = 0; i < HALVES; i++) {
+        g.halves[i] = ir_new_var(b, 16);
+        ir_set(b, g.halves[i], ir_float(b, 16, 1 + i / 8.0));
+    }
+
     visit_local_memory(&g, true);
     emit_statements(&g, 0);
     visit_local_memory(&g, false);
+    for (unsigned i = 0; i < HALVES; i++)
+        mix_in(&g, ir_get(b, g.halves[i]));
 
     for (unsigned i = 0; i < VARS; i++) {
         struct ir_instr store = access_to(b, PLACE_OWN_BUFFER, ir_u32(b, RESULTS_OFFSET_B + i * 4));

@@ -25,6 +25,7 @@ const struct target world_rich_target = {
     .has_buffer_access = true,
     .has_scalar_loads = true,
     .has_reductions = true,
+    .has_float_pairs = true,
 };
 
 const struct target world_plain_target = {
