@@ -101,13 +101,18 @@ static uint32_t hash_instr(const struct ir_instr *instr)
     return (uint32_t)((mixed ^ mixed >> 29) * 0x9e3779b97f4a7c15 >> 32);
 }
 
+static bool is_equal(const void *instr, const void *other)
+{
+    return memcmp(instr, other, sizeof(struct ir_instr)) == 0;
+}
+
 /* The slot that holds an equal instruction, or the empty one where it belongs. */
 static ir_value *find_slot(const struct ir_builder *b, const struct ir_instr *instr)
 {
     ir_value *table = b->state->numbered.at;
     uint32_t mask = b->state->numbered.count - 1;
     uint32_t slot = hash_instr(instr) & mask;
-    while (table[slot] && memcmp(ir_def(b, table[slot]), instr, sizeof(*instr)) != 0)
+    while (table[slot] && !is_equal(ir_def(b, table[slot]), instr))
         slot = (slot + 1) & mask;
     return &table[slot];
 }

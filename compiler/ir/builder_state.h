@@ -169,7 +169,7 @@ uint32_t builder_phi_operand_count(const struct built_construct *construct);
 uint32_t builder_carry_variables(struct ir_builder *b, const struct built_construct *target);
 void builder_restore_variables(struct ir_builder *b);
 void builder_close_loop_variables(struct ir_builder *b, uint32_t loop);
-void builder_merge_variables(struct ir_builder *b, uint32_t construct);
+void builder_merge_variables(struct ir_builder *b, uint32_t number);
 
 /* The region that a region has become part of, which is itself unless it was dissolved. */
 static inline uint32_t builder_real_region(struct ir_builder_state *state, uint32_t region)

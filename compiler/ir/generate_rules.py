@@ -14,6 +14,7 @@ from pathlib import Path
 
 NUMBER = re.compile(r"-?(0x[0-9a-f]+|\d+)")
 FLOAT = re.compile(r"-?\d+\.\d")
+MATCHER_PARAMETERS = "struct ir_builder *b, const struct ir_instr *instr"
 COUNT_SOURCES = {"ishl", "ushr", "ishr", "ubfe", "ibfe", "ldexp", "read_lane", "shuffle"}
 
 
@@ -149,7 +150,7 @@ class Writer:
     def build_sources(self, node: Node) -> list[str]:
         """A literal takes the width of the source beside it, or else that of the whole."""
         built = {i: self.build(s, "") for i, s in enumerate(node.sources) if not s.is_literal}
-        alike = [i for i in built if (i > 0 if node.name == "select" else i == 0 or i == 1)]
+        alike = [i for i in built if (i > 0 if node.name == "select" else i < 2)]
         if node.name in COUNT_SOURCES:
             alike = [i for i in alike if i == 0]
         width = f"ir_bits(b, {built[alike[0]]})" if alike else "instr->bits"
@@ -200,8 +201,7 @@ def orders(node: Node, opcodes: dict[str, Opcode]) -> Iterator[Node]:
 def write_dispatch(names: list[str]) -> list[str]:
     table = [f"    [IR_{name.upper()}] = match_{name}," for name in names]
     return [
-        "static ir_value (*const matchers[IR_OP_COUNT])(struct ir_builder *,",
-        "                                               const struct ir_instr *) = {",
+        f"static ir_value (*const matchers[IR_OP_COUNT])({MATCHER_PARAMETERS}) = {{",
         *table,
         "};",
         "",
@@ -233,7 +233,7 @@ def main() -> None:
 
     lines = ["/* Generated from rules.txt. */", '#include "compiler/ir/rules.h"', ""]
     for name, body in bodies.items():
-        lines += [f"static ir_value match_{name}(struct ir_builder *b, const struct ir_instr *instr)"]
+        lines += [f"static ir_value match_{name}({MATCHER_PARAMETERS})"]
         lines += ["{", *(f"    {line}" for line in body), "    return IR_NONE;", "}", ""]
     output_path.write_text("\n".join([*lines, *write_dispatch(list(bodies)), ""]))
 
