@@ -5,13 +5,16 @@ import io
 import os
 import struct
 import sys
+import tempfile
 import unittest
+from pathlib import Path
 from unittest import mock
 
 import packages
 import tap
 from bench import encoding, llama_model, reference
-from project import MANIFEST, ROOT, DevError, capture, report_totals
+from loader import MANIFEST, driver_environment
+from project import ROOT, DevError, capture, report_totals
 from testing import read_tap
 
 
@@ -105,6 +108,16 @@ class RunTest(unittest.TestCase):
 
         self.assertEqual(result.stdout, f"in\n{MANIFEST}\ny\n")
         self.assertEqual((result.stderr, result.returncode), ("", 7))
+
+    def test_implicit_layers_are_switched_off(self):
+        home = self.enterContext(tempfile.TemporaryDirectory())
+        folder = Path(home, "vulkan", "implicit_layer.d")
+        folder.mkdir(parents=True)
+        (folder / "broken.json").write_text("{")
+        (folder / "overlay.json").write_text('{"layer": {"disable_environment": {"NO_HUD": "1"}}}')
+
+        with mock.patch.dict(os.environ, XDG_DATA_HOME=home):
+            self.assertEqual(driver_environment()["NO_HUD"], "1")
 
     def test_a_mistake_gets_one_line(self):
         for words, message in [(["run"], "name a program"), (["bench", "x"], "valid are compile")]:

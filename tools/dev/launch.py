@@ -8,7 +8,8 @@ from typing import NoReturn
 
 import packages
 from building import build
-from project import BUILD, DevError, driver_environment
+from loader import driver_environment
+from project import BUILD, DevError
 
 
 def become(command: list[str]) -> NoReturn:

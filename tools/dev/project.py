@@ -9,7 +9,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
-MANIFEST = BUILD / "icd" / "scoria_icd.json"
 MODEL_PRELOAD = BUILD / "libscoria_model_preload.so"
 
 # How the model's report of a fault begins.
@@ -60,18 +59,6 @@ def run_quietly(command: Command, environment: Mapping[str, str] | None = None) 
         raise DevError(f"{words} failed:\n{result.stdout}{result.stderr}".rstrip())
 
     return result.stdout
-
-
-def driver_environment() -> dict[str, str]:
-    """The environment in which the Vulkan loader finds this build and no other driver."""
-    overriding = {"VK_ADD_DRIVER_FILES", "VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE"}
-    inherited = {name: value for name, value in os.environ.items() if name not in overriding}
-
-    return inherited | {
-        "VK_DRIVER_FILES": str(MANIFEST),
-        "VK_ICD_FILENAMES": str(MANIFEST),
-        "VK_LOADER_LAYERS_DISABLE": "~implicit~",
-    }
 
 
 def report_totals(passed: int, failed: int) -> int:

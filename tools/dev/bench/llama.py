@@ -19,6 +19,7 @@ ALL_LAYERS_ON_THE_GPU = ["-ngl", "99"]
 LAVAPIPE_VARIABLES = {"SHIM": "", "GGML_VK_DISABLE_COOPMAT": "1"}
 TOLERANCE = 0.001
 TIME_LIMIT_S = 1500
+ATTEMPTS = 8
 SHOWN_LINES = 12
 
 
@@ -54,7 +55,8 @@ def read_instructions(statistics: Path) -> int:
     return int(found[1]) if found else 0
 
 
-def run_llama(model: Path, prefix: list[str], variables: dict[str, str]) -> Run:
+def try_llama(model: Path, prefix: list[str], variables: dict[str, str]) -> Run | None:
+    """None if the program succeeds but does not print its result."""
     program = llama_prefix() / "bin" / "llama-perplexity"
     arguments = ["-m", str(model), "-f", str(model.with_name("text.txt")), *OPTIONS]
     command = ["timeout", str(TIME_LIMIT_S), *prefix, str(program), *arguments]
@@ -68,13 +70,22 @@ def run_llama(model: Path, prefix: list[str], variables: dict[str, str]) -> Run:
         instructions = read_instructions(statistics)
 
     output = result.stdout + result.stderr
-    found = re.search(r"Final estimate: PPL = (\S+)", output)
-    if result.returncode != 0 or not found or MODEL_FAULT in output:
+    if result.returncode != 0 or MODEL_FAULT in output:
         lines = output[max(0, output.find(MODEL_FAULT)) :].splitlines()
         shown = lines[:SHOWN_LINES] if MODEL_FAULT in output else lines[-SHOWN_LINES:]
         raise DevError("\n".join([f"llama-perplexity ended with {result.returncode}:", *shown]))
 
-    return Run(float(found[1]), instructions)
+    found = re.search(r"Final estimate: PPL = (\S+) ", output)
+    return Run(float(found[1]), instructions) if found else None
+
+
+def run_llama(model: Path, prefix: list[str], variables: dict[str, str]) -> Run:
+    """On a busy machine llama.cpp may exit before its logging thread has written the last lines."""
+    for _ in range(ATTEMPTS):
+        if run := try_llama(model, prefix, variables):
+            return run
+
+    raise DevError(f"llama-perplexity printed no perplexity in {ATTEMPTS} runs")
 
 
 def lavapipe_perplexity(model: Path) -> float:

@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 import packages
-from project import ROOT, DevError, cache_folder, capture, driver_environment, run_quietly
+from loader import driver_environment
+from project import ROOT, DevError, cache_folder, capture, run_quietly
 
 LLAMA_PACKAGE = "llama.cpp=9222=cpu*"
 CORPUS_LISTS = ["ggml.txt", "ggml-heavy.txt"]

@@ -14,11 +14,11 @@ from cts.case_list import read_case_list
 from cts.report import Progress, print_failures, print_groups
 from cts.results import Journal, Result
 from cts.runner import Runner
+from loader import driver_environment
 from project import (
     BUILD,
     DevError,
     core_count,
-    driver_environment,
     positive_integer,
     report_totals,
 )
