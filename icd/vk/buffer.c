@@ -3,9 +3,6 @@
 #include "icd/vk/device.h"
 #include "icd/vk/memory.h"
 
-/* The widest access, and so more than a descriptor's range is ever rounded up by. */
-#define BUFFER_ALIGNMENT_B 16
-
 VkResult scoria_CreateBuffer(VkDevice device_handle, const VkBufferCreateInfo *info,
                              const VkAllocationCallbacks *allocator, VkBuffer *handle)
 {
@@ -27,45 +24,24 @@ void scoria_DestroyBuffer(VkDevice device, VkBuffer handle, const VkAllocationCa
     object_destroy(device_from_handle(device), allocator, buffer_from_handle(handle));
 }
 
-static VkMemoryRequirements requirements_for(VkDevice device, uint64_t size_B)
-{
-    return (VkMemoryRequirements){
-        .size = align_up(size_B, BUFFER_ALIGNMENT_B),
-        .alignment = BUFFER_ALIGNMENT_B,
-        .memoryTypeBits = low_bits(device_from_handle(device)->physical->memory.memoryTypeCount),
-    };
-}
-
-static void fill_requirements(VkDevice device, uint64_t size_B, VkMemoryRequirements2 *requirements)
-{
-    requirements->memoryRequirements = requirements_for(device, size_B);
-
-    VkMemoryDedicatedRequirements *dedicated =
-        FIND_IN_CHAIN(requirements, MEMORY_DEDICATED_REQUIREMENTS);
-    if (dedicated) {
-        dedicated->prefersDedicatedAllocation = false;
-        dedicated->requiresDedicatedAllocation = false;
-    }
-}
-
 void scoria_GetBufferMemoryRequirements(VkDevice device, VkBuffer handle,
                                         VkMemoryRequirements *requirements)
 {
-    *requirements = requirements_for(device, buffer_from_handle(handle)->size_B);
+    *requirements = memory_requirements(device, buffer_from_handle(handle)->size_B);
 }
 
 void scoria_GetBufferMemoryRequirements2(VkDevice device,
                                          const VkBufferMemoryRequirementsInfo2 *info,
                                          VkMemoryRequirements2 *requirements)
 {
-    fill_requirements(device, buffer_from_handle(info->buffer)->size_B, requirements);
+    fill_memory_requirements(device, buffer_from_handle(info->buffer)->size_B, requirements);
 }
 
 void scoria_GetDeviceBufferMemoryRequirements(VkDevice device,
                                               const VkDeviceBufferMemoryRequirements *info,
                                               VkMemoryRequirements2 *requirements)
 {
-    fill_requirements(device, info->pCreateInfo->size, requirements);
+    fill_memory_requirements(device, info->pCreateInfo->size, requirements);
 }
 
 VkResult scoria_BindBufferMemory(MAYBE_UNUSED VkDevice device, VkBuffer handle,

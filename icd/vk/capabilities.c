@@ -58,8 +58,8 @@ const struct features common_features = {
     .timelineSemaphore = true,
 };
 
-/* The limits of graphics and images, which no queue offers, stay zero. Those of their descriptors
- * do not: a layout may name them. */
+/* The limits of graphics and textures stay zero. Those of their descriptors do not: a layout may
+ * name them. */
 const struct properties common_properties = {
     .core.limits =
         {
@@ -69,6 +69,12 @@ const struct properties common_properties = {
             .minStorageBufferOffsetAlignment = BUFFER_RANGE_ALIGNMENT_B,
             .minTexelBufferOffsetAlignment = BUFFER_RANGE_ALIGNMENT_B,
             .maxPushConstantsSize = MAX_PUSH_CONSTANTS_B,
+
+            .maxImageDimension1D = MAX_IMAGE_SIZE,
+            .maxImageDimension2D = MAX_IMAGE_SIZE,
+            .maxImageDimension3D = MAX_IMAGE_DEPTH,
+            .maxImageDimensionCube = MAX_IMAGE_SIZE,
+            .maxImageArrayLayers = MAX_IMAGE_DEPTH,
 
             .maxMemoryAllocationCount = UINT32_MAX,
             .maxSamplerAllocationCount = 1 << 16,

@@ -12,6 +12,10 @@
 #define MAX_INLINE_BLOCK_B (1u << 16)
 #define MAX_INLINE_BLOCKS 64
 
+#define MAX_IMAGE_LEVELS 15
+#define MAX_IMAGE_SIZE (1u << (MAX_IMAGE_LEVELS - 1))
+#define MAX_IMAGE_DEPTH 2048 /* or layers */
+
 /* The compiler widens small loads to whole words, so descriptors hold whole words. */
 #define BUFFER_RANGE_ALIGNMENT_B 4
 #define MAX_BUFFER_RANGE_B (UINT32_MAX - (BUFFER_RANGE_ALIGNMENT_B - 1))

@@ -1,7 +1,8 @@
 /* Barriers and events.
  *
- * Caches are not flushed by range, so every kind of barrier comes down to its four masks. The masks
- * of the original commands are the low halves of synchronization2's. */
+ * Caches are not flushed by range and an image has one layout, so every kind of barrier comes down
+ * to its four masks. The masks of the original commands are the low halves of synchronization2's.
+ */
 #include "icd/vk/command_buffer.h"
 #include "icd/vk/event.h"
 
@@ -49,6 +50,8 @@ static uint32_t dependency_flags(const VkDependencyInfo *info)
         flags |= BARRIER2_FLAGS(info->pMemoryBarriers[i]);
     for (uint32_t i = 0; i < info->bufferMemoryBarrierCount; i++)
         flags |= BARRIER2_FLAGS(info->pBufferMemoryBarriers[i]);
+    for (uint32_t i = 0; i < info->imageMemoryBarrierCount; i++)
+        flags |= BARRIER2_FLAGS(info->pImageMemoryBarriers[i]);
     return flags;
 }
 
@@ -74,9 +77,8 @@ void scoria_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags sour
                                VkPipelineStageFlags destination_stages,
                                MAYBE_UNUSED VkDependencyFlags flags, uint32_t memory_count,
                                const VkMemoryBarrier *memory, uint32_t buffer_count,
-                               const VkBufferMemoryBarrier *buffers,
-                               MAYBE_UNUSED uint32_t image_count,
-                               MAYBE_UNUSED const VkImageMemoryBarrier *images)
+                               const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                               const VkImageMemoryBarrier *images)
 {
     VkMemoryBarrier2 all = {.srcStageMask = source_stages, .dstStageMask = destination_stages};
     for (uint32_t i = 0; i < memory_count; i++) {
@@ -86,6 +88,10 @@ void scoria_CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags sour
     for (uint32_t i = 0; i < buffer_count; i++) {
         all.srcAccessMask |= buffers[i].srcAccessMask;
         all.dstAccessMask |= buffers[i].dstAccessMask;
+    }
+    for (uint32_t i = 0; i < image_count; i++) {
+        all.srcAccessMask |= images[i].srcAccessMask;
+        all.dstAccessMask |= images[i].dstAccessMask;
     }
 
     scoria_CmdPipelineBarrier2(

@@ -2,6 +2,30 @@
 
 #include "icd/vk/device.h"
 
+/* The widest access, and so more than a descriptor's range is ever rounded up by. */
+#define RESOURCE_ALIGNMENT_B 16
+
+VkMemoryRequirements memory_requirements(VkDevice device, uint64_t size_B)
+{
+    return (VkMemoryRequirements){
+        .size = align_up(size_B, RESOURCE_ALIGNMENT_B),
+        .alignment = RESOURCE_ALIGNMENT_B,
+        .memoryTypeBits = low_bits(device_from_handle(device)->physical->memory.memoryTypeCount),
+    };
+}
+
+void fill_memory_requirements(VkDevice device, uint64_t size_B, VkMemoryRequirements2 *requirements)
+{
+    requirements->memoryRequirements = memory_requirements(device, size_B);
+
+    VkMemoryDedicatedRequirements *dedicated =
+        FIND_IN_CHAIN(requirements, MEMORY_DEDICATED_REQUIREMENTS);
+    if (dedicated) {
+        dedicated->prefersDedicatedAllocation = false;
+        dedicated->requiresDedicatedAllocation = false;
+    }
+}
+
 VkResult scoria_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInfo *info,
                                const VkAllocationCallbacks *allocator, VkDeviceMemory *handle)
 {

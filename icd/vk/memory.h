@@ -10,4 +10,9 @@ struct device_memory {
 };
 DEFINE_HANDLE(device_memory, VkDeviceMemory)
 
+/* What a buffer or an image of this size needs. */
+VkMemoryRequirements memory_requirements(VkDevice device, uint64_t size_B);
+void fill_memory_requirements(VkDevice device, uint64_t size_B,
+                              VkMemoryRequirements2 *requirements);
+
 #endif

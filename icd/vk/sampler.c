@@ -1,4 +1,5 @@
-/* A sampler can be made and named in layouts, but with no images it has no state to keep. */
+/* A sampler can be made and named in layouts, but with no image that can be sampled it has no state
+ * to keep. */
 #include "icd/vk/device.h"
 
 struct sampler {
