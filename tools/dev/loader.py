@@ -28,7 +28,7 @@ def implicit_layer_switches() -> dict[str, str]:
     paths = [
         os.environ.get(name) or os.path.expanduser(path) for name, path in SEARCH_PATHS.items()
     ]
-    switches = {}
+    switches: dict[str, str] = {}
 
     for folder in ":".join(["/etc", *paths]).split(":"):
         for file in Path(folder, "vulkan", "implicit_layer.d").glob("*.json"):

@@ -50,9 +50,7 @@ def print_failures(results: list[Result], folder: Path) -> None:
         print(f"{result.status:12} {result.case}  ({result.detail[:SHOWN_DETAIL_LENGTH]})")
 
     if failures:
-        print(
-            f"All {len(failures)} failures are in {listing}, and their logs in failures/ beside it."
-        )
+        print(f"The failures are listed in {listing}; their logs are in failures/ beside it.")
 
 
 def print_groups(results: list[Result]) -> None:
