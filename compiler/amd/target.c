@@ -69,8 +69,20 @@ static void choose_limits(struct back_end *be)
     be->limits[AMD_VGPR] = few ? FEW_VGPRS : vgprs - reserved;
 }
 
+/* First for as many waves as the shared memory allows, then for latency with as many as came of
+ * that. */
 static void schedule(struct back_end *be)
 {
+    uint32_t waves = amd_waves_per_simd(&be->group, 0);
+    uint32_t goals[MACH_MAX_FILES] = {
+        [AMD_SGPR] = be->limits[AMD_SGPR],
+        [AMD_VGPR] = MIN(be->limits[AMD_VGPR], amd_vgprs_for_waves(be->program.wave_size, waves) -
+                                                   reserved_vgprs(&be->program)),
+    };
+    mach_sink(&be->program.mach, AMD_VGPR, goals);
+    mach_sink(&be->program.mach, AMD_SGPR, goals);
+    choose_limits(be);
+
     uint32_t limits[MACH_MAX_FILES] = {
         [AMD_SGPR] = be->limits[AMD_SGPR] - SLACK_SGPRS,
         [AMD_VGPR] = be->limits[AMD_VGPR] - SLACK_VGPRS,

@@ -29,6 +29,7 @@ enum {
 
 #define EVENT_WORDS BITSET_WORDS(EVENT_COUNT)
 #define NO_WAIT AMD_MAX_VMCNT
+#define LOOK_AHEAD 4
 
 struct outstanding {
     uint64_t events[QUEUE_COUNT][EVENT_WORDS];
@@ -113,6 +114,22 @@ static inline struct wait wait_for_operands(const struct waiter *w, const struct
         }
     }
     return wait;
+}
+
+/* Makes a wait serve the next few instructions as well, since the loads that they need return just
+ * after its own. It does not start to wait for another queue. */
+static void look_ahead(const struct waiter *w, const struct mach_list *instrs, uint32_t index,
+                       struct wait *wait)
+{
+    uint32_t end = MIN(instrs->count, index + 1 + LOOK_AHEAD);
+
+    for (uint32_t i = index; i + 1 < end && !mach_is_load(instrs->at[i]); i++) {
+        struct wait next = wait_for_operands(w, instrs->at[i + 1]);
+        for (unsigned queue = 0; queue < QUEUE_COUNT; queue++) {
+            if (wait->counts[queue] != NO_WAIT)
+                wait->counts[queue] = MIN(wait->counts[queue], next.counts[queue]);
+        }
+    }
 }
 
 static void insert_wait(struct waiter *w, struct amd_builder *b, struct wait wait)
@@ -301,8 +318,10 @@ static void visit_block(struct waiter *w, const struct mach_block *block)
         }
 
         struct wait wait = wait_for_operands(w, instr);
-        if (wait.counts[VECTOR_LOADS] != NO_WAIT || wait.counts[LDS_ACCESSES] != NO_WAIT)
+        if (wait.counts[VECTOR_LOADS] != NO_WAIT || wait.counts[LDS_ACCESSES] != NO_WAIT) {
+            look_ahead(w, &block->instrs, i, &wait);
             insert_wait(w, &b, wait);
+        }
 
         mach_append(&w->program->mach, &state->instrs, instr);
         if (instr->latency != MACH_LATENCY_ARITHMETIC)

@@ -11,7 +11,7 @@ struct mach_demand {
     uint32_t of[MACH_MAX_FILES];
 };
 
-/* Marks last uses and measures the demand again, after instructions have moved within blocks. */
+/* Marks last uses and measures the demand in each block that `is_reordered`. */
 void mach_update_demand(struct mach_program *program);
 
 /* The demand of the temps that are live into a block. */

@@ -149,6 +149,7 @@ void mach_find_liveness(struct mach_program *program)
 
     for (uint32_t b = 0; b < program->blocks.count; b++) {
         program->blocks.at[b]->live_in.count = 0;
+        program->blocks.at[b]->is_reordered = true;
         summarise_block(&t, program->blocks.at[b]);
     }
 
@@ -297,7 +298,9 @@ void mach_update_demand(struct mach_program *program)
     memset(program->demand, 0, sizeof(program->demand));
     for (uint32_t b = 0; b < program->blocks.count; b++) {
         struct mach_block *block = program->blocks.at[b];
-        walk_block(&w, block);
+        if (block->is_reordered)
+            walk_block(&w, block);
+        block->is_reordered = false;
 
         for (unsigned file = 0; file < MACH_MAX_FILES; file++)
             program->demand[file] = MAX(program->demand[file], block->demand[file]);

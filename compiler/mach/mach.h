@@ -171,6 +171,7 @@ struct mach_block {
     uint32_t loop_end; /* in the first block of a loop, one past the index of its last; else 0 */
     ARRAY(uint32_t) live_in;         /* temps; not the results of its phis */
     uint32_t demand[MACH_MAX_FILES]; /* the most registers in use at once */
+    bool is_reordered; /* so that its last uses and its demand have to be found again */
 };
 
 struct mach_file {
@@ -290,6 +291,11 @@ static inline struct mach_operand *mach_defs(const struct mach_instr *instr)
 static inline struct mach_operand *mach_sources(const struct mach_instr *instr)
 {
     return (struct mach_operand *)instr->operands + instr->def_count;
+}
+
+static inline bool mach_is_load(const struct mach_instr *instr)
+{
+    return instr->latency != MACH_LATENCY_ARITHMETIC && instr->def_count;
 }
 
 static inline void mach_append(struct mach_program *program, struct mach_list *list,

@@ -10,6 +10,7 @@ compiler_sources += files(
   'print.c',
   'registers.c',
   'schedule.c',
+  'sink.c',
   'slots.c',
   'spill.c',
   'validate.c',

@@ -8,7 +8,8 @@
  */
 #include "compiler/mach/internal.h"
 
-#define MAX_GROUP 12
+#define MAX_GROUP 16
+#define MAX_RUN 8
 
 /* How many instructions a load rises past at most. */
 static const uint32_t reach[] = {
@@ -42,7 +43,6 @@ struct scheduler {
     uint32_t *needed_by; /* for each temp, the last group that read it */
     uint32_t group_count;
     struct entry *entries;
-    bool has_moved;
 };
 
 static void add_member(struct scheduler *s, struct group *group, struct entry *entry)
@@ -89,9 +89,8 @@ static bool can_join(const struct group *group, const struct mach_instr *instr, 
 {
     unsigned allowed_writes = flags_live ? 0 : MACH_FLAGS;
 
-    /* A split is where a loaded vector is first used, and to move it up would gain nothing. */
     return group->size < MAX_GROUP && instr->latency == MACH_LATENCY_ARITHMETIC &&
-           !(instr->writes & ~allowed_writes) && instr->op != MACH_SPLIT;
+           !(instr->writes & ~allowed_writes);
 }
 
 static inline bool fits(const struct scheduler *s, const struct group *group,
@@ -145,12 +144,11 @@ static uint32_t find_place(struct scheduler *s, uint32_t from, uint32_t first,
     return place;
 }
 
-static void raise_load(struct scheduler *s, uint32_t from, uint32_t first)
+/* Gathers at `place` the members of the last group that lie from there to `from`. Returns the new
+ * index of the last. */
+static uint32_t move_members_up(struct scheduler *s, uint32_t place, uint32_t from,
+                                const struct mach_demand *kept)
 {
-    struct mach_demand kept;
-    uint32_t place = find_place(s, from, first, &kept);
-    if (place == from)
-        return;
 
     struct entry members[MAX_GROUP];
     uint32_t member_count = 0;
@@ -162,28 +160,63 @@ static void raise_load(struct scheduler *s, uint32_t from, uint32_t first)
         }
 
         for (unsigned file = 0; file < MACH_MAX_FILES; file++)
-            entry.demand[file] += kept.of[file];
+            entry.demand[file] += kept->of[file];
         s->entries[i + member_count] = entry;
     }
 
     for (uint32_t i = 0; i < member_count; i++) {
         s->entries[place + i] = s->entries[place + member_count];
         s->entries[place + i].instr = members[member_count - 1 - i].instr;
+        s->entries[place + i].group = s->group_count;
     }
-    s->has_moved = true;
+    return place + member_count - 1;
 }
 
-static bool is_load(const struct mach_instr *instr)
+/* Moves the arithmetic between the load at `load` and the run of loads before it above that run,
+ * if it can, so that the loads are issued together. */
+static void join_run(struct scheduler *s, uint32_t load, uint32_t first)
 {
-    return instr->latency != MACH_LATENCY_ARITHMETIC && instr->def_count &&
-           !(instr->flags & MACH_IS_FIXED);
+    struct entry *entries = s->entries;
+    uint32_t run_end = load;
+    while (run_end > first && entries[run_end - 1].group == s->group_count)
+        run_end--;
+
+    uint32_t run = run_end;
+    struct group members = {.number = s->group_count};
+    for (uint32_t i = run_end; i < load; i++)
+        add_member(s, &members, &entries[i]);
+
+    for (; run > first && entries[run - 1].instr->latency == entries[load].instr->latency; run--) {
+        const struct entry *entry = &entries[run - 1];
+        if (run_end - run == MAX_RUN || entry->instr->writes ||
+            is_needed(s, &members, entry->instr) || !fits(s, &members, entry))
+            return;
+    }
+    if (run < run_end && run_end < load)
+        move_members_up(s, run, load - 1, &members.kept);
+}
+
+static void raise_load(struct scheduler *s, uint32_t load, uint32_t first)
+{
+    struct mach_demand kept;
+    uint32_t place = find_place(s, load, first, &kept);
+
+    if (place < load)
+        load = move_members_up(s, place, load, &kept);
+    if (s->entries[load].instr->latency == MACH_LATENCY_MEMORY)
+        join_run(s, load, first);
+}
+
+static bool can_rise(const struct mach_instr *instr)
+{
+    return mach_is_load(instr) && !(instr->flags & MACH_IS_FIXED);
 }
 
 static void schedule_block(struct scheduler *s, struct mach_block *block)
 {
     uint32_t first = mach_phi_count(block);
     uint32_t end = block->instrs.count;
-    while (end > first && !is_load(block->instrs.at[end - 1]))
+    while (end > first && !can_rise(block->instrs.at[end - 1]))
         end--;
     if (end <= first + 1)
         return;
@@ -196,12 +229,14 @@ static void schedule_block(struct scheduler *s, struct mach_block *block)
         *entry = (struct entry){.instr = block->instrs.at[i]};
         for (unsigned file = 0; file < MACH_MAX_FILES; file++)
             entry->demand[file] = MIN(peak.of[file], MACH_MAX_REGISTERS);
-        if (is_load(entry->instr))
+        if (can_rise(entry->instr))
             raise_load(s, i, first);
     }
 
-    for (uint32_t i = first; i < end; i++)
+    for (uint32_t i = first; i < end; i++) {
+        block->is_reordered |= block->instrs.at[i] != s->entries[i].instr;
         block->instrs.at[i] = s->entries[i].instr;
+    }
 }
 
 void mach_schedule(struct mach_program *program, const uint32_t *limits)
@@ -221,6 +256,5 @@ void mach_schedule(struct mach_program *program, const uint32_t *limits)
         schedule_block(&s, program->blocks.at[b]);
     arena_rewind(program->arena, mark);
 
-    if (s.has_moved)
-        mach_update_demand(program);
+    mach_update_demand(program);
 }

@@ -40,6 +40,12 @@ static void run_passes(struct compile *compile, void *context)
     check_result(&program, trial, expected, "removing dead code");
 
     uint32_t limits[MACH_MAX_FILES] = {trial->limit, trial->limit};
+    for (unsigned file = 0; file < toy_target.file_count; file++) {
+        uint32_t demand = program.demand[file];
+        mach_sink(&program, file, limits);
+        check_result(&program, trial, expected, "sinking");
+        CHECK(program.demand[file] <= demand);
+    }
     if (!trial->limit) {
         limits[TOY_SCALAR] = MIN(align_up(program.demand[TOY_SCALAR] + 1, 4), PLENTY);
         limits[TOY_VECTOR] = MAX(program.demand[TOY_VECTOR], 2);

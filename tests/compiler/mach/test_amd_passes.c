@@ -116,12 +116,24 @@ TEST(a_wait_leaves_younger_loads_running)
     load(1);
     load(2);
     store(1);
-    store(1);
+    load(3);
     store(2);
     expect("s_waitcnt vmcnt(1)\n"
            "global_store_dword v0, v1, s[0:1]\n"
+           "global_load_dword v3, v0, s[0:1]\n"
+           "s_waitcnt vmcnt(1)\n");
+}
+
+TEST(uses_close_together_share_a_wait)
+{
+    begin();
+    load(1);
+    load(2);
+    store(1);
+    store(2);
+    expect("s_waitcnt vmcnt(0)\n"
            "global_store_dword v0, v1, s[0:1]\n"
-           "s_waitcnt vmcnt(0)\n");
+           "global_store_dword v0, v2, s[0:1]\n");
 }
 
 TEST(scalar_loads_are_waited_for_all_at_once)
