@@ -1,4 +1,4 @@
-world = static_library('world', 'world.c', dependencies: compiler_dep)
+world = static_library('world', 'world.c', '../case_file.c', dependencies: compiler_dep)
 
 foreach name : ['cases', 'random']
   program = executable(
