@@ -185,6 +185,9 @@ static void set_up_scratch(struct amd_selection *s, struct mach_operand wave_off
         amd_fields(set)->immediate =
             amd_hwreg_pack((struct amd_hwreg){AMD_HWREG_FLAT_SCR_LO + i, 0, 32});
     }
+
+    /* No VGPR may spill before this. */
+    amd_emit(s, MACH_LOGICAL_START, AMD_NO_OPERANDS, AMD_NO_OPERANDS);
 }
 
 void amd_begin_abi(struct amd_selection *s)
