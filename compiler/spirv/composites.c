@@ -128,7 +128,9 @@ bool spv_emit_composite(struct spv_reader *r)
         emit_copy(r);
         return true;
     case SpvOpUndef:
-        spv_define(r, spv_undefined(r, spv_result_type(r)));
+        /* It may be of a type that has no values, as long as nothing uses it. */
+        r->ids[r->instr.result].type = spv_result_type(r);
+        r->ids[r->instr.result].kind = SPV_ID_CONSTANT;
         return true;
     default:
         return false;

@@ -31,7 +31,9 @@ static struct spv_pointer unflatten(struct spv_reader *r, struct spv_value value
     } else {
         pointer.space = IR_SPACE_BUFFER;
         pointer.descriptor = value.scalars;
-        pointer.dynamic = value.scalars[SPV_DESCRIPTOR_WORDS];
+        pointer.dynamic = value.scalars[value.type->scalars - 1];
+        if (spv_points_to_buffers(value.type))
+            pointer.place = SPV_IN_DESCRIPTORS;
     }
     return pointer;
 }
@@ -116,13 +118,30 @@ static ir_value descriptor_of(struct spv_reader *r, const struct spv_pointer *po
     return ir_emit(r->b, buffer);
 }
 
+static void flatten_descriptors(struct spv_reader *r, const struct spv_pointer *pointer,
+                                ir_value *words, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        struct spv_pointer buffer = *pointer;
+        if (buffer.place == SPV_IN_DESCRIPTORS)
+            spv_select_descriptor(r, &buffer, ir_u32(r->b, i));
+
+        ir_value descriptor = descriptor_of(r, &buffer);
+        for (unsigned word = 0; word < SPV_DESCRIPTOR_WORDS; word++)
+            *words++ = ir_extract(r->b, descriptor, word);
+    }
+}
+
 const ir_value *spv_flatten_pointer(struct spv_reader *r, const struct spv_pointer *pointer,
                                     struct spv_type *type)
 {
     enum ir_space space = type->storage == SpvStorageClassPhysicalStorageBuffer ? IR_SPACE_GLOBAL
                           : type->storage == SpvStorageClassWorkgroup           ? IR_SPACE_SHARED
                                                                                 : IR_SPACE_BUFFER;
-    if (type->scalars == SPV_UNSIZED || pointer->place != SPV_IN_MEMORY || pointer->space != space)
+    bool fits = spv_points_to_buffers(type)
+                    ? pointer->place == SPV_IN_DESCRIPTORS && pointer->pointee == type->element
+                    : pointer->place == SPV_IN_MEMORY && pointer->space == space;
+    if (type->scalars == SPV_UNSIZED || !fits)
         spv_fail(r, "this %s pointer cannot be a value", spv_storage_class_name(type->storage));
 
     ir_value *scalars = spv_new_scalars(r, type);
@@ -131,10 +150,8 @@ const ir_value *spv_flatten_pointer(struct spv_reader *r, const struct spv_point
     } else if (space == IR_SPACE_SHARED) {
         scalars[0] = ir_op_const(r->b, IR_IADD, spv_pointer_offset(r, pointer), 1);
     } else {
-        ir_value descriptor = descriptor_of(r, pointer);
-        for (unsigned i = 0; i < SPV_DESCRIPTOR_WORDS; i++)
-            scalars[i] = ir_extract(r->b, descriptor, i);
-        scalars[SPV_DESCRIPTOR_WORDS] = spv_pointer_offset(r, pointer);
+        flatten_descriptors(r, pointer, scalars, type->scalars / SPV_DESCRIPTOR_WORDS);
+        scalars[type->scalars - 1] = spv_pointer_offset(r, pointer);
     }
     return scalars;
 }
@@ -258,11 +275,36 @@ static void move_freely(struct spv_reader *r, struct spv_pointer *pointer, ir_va
     pointer->constant = 0;
 }
 
+/* The words of one of the descriptors that a pointer to an array of buffers holds. */
+static const ir_value *choose_descriptor(struct spv_reader *r, const struct spv_pointer *pointer,
+                                         ir_value index)
+{
+    struct ir_builder *b = r->b;
+    ir_value *chosen = ARENA_RAW(r->arena, ir_value, SPV_DESCRIPTOR_WORDS);
+    const ir_value *words = pointer->descriptor;
+    spv_charge(r, pointer->pointee->length);
+    for (uint32_t i = 0; i < pointer->pointee->length; i++) {
+        ir_value is_chosen = ir_op_const(b, IR_IEQ, index, i);
+        for (unsigned word = 0; word < SPV_DESCRIPTOR_WORDS; word++) {
+            ir_value candidate = ir_reach(b, *words++);
+            chosen[word] = i ? ir_select(b, is_chosen, candidate, chosen[word]) : candidate;
+        }
+    }
+    return chosen;
+}
+
 void spv_select_descriptor(struct spv_reader *r, struct spv_pointer *pointer, ir_value index)
 {
     struct ir_builder *b = r->b;
-    ir_value first = ir_op_const(b, IR_IMUL, ir_reach(b, pointer->base), pointer->pointee->length);
-    pointer->base = ir_op2(b, IR_IADD, first, ir_convert(b, IR_ZEXT, 32, index));
+    index = ir_convert(b, IR_ZEXT, 32, index);
+    if (pointer->descriptor) {
+        pointer->descriptor = choose_descriptor(r, pointer, index);
+    } else {
+        ir_value outer = ir_reach(b, pointer->base);
+        ir_value first = ir_op_const(b, IR_IMUL, outer, pointer->pointee->length);
+        pointer->base = ir_op2(b, IR_IADD, first, index);
+    }
+
     pointer->pointee = pointer->pointee->element;
     if (pointer->pointee->kind != SPV_TYPE_ARRAY)
         pointer->place = SPV_IN_MEMORY;

@@ -49,7 +49,7 @@ struct spv_pointer {
 
     struct spv_matrix_layout matrix;
 
-    const ir_value *descriptor; /* its words, if the buffer's binding is not known */
+    const ir_value *descriptor; /* its words, or all of theirs, if the binding is not known */
     union {
         struct {
             uint32_t set;
@@ -68,8 +68,16 @@ struct spv_pointer spv_pointer(struct spv_reader *r, uint32_t id);
 void spv_define_pointer(struct spv_reader *r, uint32_t id, struct spv_type *type,
                         const struct spv_pointer *pointer);
 
-/* The scalars of a pointer, as a value of `type`: a device address; a buffer's descriptor and an
- * offset; or one more than an offset in workgroup memory. So a null pointer is all zeros. */
+/* Whether a pointer type points to an array of buffers. */
+static inline bool spv_points_to_buffers(const struct spv_type *type)
+{
+    return type->storage == SpvStorageClassStorageBuffer && type->element->kind == SPV_TYPE_ARRAY &&
+           type->element->element->is_block;
+}
+
+/* The scalars of a pointer, as a value of `type`: a device address; the descriptor of a buffer, or
+ * of each in an array, and an offset; or one more than an offset in workgroup memory. So a null
+ * pointer is all zeros. */
 const ir_value *spv_flatten_pointer(struct spv_reader *r, const struct spv_pointer *pointer,
                                     struct spv_type *type);
 

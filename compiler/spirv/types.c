@@ -138,6 +138,12 @@ static void read_pointer(struct spv_reader *r, struct spv_type *type)
         spv_fail(r, "the storage class differs from the forward declaration's");
     make_pointer(type, spv_word(r, 0));
     type->element = spv_type(r, spv_word(r, 1));
+
+    if (spv_points_to_buffers(type)) {
+        uint64_t words = (uint64_t)type->element->length * SPV_DESCRIPTOR_WORDS;
+        type->scalars = words ? count_or_unsized(words + 1) : SPV_UNSIZED;
+        type->natural_size_B = size_or_unsized((uint64_t)type->scalars * sizeof(uint32_t));
+    }
 }
 
 static void decorate_member(struct spv_member *member, const struct spv_decoration *decoration)
@@ -162,9 +168,9 @@ static void decorate(struct spv_reader *r, struct spv_type *type, uint32_t id)
         } else if (decoration->kind == SpvDecorationArrayStride) {
             type->stride_B = decoration->value;
         } else if (decoration->kind == SpvDecorationBlock) {
-            type->is_block = true;
+            type->is_block = type->kind == SPV_TYPE_STRUCT;
         } else if (decoration->kind == SpvDecorationBufferBlock) {
-            type->is_block = true;
+            type->is_block = type->kind == SPV_TYPE_STRUCT;
             type->is_buffer_block = true;
         }
     }
@@ -185,6 +191,8 @@ static void declare_forward(struct spv_reader *r)
     struct spv_id *entry = spv_id(r, spv_word(r, 0));
     if ((r->words[entry->offset] & SpvOpCodeMask) != SpvOpTypePointer)
         spv_fail(r, "%%%u is not a pointer type", spv_word(r, 0));
+    if (spv_word(r, 1) != SpvStorageClassPhysicalStorageBuffer)
+        spv_fail(r, "only a device address can be declared forward");
     if (entry->kind == SPV_ID_TYPE)
         return;
 
