@@ -1,7 +1,9 @@
 /* Shares the spill area among the temps of a file.
  *
  * A slot is busy from its first access to its last in program order, and to the end of each loop
- * that begins after the first and holds another. Temps of one size take over each other's slots. */
+ * that begins after the first and holds another. One that is read before it is written belongs to a
+ * phi that starts undefined, and is busy all through the loops around. Temps of one size take over
+ * each other's slots. */
 #include "compiler/mach/internal.h"
 
 #include <stdlib.h>
@@ -38,10 +40,14 @@ static struct mach_operand *slot_operand(const struct slot_finder *f,
 }
 
 static void note_access(struct slot_finder *f, const struct mach_block *block, uint32_t temp,
-                        uint32_t position)
+                        uint32_t position, bool is_reload)
 {
     struct lifetime *lifetime = &f->lifetimes[temp];
-    if (!lifetime->first) {
+    if (!lifetime->first && is_reload && f->open_loops.count) {
+        const struct mach_block *header = f->open_loops.at[0];
+        *lifetime = (struct lifetime){.first = f->block_starts[header->index]};
+        *ARRAY_ADD(f->program->arena, &f->starts) = (struct event){lifetime->first, temp};
+    } else if (!lifetime->first) {
         *lifetime = (struct lifetime){.first = position, .first_block = block->index};
         *ARRAY_ADD(f->program->arena, &f->starts) = (struct event){position, temp};
     }
@@ -74,7 +80,8 @@ static void find_lifetimes(struct slot_finder *f)
         for (uint32_t i = 0; i < block->instrs.count; i++) {
             const struct mach_operand *owner = slot_operand(f, block->instrs.at[i]);
             if (owner)
-                note_access(f, block, owner->value, f->block_starts[b] + i);
+                note_access(f, block, owner->value, f->block_starts[b] + i,
+                            block->instrs.at[i]->op == MACH_RELOAD);
         }
     }
 }
@@ -98,6 +105,8 @@ static void choose_slots(struct slot_finder *f)
     for (uint32_t i = 0; i < f->starts.count; i++)
         ends[i] = (struct event){f->lifetimes[f->starts.at[i].temp].last, f->starts.at[i].temp};
     qsort(ends, f->starts.count, sizeof(*ends), compare_events);
+    if (f->starts.count)
+        qsort(f->starts.at, f->starts.count, sizeof(*f->starts.at), compare_events);
 
     for (uint32_t i = 0; i < f->starts.count; i++) {
         struct event start = f->starts.at[i];
