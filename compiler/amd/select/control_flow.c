@@ -193,7 +193,7 @@ static struct amd_frame *open_construct(struct amd_selection *s)
     control->innermost = construct;
 
     amd_begin_merge(s, frame, construct);
-    if (frame->is_divergent)
+    if (frame->is_divergent && s->partings[construct].first_escape)
         frame->waiting = amd_add_variable(s, amd_mask_constant(s, false));
     frame->end = amd_make_label(s, extent->end + 1);
     return frame;
