@@ -5,7 +5,8 @@
 
 #include "hw/amd/pm4/field.h"
 
-/* X(register, field, lowest bit, width). FLOAT_MODE, FP_ROUND and FP_DENORM cover other fields. */
+/* X(register, field, lowest bit, width). FLOAT_MODE, FP_ROUND and FP_DENORM cover other fields.
+ * Without ordered append, ORDERED_APPEND_ID is the same as WAVE_ID. */
 #define AMD_WAVE_FIELDS(X)                 \
     X(SQ_WAVE_MODE, FLOAT_MODE, 0, 8)      \
     X(SQ_WAVE_MODE, FP_ROUND, 0, 4)        \
@@ -16,6 +17,7 @@
     X(SQ_WAVE_MODE, FP_DENORM_16_64, 6, 2) \
     X(SQ_WAVE_MODE, DX10_CLAMP, 8, 1)      \
     X(TG_SIZE, WAVE_COUNT, 0, 6)           \
+    X(TG_SIZE, ORDERED_APPEND_ID, 6, 6)    \
     X(TG_SIZE, WAVE_ID, 20, 5)             \
     X(TG_SIZE, FIRST_WAVE, 31, 1)
 

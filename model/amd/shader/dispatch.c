@@ -198,6 +198,7 @@ static void set_scalars(struct wave *wave, const struct job *job, const uint32_t
 
     if (FIELD_GET(COMPUTE_PGM_RSRC2__TG_SIZE_EN, rsrc2))
         wave->scalars[next++] = FIELD(TG_SIZE__WAVE_COUNT, wave->group->wave_count) |
+                                FIELD(TG_SIZE__ORDERED_APPEND_ID, wave->index) |
                                 FIELD(TG_SIZE__WAVE_ID, wave->index) |
                                 FIELD(TG_SIZE__FIRST_WAVE, wave->index == 0);
 

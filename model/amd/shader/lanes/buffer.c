@@ -1,4 +1,5 @@
-/* MUBUF: untyped accesses through a buffer descriptor. Each dword has its own range check. */
+/* MUBUF and MTBUF: accesses through a buffer descriptor. Each dword has its own range check, except
+ * in an atomic or a typed access, which is in range as a whole or not at all. */
 #include "model/amd/shader/buffer.h"
 
 #include "model/amd/shader/lanes/host.h"
@@ -71,12 +72,13 @@ static bool is_in_range(const struct buffer *buffer, uint32_t index, uint64_t of
     }
 }
 
-/* Any descriptor, a dword at a time. An atomic is one piece, whatever its size. */
+/* Any descriptor, a piece at a time. */
 static void transfer_dwords(struct transfer *transfer, const struct buffer *buffer,
                             struct positions *positions)
 {
     unsigned size_B = transfer->step->memory.size_B;
-    unsigned piece_B = step_has(transfer->step, AMD_OP_ATOMIC) ? size_B : MIN(size_B, 4);
+    unsigned piece_B =
+        step_has(transfer->step, AMD_OP_ATOMIC | AMD_OP_FORMAT) ? size_B : MIN(size_B, 4);
     bool is_scratch = FIELD_GET(SQ_BUF_RSRC_WORD3__ADD_TID_ENABLE, buffer->word3);
 
     read_indices(transfer, buffer, positions->indices);
@@ -164,9 +166,37 @@ static const struct step *run_invalidate(struct wave *wave, const struct step *s
     return step + 1;
 }
 
+/* How many channels a format has, if they are dwords; else 0. */
+static unsigned dword_channels(unsigned format)
+{
+    if (format >= BUF_FMT_32_UINT && format <= BUF_FMT_32_FLOAT)
+        return 1;
+    if (format >= BUF_FMT_32_32_UINT && format <= BUF_FMT_32_32_FLOAT)
+        return 2;
+    if (format >= BUF_FMT_32_32_32_UINT && format <= BUF_FMT_32_32_32_FLOAT)
+        return 3;
+    return format >= BUF_FMT_32_32_32_32_UINT && format <= BUF_FMT_32_32_32_32_FLOAT ? 4 : 0;
+}
+
+/* Compilers use a typed access that converts nothing to load or store 64 bits in one piece. */
+static void prepare_typed(struct step *step)
+{
+    const struct amd_op_info *info = step_info(step);
+    enum amd_type type =
+        step_has(step, AMD_OP_LOAD) ? info->dst_type : info->src_types[AMD_SRC_DATA];
+
+    step->memory.size_B = amd_type_sizes_B[type];
+    step->run = run_access;
+    if (info->encoding != AMD_ENC_MTBUF || step_has(step, AMD_OP_D16) ||
+        dword_channels(step->instr.memory.format) * 4 != step->memory.size_B)
+        step_refuse(step, "unknown-instruction", "the model does not convert buffer formats");
+}
+
 void buffer_prepare(struct step *step)
 {
-    if (step->instr.op == AMD_BUFFER_GL0_INV || step->instr.op == AMD_BUFFER_GL1_INV)
+    if (step_has(step, AMD_OP_FORMAT))
+        prepare_typed(step);
+    else if (step->instr.op == AMD_BUFFER_GL0_INV || step->instr.op == AMD_BUFFER_GL1_INV)
         step->run = run_invalidate;
     else if (step->memory.size_B)
         step->run = run_access;

@@ -41,11 +41,11 @@ static inline int exponent_of(double value)
     return exponent;
 }
 
-/* Drops the bits that silicon does not promise, so that a missing refinement shows. */
+/* Rounds away the bits that silicon does not promise, so that a missing refinement shows. */
 static inline double approximate(double value)
 {
-    return isnormal(value) ? double_from_bits(double_to_bits(value) & ~low_bits(INEXACT_BITS))
-                           : value;
+    uint64_t rounded = double_to_bits(value) + (UINT64_C(1) << (INEXACT_BITS - 1));
+    return isnormal(value) ? double_from_bits(rounded & ~low_bits(INEXACT_BITS)) : value;
 }
 
 KERNEL_F64(add, F64(a) + F64(b))

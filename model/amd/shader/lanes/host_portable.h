@@ -72,8 +72,10 @@ static inline void narrow_low(uint32_t *row, unsigned count)
 static inline void gather_2(uint32_t *rows, uint8_t *const *hosts, unsigned count)
 {
     for (unsigned lane = 0; lane < count; lane++) {
-        for (unsigned i = 0; i < 2; i++)
-            memcpy(&rows[i * MAX_LANES + lane], hosts[lane] + i * 4, 4);
+        /* In one load, since another thread may be storing all 64 bits. */
+        uint64_t value;
+        memcpy(&value, hosts[lane], sizeof(value));
+        set_lane_64(rows, lane, value);
     }
 }
 

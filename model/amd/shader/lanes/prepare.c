@@ -13,11 +13,9 @@ static void prepare_memory(struct step *step, unsigned wave_size)
         .size_B = amd_type_sizes_B[info->memory_type],
     };
 
-    if (step_has(step, AMD_OP_FORMAT))
-        step_refuse(step, "unknown-instruction", "the model has no typed buffer accesses");
-    else if (info->encoding == AMD_ENC_DS)
+    if (info->encoding == AMD_ENC_DS)
         lds_prepare(step);
-    else if (info->encoding == AMD_ENC_MUBUF)
+    else if (info->encoding == AMD_ENC_MUBUF || info->encoding == AMD_ENC_MTBUF)
         buffer_prepare(step);
     else
         global_prepare(step);

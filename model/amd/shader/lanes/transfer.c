@@ -115,11 +115,12 @@ ALWAYS_INLINE void scatter(const struct piece *piece, const uint32_t *rows, unsi
 {
     for (uint64_t lanes = piece->lanes; lanes;) {
         unsigned lane = take_lowest_bit(&lanes);
-        uint32_t data[MAX_ACCESS_B / 4];
 
-        for (unsigned i = 0; i < divide_round_up(size_B, 4); i++)
-            data[i] = rows[i * MAX_LANES + lane] >> shift;
-        memcpy(piece->hosts[lane], data, size_B);
+        /* 64 bits go in one store, since another thread may be loading them. */
+        uint64_t first = size_B > 4 ? lane_64(rows, lane) : rows[lane] >> shift;
+        memcpy(piece->hosts[lane], &first, MIN(size_B, sizeof(first)));
+        for (unsigned i = 2; i < size_B / 4; i++)
+            memcpy(piece->hosts[lane] + i * 4, &rows[i * MAX_LANES + lane], 4);
     }
 }
 
