@@ -93,8 +93,8 @@ static void fill_in_sources(const struct emitter *e, const struct mach_instr *in
     for (unsigned s = 0; s < info->source_count; s++) {
         struct mach_operand source =
             s < instr->source_count ? mach_sources(instr)[s] : mach_undefined(1);
-        if (amd_is_register(source) || (is_access && source.kind == MACH_UNDEFINED)) {
-            encoded->src[s] = amd_is_register(source) ? source.reg : AMD_REG_NULL;
+        if (mach_has_registers(source) || (is_access && source.kind == MACH_UNDEFINED)) {
+            encoded->src[s] = mach_has_registers(source) ? source.reg : AMD_REG_NULL;
             continue;
         }
 

@@ -19,7 +19,7 @@ struct walk {
 
 static inline bool is_scalar(struct mach_operand operand)
 {
-    return amd_is_register(operand) && amd_reg_is_scalar(operand.reg);
+    return mach_has_registers(operand) && amd_reg_is_scalar(operand.reg);
 }
 
 static inline void set_live(struct walk *w, struct mach_operand operand, bool is_live)
@@ -75,17 +75,11 @@ static void step_back(struct walk *w, const struct mach_instr *instr)
 
 /* ---- Comparisons that write EXEC ---- */
 
-static bool overlap(struct mach_operand a, struct mach_operand b)
-{
-    return amd_is_register(a) && amd_is_register(b) && a.reg < b.reg + b.words &&
-           b.reg < a.reg + a.words;
-}
-
 static bool any_overlap(const struct mach_operand *operands, uint32_t count,
                         struct mach_operand other)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (overlap(operands[i], other))
+        if (mach_overlap(operands[i], other))
             return true;
     }
     return false;
@@ -107,9 +101,9 @@ static const struct mach_operand *narrowing_mask(const struct walk *w,
         return &sources[0];
     case AMD_S_AND_B32:
     case AMD_S_AND_B64:
-        if (overlap(sources[0], amd_exec(w->program)))
+        if (mach_overlap(sources[0], amd_exec(w->program)))
             return &sources[1];
-        return overlap(sources[1], amd_exec(w->program)) ? &sources[0] : NULL;
+        return mach_overlap(sources[1], amd_exec(w->program)) ? &sources[0] : NULL;
     case AMD_S_AND_SAVEEXEC_B32:
     case AMD_S_AND_SAVEEXEC_B64:
         return is_live(w, mach_defs(instr)[0]) ? NULL : &sources[0];
@@ -163,7 +157,7 @@ static enum amd_op exec_comparison(enum amd_op op)
 static uint32_t fuse_comparison(struct walk *w, struct mach_list *instrs, uint32_t index)
 {
     const struct mach_operand *mask = narrowing_mask(w, instrs->at[index]);
-    if (!mask || !amd_is_register(*mask) || (is_live(w, *mask) && !(mask->flags & MACH_DIES)))
+    if (!mask || !mach_has_registers(*mask) || (is_live(w, *mask) && !(mask->flags & MACH_DIES)))
         return index;
 
     uint32_t from = find_comparison(instrs, index, *mask);

@@ -142,12 +142,6 @@ static inline struct mach_operand amd_null(void)
     return mach_register(AMD_REG_NULL, 1);
 }
 
-/* Whether an operand names registers: a temp once it is allocated, or a register. */
-static inline bool amd_is_register(struct mach_operand operand)
-{
-    return operand.kind == MACH_TEMP || operand.kind == MACH_REGISTER;
-}
-
 /* ---- What selection provides ---- */
 
 /* Fills an empty program from a shader that it does not change; it runs again, with

@@ -4,7 +4,7 @@
 enum amd_reg amd_source_field(const struct amd_program *program, struct mach_operand source,
                               enum amd_type type, uint32_t *literal)
 {
-    if (amd_is_register(source))
+    if (mach_has_registers(source))
         return source.reg;
     if (source.kind == MACH_UNDEFINED)
         return AMD_REG_INT_0;
@@ -23,12 +23,12 @@ enum amd_reg amd_source_field(const struct amd_program *program, struct mach_ope
 
 static bool is_vgpr(struct mach_operand operand)
 {
-    return amd_is_register(operand) && amd_reg_is_vgpr(operand.reg);
+    return mach_has_registers(operand) && amd_reg_is_vgpr(operand.reg);
 }
 
 static bool is_in(struct mach_operand operand, unsigned reg)
 {
-    return amd_is_register(operand) && operand.reg == reg;
+    return mach_has_registers(operand) && operand.reg == reg;
 }
 
 static bool is_literal(struct mach_operand operand, enum amd_type type)
@@ -257,7 +257,7 @@ static void shorten_scalar(struct mach_instr *instr)
 
     if (is_literal(sources[0], AMD_TYPE_U32))
         swap_sources(instr);
-    if (!is_literal(sources[1], AMD_TYPE_U32) || !amd_is_register(sources[0]))
+    if (!is_literal(sources[1], AMD_TYPE_U32) || !mach_has_registers(sources[0]))
         return;
 
     if (compares)

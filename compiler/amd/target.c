@@ -122,6 +122,7 @@ static struct amd_spill_areas allocate(struct back_end *be)
     mach_after_pass(mach, "allocation");
     if (compile_has_debug(mach->compile, COMPILER_VALIDATE))
         mach_check_allocation(mach, be->limits);
+    mach_forward_parts(mach);
 
     uint32_t used = MAX(mach->used[AMD_VGPR], program->info.local_id_count);
     program->first_wave_vgpr = AMD_REG_VGPR0 + used;

@@ -95,7 +95,7 @@ static inline struct wait wait_for_operands(const struct waiter *w, const struct
     for (uint32_t i = 0; i < instr->def_count + instr->source_count; i++) {
         struct mach_operand operand = instr->operands[i];
         bool is_def = i < instr->def_count;
-        if (!amd_is_register(operand))
+        if (!mach_has_registers(operand))
             continue;
 
         for (unsigned reg = operand.reg, end = reg + operand.words; reg < end; reg++) {

@@ -1,8 +1,25 @@
 #include "compiler/mach/affinity.h"
 
+/* Some temps that can hold a file's favoured registers one after another, as a list. */
+struct succession {
+    uint32_t gain; /* how many of their operands are favoured */
+    uint32_t first;
+};
+
+/* A temp that asks for the favoured registers, and the best that can follow its last use. */
+struct claim {
+    uint32_t temp;
+    uint32_t gain;
+    struct succession after;
+};
+
 struct grouping {
     const struct mach_program *program;
     struct mach_affinity *temps;
+
+    uint32_t *claim_of; /* for each temp; claim 0 is none */
+    ARRAY(struct claim) claims;
+    struct succession best[MACH_MAX_FILES]; /* from the point of the walk on */
 };
 
 /* Until the end, `leader` is only a step towards the leader. This halves the way. */
@@ -53,9 +70,6 @@ static void join_sources(struct grouping *g, const struct mach_instr *instr)
         struct mach_operand source = mach_sources(instr)[s];
         bool dies = source.flags & MACH_DIES;
 
-        if (source.kind == MACH_TEMP && (source.flags & MACH_FAVOURED))
-            g->temps[source.value].is_favoured = true;
-
         if (instr->op == MACH_PHI)
             join(g, source, defs[0], 0);
         else if (dies && instr->op == MACH_COLLECT)
@@ -68,12 +82,47 @@ static void join_sources(struct grouping *g, const struct mach_instr *instr)
     }
 }
 
+/* Finds the succession with the most gain, as in weighted interval scheduling. It takes a temp to
+ * live from its definition to its last use in program order. */
+static void weigh_claims(struct grouping *g, const struct mach_instr *instr)
+{
+    for (uint32_t i = 0; i < instr->def_count + instr->source_count; i++) {
+        struct mach_operand operand = instr->operands[i];
+        if (operand.kind != MACH_TEMP)
+            continue;
+
+        unsigned file = mach_file_of(g->program, operand);
+        uint32_t *index = &g->claim_of[operand.value];
+        if (operand.words != g->program->target->files[file].favoured_words)
+            continue;
+
+        if (!*index && (operand.flags & (MACH_LAST_USE | MACH_DIES))) {
+            *index = g->claims.count;
+            *ARRAY_ADD(g->program->arena, &g->claims) =
+                (struct claim){.temp = operand.value, .after = g->best[file]};
+        }
+        if (!*index)
+            continue;
+
+        struct claim *claim = &g->claims.at[*index];
+        claim->gain += (operand.flags & MACH_FAVOURED) != 0;
+        if (i >= instr->def_count)
+            continue;
+
+        if (claim->gain + claim->after.gain > g->best[file].gain)
+            g->best[file] = (struct succession){claim->gain + claim->after.gain, *index};
+        *index = 0;
+    }
+}
+
 struct mach_affinity *mach_find_affinities(const struct mach_program *program)
 {
     struct grouping g = {
         .program = program,
         .temps = ARENA_RAW(program->arena, struct mach_affinity, program->temps.count),
+        .claim_of = ARENA_NEW(program->arena, uint32_t, program->temps.count),
     };
+    *ARRAY_ADD(program->arena, &g.claims) = (struct claim){0};
     for (uint32_t temp = 0; temp < program->temps.count; temp++)
         g.temps[temp] =
             (struct mach_affinity){.leader = temp, .home = MACH_NO_REGISTER, .unplaced = 1};
@@ -81,8 +130,15 @@ struct mach_affinity *mach_find_affinities(const struct mach_program *program)
     /* Backwards, so that of a temp's wishes the last, at which it dies, wins. */
     for (uint32_t b = program->blocks.count; b-- > 0;) {
         const struct mach_list *instrs = &program->blocks.at[b]->instrs;
-        for (uint32_t i = instrs->count; i-- > 0;)
+        for (uint32_t i = instrs->count; i-- > 0;) {
             join_sources(&g, instrs->at[i]);
+            weigh_claims(&g, instrs->at[i]);
+        }
+    }
+
+    for (unsigned file = 0; file < MACH_MAX_FILES; file++) {
+        for (uint32_t i = g.best[file].first; i; i = g.claims.at[i].after.first)
+            g.temps[g.claims.at[i].temp].is_favoured = true;
     }
 
     for (uint32_t temp = 0; temp < program->temps.count; temp++) {

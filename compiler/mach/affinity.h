@@ -10,7 +10,7 @@
 struct mach_affinity {
     uint32_t leader;  /* the widest temp of the group */
     uint8_t offset;   /* in words from the leader's first */
-    bool is_favoured; /* some operand of this temp is MACH_FAVOURED */
+    bool is_favoured; /* it is to have the favoured registers of its file */
 
     /* Of a leader. */
     uint16_t home;     /* its first register, or MACH_NO_REGISTER */

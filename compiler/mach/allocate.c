@@ -114,8 +114,7 @@ static unsigned find_any(const struct allocator *a, struct mach_operand def,
     const struct mach_temp *group_shape = shape_of(a, member->leader);
     const struct mach_file *file = &a->program->target->files[shape->file];
 
-    if (((def.flags & MACH_FAVOURED) || member->is_favoured) &&
-        shape->words == file->favoured_words && group_shape->words == shape->words &&
+    if (member->is_favoured && group_shape->words == shape->words &&
         is_free(a, def.value, file->favoured, avoid))
         return file->favoured;
 

@@ -79,12 +79,6 @@ static void define(const struct checker *c, struct contents *contents, struct ma
         contents->of[def.reg + word] = symbol_of(c->program, def, word);
 }
 
-static bool overlap(struct mach_operand a, struct mach_operand b)
-{
-    return a.kind == MACH_TEMP && b.kind == MACH_TEMP && a.reg < b.reg + b.words &&
-           b.reg < a.reg + a.words;
-}
-
 static void check_constraints(const struct checker *c, const struct mach_instr *instr)
 {
     const struct mach_operand *defs = mach_defs(instr);
@@ -94,11 +88,11 @@ static void check_constraints(const struct checker *c, const struct mach_instr *
 
     for (uint32_t d = 0; d < instr->def_count; d++) {
         for (uint32_t other = 0; other < d; other++) {
-            if (overlap(defs[d], defs[other]))
+            if (mach_overlap(defs[d], defs[other]))
                 fail(c, defs[d], "overlaps another definition");
         }
         for (uint32_t s = 0; (defs[d].flags & MACH_EARLY) && s < instr->source_count; s++) {
-            if (overlap(defs[d], mach_sources(instr)[s]))
+            if (mach_overlap(defs[d], mach_sources(instr)[s]))
                 fail(c, defs[d], "is written early and overlaps a source");
         }
     }

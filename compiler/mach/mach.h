@@ -272,6 +272,18 @@ static inline struct mach_operand mach_with(struct mach_operand operand, unsigne
     return operand;
 }
 
+/* Whether an operand of an allocated program names registers. */
+static inline bool mach_has_registers(struct mach_operand operand)
+{
+    return operand.kind == MACH_TEMP || operand.kind == MACH_REGISTER;
+}
+
+static inline bool mach_overlap(struct mach_operand a, struct mach_operand b)
+{
+    return mach_has_registers(a) && mach_has_registers(b) && a.reg < b.reg + b.words &&
+           b.reg < a.reg + a.words;
+}
+
 static inline uint64_t mach_constant_bits(const struct mach_program *program,
                                           struct mach_operand constant)
 {

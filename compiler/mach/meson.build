@@ -4,6 +4,7 @@ compiler_sources += files(
   'check.c',
   'copies.c',
   'dead_code.c',
+  'forward.c',
   'liveness.c',
   'mach.c',
   'next_use.c',

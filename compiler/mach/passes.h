@@ -34,6 +34,9 @@ void mach_spill(struct mach_program *program, unsigned file, uint32_t limit);
  * phis too, it moves with MACH_COPY between registers, so that the phis are left as remarks. */
 void mach_allocate(struct mach_program *program, const uint32_t *limits);
 
+/* Spares copies of the parts of vectors. The allocation cannot be checked afterwards. */
+void mach_forward_parts(struct mach_program *program);
+
 /* ---- Checks, which fail the compile with a line that names the fault ---- */
 
 /* Follows values through registers, and checks that each source finds its temp on every path. */

@@ -64,6 +64,8 @@ static void run_passes(struct compile *compile, void *context)
     trial->is_damaged = trial->damage && trial->damage(&program);
     mach_check_allocation(&program, limits);
     check_result(&program, trial, expected, "allocation");
+    mach_forward_parts(&program);
+    check_result(&program, trial, expected, "forwarding parts");
 }
 
 static bool run_trial(struct trial *trial)
