@@ -34,6 +34,7 @@ struct loop {
     uint32_t exit_count;
     uint32_t cost; /* of one trip, with inner loops unrolled as far as can be foreseen */
     bool indexes_variable;
+    bool holds_rolled_loop;
 
     bool is_unrolling;
     uint32_t repeats_left;
@@ -42,7 +43,7 @@ struct loop {
 /* The state of a loop on one trip, as far as it is constant. */
 struct simulation {
     const struct ir_shader *shader;
-    const struct ir_rewriter *rw; /* NULL before the sweep */
+    const struct ir_rewriter *rw; /* NULL before the sweep; outer loops are then on trip 0 */
     uint32_t begin;
 
     struct {
@@ -51,6 +52,13 @@ struct simulation {
     } counters[MAX_COUNTERS];
     uint32_t counter_count;
 };
+
+/* Only at the top of a loop does a phi have an operand that comes after it. */
+static bool is_loop_phi(const struct ir_shader *shader, ir_value value)
+{
+    const struct ir_instr *instr = ir_at(shader, value);
+    return instr->op == IR_PHI && instr->list.count == 2 && ir_sources(shader, instr).at[1] > value;
+}
 
 static bool evaluate(const struct simulation *s, ir_value value, unsigned depth, uint64_t *result)
 {
@@ -70,7 +78,11 @@ static bool evaluate(const struct simulation *s, ir_value value, unsigned depth,
         }
     }
 
-    if (value < s->begin || depth == MAX_EXPRESSION_DEPTH || !ir_has(instr, IR_IS_ARITHMETIC))
+    if ((value < s->begin && s->rw) || depth == MAX_EXPRESSION_DEPTH)
+        return false;
+    if (value < s->begin && is_loop_phi(s->shader, value))
+        return evaluate(s, ir_sources(s->shader, instr).at[0], depth + 1, result);
+    if (!ir_has(instr, IR_IS_ARITHMETIC))
         return false;
 
     uint64_t sources[3] = {0};
@@ -112,6 +124,10 @@ static uint32_t max_repeats(const struct ir_instr *marker, const struct loop *lo
     uint32_t cost = MAX(loop->cost, 1);
     if (marker->flags & IR_DONT_UNROLL)
         return 0;
+
+    /* The time goes into the inner loop, so more copies of it would gain little. */
+    if (loop->holds_rolled_loop && !loop->indexes_variable)
+        return 1;
     if (marker->flags & IR_UNROLL)
         return CLAMP(MAX_REQUESTED_COST / cost, 1, MAX_REQUESTED_TRIPS);
     if (loop->indexes_variable)
@@ -173,7 +189,8 @@ static void measure(const struct ir_shader *shader, struct loop *loops, uint32_t
             const struct loop *inner = &loops[instr->index];
             uint32_t repeats = predict_repeats(shader, NULL, at, inner);
             cost += (uint64_t)inner->cost * (repeats == UNKNOWN_TRIPS ? 1 : repeats);
-            loop->indexes_variable |= inner->indexes_variable && repeats != UNKNOWN_TRIPS;
+            loop->indexes_variable |= inner->indexes_variable;
+            loop->holds_rolled_loop |= inner->holds_rolled_loop || repeats == UNKNOWN_TRIPS;
             at = ir_construct_of(shader, at)->end;
         } else if (instr->op == IR_BREAK) {
             note_exit(shader, at, index, loop);
@@ -213,7 +230,6 @@ void unroll_loops(struct ir_shader *shader)
     struct loop *loops = ARENA_NEW(&shader->compile->arena, struct loop, shader->constructs.count);
     bool any = false;
 
-    /* Only an unrolled loop makes new constants, so one must be countable without them. */
     for (uint32_t index = shader->constructs.count; index-- > 1;) {
         uint32_t begin = shader->constructs.at[index].begin;
         if (ir_at(shader, begin)->op != IR_LOOP)
