@@ -90,17 +90,6 @@ ir_value builder_append(struct ir_builder *b, const struct ir_instr *instr, stru
     return b->instrs.count++;
 }
 
-/* A multiply for each word: this runs for every instruction of every sweep. */
-static uint32_t hash_instr(const struct ir_instr *instr)
-{
-    uint64_t words[4];
-    memcpy(words, instr, sizeof(words));
-    uint64_t mixed = words[0] * 0x9e3779b97f4a7c15 + words[1] * 0xbf58476d1ce4e5b9 +
-                     words[2] * 0x94d049bb133111eb +
-                     (words[3] ^ words[3] >> 32) * 0xd6e8feb86659fd93;
-    return (uint32_t)((mixed ^ mixed >> 29) * 0x9e3779b97f4a7c15 >> 32);
-}
-
 static bool is_equal(const void *instr, const void *other)
 {
     return memcmp(instr, other, sizeof(struct ir_instr)) == 0;
@@ -111,7 +100,7 @@ static ir_value *find_slot(const struct ir_builder *b, const struct ir_instr *in
 {
     ir_value *table = b->state->numbered.at;
     uint32_t mask = b->state->numbered.count - 1;
-    uint32_t slot = hash_instr(instr) & mask;
+    uint32_t slot = ir_hash(instr) & mask;
     while (table[slot] && !is_equal(ir_def(b, table[slot]), instr))
         slot = (slot + 1) & mask;
     return &table[slot];

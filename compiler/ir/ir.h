@@ -311,6 +311,17 @@ static inline void ir_complete_type(const struct ir_instr *values, struct ir_ins
     instr->components = MAX(instr->components, 1);
 }
 
+/* A multiply for each word: this runs for every instruction of every sweep. */
+static inline uint32_t ir_hash(const struct ir_instr *instr)
+{
+    uint64_t words[4];
+    memcpy(words, instr, sizeof(words));
+    uint64_t mixed = words[0] * 0x9e3779b97f4a7c15 + words[1] * 0xbf58476d1ce4e5b9 +
+                     words[2] * 0x94d049bb133111eb +
+                     (words[3] ^ words[3] >> 32) * 0xd6e8feb86659fd93;
+    return (uint32_t)((mixed ^ mixed >> 29) * 0x9e3779b97f4a7c15 >> 32);
+}
+
 struct ir_sources {
     const ir_value *at; /* some may be IR_NONE */
     uint32_t count;

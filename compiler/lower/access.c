@@ -7,6 +7,8 @@
 #include "compiler/lower/lower.h"
 
 #define MAX_VECTOR_WORDS 4
+#define MAX_REALIGNED_B ((MAX_VECTOR_WORDS - 1) * WORD_B)
+#define MIN_REALIGNED_PIECES 4
 
 /* Room for widening at both ends. */
 #define WINDOW_B (WORD_B + MAX_ACCESS_B + IR_MAX_COMPONENTS * WORD_B)
@@ -150,6 +152,44 @@ static ir_value load_narrow_from_root(struct cutter *c, unsigned position, unsig
     return ir_convert(b, IR_TRUNC, size_B * 8, ir_op2(b, IR_USHR, word, shift));
 }
 
+/* Whether fetching the words around a run takes far fewer loads than its narrow pieces would. Only
+ * a buffer can be read past the last byte that is asked for. */
+static bool is_worth_realigning(const struct cutter *c, unsigned position)
+{
+    unsigned size_B = c->end - position;
+    return c->access.space == IR_SPACE_BUFFER && c->access.flags & IR_REORDERABLE &&
+           c->run->align_B < WORD_B && c->origin_B + position >= 0 &&
+           count_needed(c, position, MIN(size_B, MAX_REALIGNED_B)) >=
+               MIN_REALIGNED_PIECES * narrow_size(c, position);
+}
+
+/* Loads aligned words, and shifts the bytes down by as much as the offset turns out to need. */
+static unsigned load_realigned(struct cutter *c, unsigned position)
+{
+    struct ir_builder *b = c->rw.b;
+    struct ir_instr load = c->access;
+    unsigned size_B = MIN(c->end - position, MAX_REALIGNED_B);
+    int64_t place_B = c->origin_B + position;
+
+    ir_value offset = ir_op_const(b, IR_UADD_SAT, load.src[IR_OFFSET], place_B % WORD_B);
+    ir_value shift = ir_op_const(b, IR_ISHL, ir_op_const(b, IR_IAND, offset, WORD_B - 1), 3);
+    load.src[IR_OFFSET] = ir_op_const(b, IR_IAND, offset, ~(WORD_B - 1u));
+    load.bits = 32;
+    load.components = (uint8_t)divide_round_up(size_B + WORD_B - alignment(c, position), WORD_B);
+    load.align_B = WORD_B;
+
+    ir_value words = emit_access_at(b, load, (int64_t)align_down((uint64_t)place_B, WORD_B));
+    for (unsigned i = 0; i * WORD_B < size_B; i++) {
+        ir_value word = ir_extract(b, words, i);
+        if (i + 1 < load.components)
+            word = ir_pack(b, word, ir_extract(b, words, i + 1));
+
+        word = ir_convert(b, IR_TRUNC, 32, ir_op2(b, IR_USHR, word, shift));
+        scatter_bytes(b, word, c->bytes + position + i * WORD_B);
+    }
+    return position + size_B;
+}
+
 /* Loads the first byte that is needed, and as many more as it can. Returns the position after. */
 static unsigned load_piece(struct cutter *c, unsigned position)
 {
@@ -175,6 +215,9 @@ static unsigned load_piece(struct cutter *c, unsigned position)
             position += scatter_bytes(b, ir_extract(b, words, i), c->bytes + position);
         return position;
     }
+
+    if (is_worth_realigning(c, position))
+        return load_realigned(c, position);
 
     load.bits = (uint8_t)(size_B * 8);
     load.components = 1;

@@ -7,6 +7,7 @@ compiler_sources += files(
   'infer_access.c',
   'merge_access.c',
   'motion.c',
+  'motion_share.c',
   'pair_halves.c',
   'pipeline.c',
   'scratch.c',

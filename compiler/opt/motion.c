@@ -4,6 +4,8 @@
  * this keeps alive through a loop are few. A value that only one side of an if uses sinks into that
  * side, but never into a loop. Nothing convergent moves, nor any load that a write may affect; a
  * load that is reorderable only because it is NonWritable does not sink. */
+#include "compiler/opt/motion.h"
+
 #include "compiler/ir/divergence.h"
 #include "compiler/opt/passes.h"
 
@@ -14,20 +16,11 @@ enum register_kind {
 };
 
 /* How many more words may be live through a loop. */
-static const int32_t hoisting_budgets[KIND_COUNT] = {[KIND_UNIFORM] = 48, [KIND_DIVERGENT] = 24};
+static const int32_t hoisting_budgets[KIND_COUNT] = {[KIND_UNIFORM] = 48, [KIND_DIVERGENT] = 8};
 
 struct loop_state {
     uint32_t outer; /* the loop around it, or 0 */
     int32_t hoisted_words[KIND_COUNT];
-};
-
-struct placement {
-    uint32_t place; /* the instruction that it is made before; itself, if it does not move */
-    uint32_t first; /* the first instruction that is made before it */
-    uint32_t next;  /* the next one with the same place */
-    uint32_t construct;
-    uint32_t first_use;
-    uint32_t last_use;
 };
 
 struct motion {
@@ -227,6 +220,7 @@ void move_code(struct ir_shader *shader)
     m.placements[IR_NONE] = (struct placement){0};
 
     plan_hoisting(&m);
+    m.any_moves = plan_sharing(shader, m.placements);
     plan_sinking(&m);
     if (!m.any_moves)
         return;

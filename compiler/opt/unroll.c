@@ -16,8 +16,8 @@
 #define MAX_REQUESTED_TRIPS 4096 /* with IR_UNROLL */
 #define MAX_REQUESTED_COST 65536
 
-/* Once the shader has this many instructions, loops stay rolled. */
-#define MAX_SHADER_SIZE 200000
+/* Once this many instructions have been repeated, or trips predicted, loops stay rolled. */
+#define MAX_WORK 400000
 
 #define MAX_EXITS 4
 #define MAX_COUNTERS 8
@@ -162,7 +162,25 @@ static uint32_t predict_repeats(const struct ir_shader *shader, const struct ir_
     return UNKNOWN_TRIPS;
 }
 
-/* Notes a break that ends a side of an if, if every trip of the loop may get to that if. */
+/* Either half of `a || b` is enough to leave, and only one of them may be predictable. */
+static void add_exit(const struct ir_shader *shader, struct loop *loop, struct loop_exit exit,
+                     unsigned depth)
+{
+    const struct ir_instr *condition = ir_at(shader, exit.condition);
+    if (depth == MAX_EXPRESSION_DEPTH || loop->exit_count == MAX_EXITS)
+        return;
+
+    if (condition->op == IR_INOT) {
+        add_exit(shader, loop, (struct loop_exit){condition->src[0], !exit.leaves_if}, depth + 1);
+    } else if (condition->op == (exit.leaves_if ? IR_IOR : IR_IAND)) {
+        add_exit(shader, loop, (struct loop_exit){condition->src[0], exit.leaves_if}, depth + 1);
+        add_exit(shader, loop, (struct loop_exit){condition->src[1], exit.leaves_if}, depth + 1);
+    } else {
+        loop->exits[loop->exit_count++] = exit;
+    }
+}
+
+/* Notes a break, if it ends a side of an if and leaves the loop. */
 static void note_exit(const struct ir_shader *shader, uint32_t at, uint32_t index,
                       struct loop *loop)
 {
@@ -170,8 +188,8 @@ static void note_exit(const struct ir_shader *shader, uint32_t at, uint32_t inde
     const struct ir_instr *marker = ir_at(shader, branch->begin);
     bool leaves_loop = ir_at(shader, at)->index <= index;
 
-    if (leaves_loop && marker->op == IR_IF && loop->exit_count < MAX_EXITS)
-        loop->exits[loop->exit_count++] = (struct loop_exit){marker->src[0], at < branch->middle};
+    if (leaves_loop && marker->op == IR_IF)
+        add_exit(shader, loop, (struct loop_exit){marker->src[0], at < branch->middle}, 0);
 }
 
 /* Visits a loop's own instructions; its inner loops have been measured. */
@@ -201,22 +219,25 @@ static void measure(const struct ir_shader *shader, struct loop *loops, uint32_t
     loop->cost = (uint32_t)MIN(cost, UINT32_MAX);
 }
 
-static uint32_t begin_loop(struct ir_rewriter *rw, struct loop *loop, uint32_t at)
+static uint32_t begin_loop(struct ir_rewriter *rw, struct loop *loop, uint32_t at, uint32_t *work)
 {
     loop->repeats_left = UNKNOWN_TRIPS;
-    if (rw->b->reachable && rw->b->instrs.count < MAX_SHADER_SIZE)
+    if (rw->b->reachable && *work < MAX_WORK) {
         loop->repeats_left = predict_repeats(rw->from, rw, at, loop);
+        *work += MIN(loop->repeats_left, max_repeats(ir_at(rw->from, at), loop));
+    }
 
     loop->is_unrolling = loop->repeats_left != UNKNOWN_TRIPS;
     return loop->is_unrolling ? ir_rewrite_begin_unrolled(rw, at) : ir_rewrite_copy(rw, at);
 }
 
-static uint32_t end_trip(struct ir_rewriter *rw, struct loop *loop, uint32_t at)
+static uint32_t end_trip(struct ir_rewriter *rw, struct loop *loop, uint32_t at, uint32_t *work)
 {
     if (!loop->is_unrolling || !rw->b->reachable)
         return ir_rewrite_copy(rw, at);
 
-    if (loop->repeats_left && rw->b->instrs.count < MAX_SHADER_SIZE) {
+    if (loop->repeats_left && *work < MAX_WORK) {
+        *work += at - ir_construct_of(rw->from, at)->begin;
         loop->repeats_left--;
         return ir_rewrite_repeat(rw, at);
     }
@@ -242,12 +263,14 @@ void unroll_loops(struct ir_shader *shader)
         return;
 
     struct ir_rewriter rw = ir_rewrite_begin(shader);
+    uint32_t work = 0;
+
     for (uint32_t at = 1; at < shader->instrs.count;) {
         const struct ir_instr *instr = ir_at(shader, at);
         if (instr->op == IR_LOOP)
-            at = begin_loop(&rw, &loops[instr->index], at);
+            at = begin_loop(&rw, &loops[instr->index], at, &work);
         else if (instr->op == IR_END)
-            at = end_trip(&rw, &loops[instr->index], at);
+            at = end_trip(&rw, &loops[instr->index], at, &work);
         else
             at = ir_rewrite_copy(&rw, at);
     }
