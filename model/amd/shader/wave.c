@@ -68,6 +68,7 @@ void wave_set_mode(struct wave *wave, uint32_t mode)
     wave->host_modes[FLOAT_UNIT_16] = FIELD_GET(SQ_WAVE_MODE__FP_ROUND_16_64, mode) | flush;
     wave->host_modes[FLOAT_UNIT_32] = FIELD_GET(SQ_WAVE_MODE__FP_ROUND_32, mode) | flush;
     wave->host_modes[FLOAT_UNIT_64] = FIELD_GET(SQ_WAVE_MODE__FP_ROUND_16_64, mode);
+    wave->host_modes[FLOAT_UNIT_NARROW] = FIELD_GET(SQ_WAVE_MODE__FP_ROUND_32, mode);
     wave->host_modes[FLOAT_UNIT_NEAREST] = SQ_ROUND_NEAREST_EVEN | flush;
 }
 

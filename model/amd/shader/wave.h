@@ -35,6 +35,7 @@ enum float_unit {
     FLOAT_UNIT_32,
     FLOAT_UNIT_64,
     FLOAT_UNIT_NEAREST, /* As the f32 unit, but it ignores the rounding mode. */
+    FLOAT_UNIT_NARROW,  /* From f64 to f32: as the f64 unit, but it rounds as its result does. */
     FLOAT_UNIT_COUNT,
 };
 

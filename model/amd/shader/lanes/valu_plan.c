@@ -304,6 +304,8 @@ static enum float_unit float_unit_of(const struct amd_op_info *info, unsigned fl
 {
     enum amd_type source = info->src_types[0];
 
+    if (info->dst_type == AMD_TYPE_F32 && source == AMD_TYPE_F64)
+        return FLOAT_UNIT_NARROW;
     if (info->dst_type == AMD_TYPE_F64 || source == AMD_TYPE_F64)
         return FLOAT_UNIT_64;
     if (flags & KERNEL_NEAREST)
