@@ -6,6 +6,10 @@ check_dep = declare_dependency(
 # Every test program prints TAP.
 tap = {'protocol': 'tap', 'timeout': 900}
 
+# For tests that load the model: under a sanitizer, dlopen ignores the run path.
+model_environment = environment()
+model_environment.prepend('LD_LIBRARY_PATH', meson.project_build_root())
+
 subdir('util')
 subdir('hw')
 subdir('model')

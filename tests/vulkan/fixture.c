@@ -146,9 +146,12 @@ static void destroy(VkDevice device, const struct owned *owned)
         DESTROY(BUFFER, vkDestroyBuffer, VkBuffer);
         DESTROY(DESCRIPTOR_POOL, vkDestroyDescriptorPool, VkDescriptorPool);
         DESTROY(DESCRIPTOR_SET_LAYOUT, vkDestroyDescriptorSetLayout, VkDescriptorSetLayout);
+        DESTROY(DESCRIPTOR_UPDATE_TEMPLATE, vkDestroyDescriptorUpdateTemplate,
+                VkDescriptorUpdateTemplate);
         DESTROY(DEVICE_MEMORY, vkFreeMemory, VkDeviceMemory);
         DESTROY(EVENT, vkDestroyEvent, VkEvent);
         DESTROY(FENCE, vkDestroyFence, VkFence);
+        DESTROY(IMAGE, vkDestroyImage, VkImage);
         DESTROY(PIPELINE, vkDestroyPipeline, VkPipeline);
         DESTROY(PIPELINE_CACHE, vkDestroyPipelineCache, VkPipelineCache);
         DESTROY(PIPELINE_LAYOUT, vkDestroyPipelineLayout, VkPipelineLayout);
@@ -180,11 +183,9 @@ void gpu_reopen(struct gpu *gpu, bool robust_buffer_access)
     gpu_open(gpu, robust_buffer_access);
 }
 
-static VkDeviceMemory allocate(struct gpu *gpu, VkBuffer buffer, VkMemoryPropertyFlags flags)
+VkDeviceMemory gpu_memory(struct gpu *gpu, VkMemoryRequirements needs, VkMemoryPropertyFlags flags)
 {
-    VkMemoryRequirements needs;
     VkPhysicalDeviceMemoryProperties offered;
-    vkGetBufferMemoryRequirements(gpu->device, buffer, &needs);
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &offered);
 
     uint32_t type = 0;
@@ -211,7 +212,9 @@ static struct buffer create_buffer(struct gpu *gpu, uint64_t size_B, VkMemoryPro
     CHECK_VK(vkCreateBuffer(gpu->device, &info, NULL, &buffer.handle));
     GPU_OWN(gpu, BUFFER, buffer.handle);
 
-    VkDeviceMemory memory = allocate(gpu, buffer.handle, flags);
+    VkMemoryRequirements needs;
+    vkGetBufferMemoryRequirements(gpu->device, buffer.handle, &needs);
+    VkDeviceMemory memory = gpu_memory(gpu, needs, flags);
     CHECK_VK(vkBindBufferMemory(gpu->device, buffer.handle, memory, 0));
     VkBufferDeviceAddressInfo address = INFO(BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer.handle);
     buffer.address = vkGetBufferDeviceAddress(gpu->device, &address);

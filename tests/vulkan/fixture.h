@@ -49,8 +49,8 @@ void gpu_add_test(const char *name, void (*run)(struct gpu *gpu, const void *arg
         .sType = VK_STRUCTURE_TYPE_##TYPE, __VA_ARGS__ \
     }
 
-/* An extension's function. */
-#define GPU_FUNCTION(gpu, name) ((PFN_##name)vkGetDeviceProcAddr((gpu)->device, #name))
+/* Declares an extension's function, which the loader does not export, as a local variable. */
+#define GPU_LOAD(gpu, name) PFN_##name name = (PFN_##name)vkGetDeviceProcAddr((gpu)->device, #name)
 
 /* An instance that sees only this build's driver, with the settings of the environment. */
 VkInstance gpu_create_instance(void);
@@ -61,9 +61,11 @@ void gpu_close(struct gpu *gpu);
 /* Starts again with a new instance and device, which read the settings anew. */
 void gpu_reopen(struct gpu *gpu, bool robust_buffer_access);
 
-/* Hands over an object of one of the types that the fixture makes. */
+/* Hands over an object to be destroyed with the `gpu`. */
 #define GPU_OWN(gpu, TYPE, handle) gpu_own(gpu, VK_OBJECT_TYPE_##TYPE, (uint64_t)(handle))
 void gpu_own(struct gpu *gpu, VkObjectType type, uint64_t handle);
+
+VkDeviceMemory gpu_memory(struct gpu *gpu, VkMemoryRequirements needs, VkMemoryPropertyFlags flags);
 
 /* Buffers, for every usage. */
 

@@ -3,7 +3,7 @@ fixture_dependencies = [check_dep, vulkan_loader_dep]
 fixture_dep = declare_dependency(
   link_with: static_library(
     'fixture',
-    'fixture.c',
+    ['adder.c', 'fixture.c'],
     c_args: [
       '-DICD_MANIFEST="@0@"'.format(meson.project_build_root() / 'icd/scoria_icd.json'),
       '-DSHADER_FOLDER="@0@"'.format(meson.current_build_dir()),
@@ -18,18 +18,29 @@ compile_glsl = [glslang, '--quiet', '--target-env', 'vulkan1.3', '-o', '@OUTPUT@
 # Each folder adds its SPIR-V, and the sources of its tests.
 vulkan_shaders = []
 vulkan_test_sources = files(
+  'test_cache.c',
+  'test_descriptors.c',
+  'test_device.c',
+  'test_dispatch.c',
+  'test_pipeline.c',
+  'test_sync.c',
   'test_transfer.c',
 )
 subdir('shaders')
 
-# Under a sanitizer, dlopen ignores the driver's run path.
-model_environment = environment()
-model_environment.prepend('LD_LIBRARY_PATH', meson.project_build_root())
-
 test(
   'vulkan',
   executable('test_vulkan', vulkan_test_sources, vulkan_shaders, dependencies: fixture_dep),
-  depends: [icd_library, model_library, model_preload_library],
+  depends: [icd_library, model_library],
   env: model_environment,
+  kwargs: tap,
+)
+
+test(
+  'vulkan preloaded',
+  executable('test_preloaded', 'test_preloaded.c', vulkan_shaders, dependencies: fixture_dep),
+  depends: [icd_library, model_preload_library],
+  env: {'LD_PRELOAD': model_preload_library.full_path()},
+  suite: 'unsanitized',
   kwargs: tap,
 )

@@ -131,3 +131,62 @@ GPU_TEST(buffer_above_4_GiB)
     for (uint32_t i = 0; i < BUFFER_B / sizeof(uint32_t); i++)
         CHECK_EQUAL(result.words[i], source.words[i] + (i - first < 64 ? addend : 0));
 }
+
+static VkImage create_image(struct gpu *gpu, VkCommandBuffer commands, VkImageType type,
+                            VkExtent3D extent, uint32_t layer_count)
+{
+    VkImageCreateInfo info = INFO(
+        IMAGE_CREATE_INFO, .imageType = type, .format = VK_FORMAT_B8G8R8A8_UNORM, .extent = extent,
+        .mipLevels = 2, .arrayLayers = layer_count, .samples = VK_SAMPLE_COUNT_1_BIT,
+        .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    VkImage image;
+    CHECK_VK(vkCreateImage(gpu->device, &info, NULL, &image));
+    GPU_OWN(gpu, IMAGE, image);
+
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(gpu->device, image, &needs);
+    CHECK_VK(vkBindImageMemory(gpu->device, image, gpu_memory(gpu, needs, 0), 0));
+
+    VkImageSubresourceRange all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0,
+                                   VK_REMAINING_ARRAY_LAYERS};
+    VkImageMemoryBarrier barrier = INFO(IMAGE_MEMORY_BARRIER, .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                        .image = image, .subresourceRange = all);
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                         VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+    vkCmdClearColorImage(commands, image, VK_IMAGE_LAYOUT_GENERAL,
+                         &(VkClearColorValue){.float32 = {2, 0.2f, -1, 0.4f}}, 1, &all);
+    gpu_barrier(commands);
+    return image;
+}
+
+/* A box of 3 x 2 x 2 goes from a buffer into two layers, then into a volume, and is read back with
+ * the cleared texels around it. Both images are used at their second level. */
+GPU_TEST(images_are_cleared_and_copied)
+{
+    const VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
+    const VkImageSubresourceLayers two_layers = {VK_IMAGE_ASPECT_COLOR_BIT, 1, 1, 2};
+    const VkImageSubresourceLayers one_layer = {VK_IMAGE_ASPECT_COLOR_BIT, 1, 0, 1};
+    struct buffer source = random_buffer(gpu, 4);
+    struct buffer result = gpu_buffer(gpu, BUFFER_B);
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    VkImage layers = create_image(gpu, commands, VK_IMAGE_TYPE_2D, (VkExtent3D){11, 9, 1}, 3);
+    VkImage volume = create_image(gpu, commands, VK_IMAGE_TYPE_3D, (VkExtent3D){8, 8, 8}, 1);
+    vkCmdCopyBufferToImage(commands, source.handle, layers, general, 1,
+                           &(VkBufferImageCopy){0, 10, 5, two_layers, {2, 1, 0}, {3, 2, 1}});
+    gpu_barrier(commands);
+    vkCmdCopyImage(commands, layers, general, volume, general, 1,
+                   &(VkImageCopy){two_layers, {2, 1, 0}, one_layer, {1, 2, 1}, {3, 2, 2}});
+    gpu_barrier(commands);
+    vkCmdCopyImageToBuffer(commands, volume, general, result.handle, 1,
+                           &(VkBufferImageCopy){0, 0, 0, one_layer, {0, 0, 0}, {4, 4, 4}});
+    gpu_finish(gpu, commands);
+
+    for (uint32_t i = 0; i < 4 * 4 * 4; i++) {
+        uint32_t x = i % 4 - 1;
+        uint32_t y = i / 4 % 4 - 2;
+        uint32_t z = i / 16 - 1;
+        bool is_in_box = x < 3 && y < 2 && z < 2;
+        CHECK_EQUAL(result.words[i], is_in_box ? source.words[x + 10 * y + 50 * z] : 0x66ff3300);
+    }
+}

@@ -1,3 +1,14 @@
-foreach name : ['add']
+foreach name : [
+  'add',
+  'constants',
+  'copy_words',
+  'gather',
+  'ids',
+  'image',
+  'scratch',
+  'store_at_address',
+  'subgroup_size',
+  'two_sets',
+]
   vulkan_shaders += custom_target(input: name + '.comp', output: name + '.spv', command: compile_glsl)
 endforeach

@@ -1,0 +1,202 @@
+/* Pipeline caches and the disk cache. Damage may cost a compile, and nothing more. */
+#include "tests/vulkan/adder.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define MAX_DATA_B 8192
+#define FACTOR_ID 3
+
+struct data {
+    uint8_t bytes[MAX_DATA_B];
+    size_t size_B;
+};
+
+static VkPipelineCache create_cache(struct gpu *gpu, const struct data *data)
+{
+    VkPipelineCacheCreateInfo info = INFO(
+        PIPELINE_CACHE_CREATE_INFO, .initialDataSize = data->size_B, .pInitialData = data->bytes);
+    VkPipelineCache cache;
+    CHECK_VK(vkCreatePipelineCache(gpu->device, &info, NULL, &cache));
+    GPU_OWN(gpu, PIPELINE_CACHE, cache);
+    return cache;
+}
+
+static VkPipelineCache empty_cache(struct gpu *gpu)
+{
+    return create_cache(gpu, &(struct data){0});
+}
+
+static struct data read_cache(struct gpu *gpu, VkPipelineCache cache)
+{
+    struct data data = {.size_B = MAX_DATA_B};
+    CHECK_VK(vkGetPipelineCacheData(gpu->device, cache, &data.size_B, data.bytes));
+    return data;
+}
+
+/* Whether the pipeline of shaders/add.comp can be had without compiling. */
+static bool is_cached(struct gpu *gpu, struct pipeline_options options)
+{
+    options.flags = VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT;
+    VkShaderModuleCreateInfo code = gpu_read_shader("shaders/add");
+    VkPipeline pipeline;
+    VkResult result = gpu_try_pipeline(gpu, &code, &options, &pipeline);
+    free((void *)code.pCode);
+
+    CHECK(result == VK_SUCCESS || result == VK_PIPELINE_COMPILE_REQUIRED);
+    return result == VK_SUCCESS;
+}
+
+static bool is_in(struct gpu *gpu, VkPipelineCache cache)
+{
+    return is_cached(gpu, (struct pipeline_options){.cache = cache});
+}
+
+/* Makes and runs a pipeline, and returns whether the feedback reports a hit in the cache. */
+static bool run_with_factor(struct gpu *gpu, VkPipelineCache cache, uint32_t factor)
+{
+    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){FACTOR_ID, 0, 4}, 4, &factor};
+    VkPipelineCreationFeedback feedback = {0};
+    VkPipelineCreationFeedbackCreateInfo wanted =
+        INFO(PIPELINE_CREATION_FEEDBACK_CREATE_INFO, .pPipelineCreationFeedback = &feedback);
+    struct pipeline_options options = {
+        .cache = cache,
+        .specialisation = factor == 1 ? NULL : &constants,
+        .next = &wanted,
+    };
+
+    struct adder adder = adder_create(gpu, &options);
+    CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 10)));
+    CHECK_EQUAL(adder_sum(&adder), 10 * factor);
+    CHECK(feedback.flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT);
+    return feedback.flags & VK_PIPELINE_CREATION_FEEDBACK_APPLICATION_PIPELINE_CACHE_HIT_BIT;
+}
+
+GPU_TEST(cache_is_merged_saved_and_loaded_by_another_device)
+{
+    const uint32_t count = 10;
+    VkPipelineCache caches[] = {empty_cache(gpu), empty_cache(gpu)};
+    for (uint32_t factor = 1; factor <= count; factor++)
+        CHECK(!run_with_factor(gpu, caches[factor % 2], factor));
+    CHECK_VK(vkMergePipelineCaches(gpu->device, caches[0], 1, &caches[1]));
+    struct data data = read_cache(gpu, caches[0]);
+
+    gpu_reopen(gpu, false);
+    VkPipelineCache loaded = create_cache(gpu, &data);
+    for (uint32_t factor = 1; factor <= count; factor++)
+        CHECK(run_with_factor(gpu, loaded, factor));
+
+    size_t short_B = data.size_B - 1;
+    CHECK_EQUAL(vkGetPipelineCacheData(gpu->device, loaded, &short_B, data.bytes), VK_INCOMPLETE);
+    CHECK(short_B < data.size_B - 1);
+}
+
+GPU_TEST(cache_tells_apart_all_that_changes_the_code)
+{
+    VkPipelineCache cache = empty_cache(gpu);
+    run_with_factor(gpu, cache, 1);
+    CHECK(is_in(gpu, cache));
+
+    const VkDescriptorSetLayoutBinding dynamic = {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 1,
+                                                  VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorSetLayoutCreateInfo info =
+        INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1, .pBindings = &dynamic);
+    VkDescriptorSetLayout set_layout = gpu_set_layout(gpu, &info);
+    VkPipelineLayout layout = gpu_pipeline_layout(gpu, &set_layout, 1);
+    CHECK(!is_cached(gpu, (struct pipeline_options){.cache = cache, .layout = layout}));
+    CHECK(!is_cached(gpu, (struct pipeline_options){.cache = cache, .subgroup_size = 32}));
+
+    struct data data = read_cache(gpu, cache);
+    gpu_reopen(gpu, true);
+    CHECK(!is_in(gpu, create_cache(gpu, &data)));
+}
+
+GPU_TEST(cache_ignores_damaged_data)
+{
+    VkPipelineCache cache = empty_cache(gpu);
+    run_with_factor(gpu, cache, 1);
+    const struct data whole = read_cache(gpu, cache);
+    CHECK(is_in(gpu, create_cache(gpu, &whole)));
+
+    for (size_t i = 0; i < whole.size_B; i++) {
+        struct data damaged = whole;
+        damaged.bytes[i] ^= 1 << i % 8;
+        CHECK(!is_in(gpu, create_cache(gpu, &damaged)));
+
+        damaged = whole;
+        damaged.size_B = i;
+        CHECK(!is_in(gpu, create_cache(gpu, &damaged)));
+    }
+}
+
+static void use_disk_cache(struct gpu *gpu, const char *variable, const char *value)
+{
+    unsetenv("SCORIA_CACHE");
+    setenv(variable, value, true);
+    gpu_reopen(gpu, false);
+}
+
+/* Finds the one file that the folder must hold. */
+static void find_only_file(const char *folder, char path[PATH_MAX])
+{
+    glob_t found;
+    snprintf(path, PATH_MAX, "%s/*", folder);
+    CHECK(glob(path, 0, NULL, &found) == 0);
+    CHECK_EQUAL(found.gl_pathc, 1);
+    snprintf(path, PATH_MAX, "%s", found.gl_pathv[0]);
+    globfree(&found);
+}
+
+static void flip_last_bit(const char *path)
+{
+    FILE *file = fopen(path, "r+b");
+    CHECK(file && fseek(file, -1, SEEK_END) == 0);
+    int last = fgetc(file);
+    CHECK(fseek(file, -1, SEEK_END) == 0 && fputc(last ^ 1, file) != EOF);
+    fclose(file);
+}
+
+GPU_TEST(disk_cache_outlives_the_device_and_mends_itself)
+{
+    char home[] = "/tmp/scoria-test-XXXXXX";
+    char folder[64];
+    char path[PATH_MAX];
+    CHECK(mkdtemp(home));
+    snprintf(folder, sizeof(folder), "%s/scoria", home);
+
+    use_disk_cache(gpu, "XDG_CACHE_HOME", home);
+    CHECK(!is_in(gpu, NULL));
+    run_with_factor(gpu, NULL, 1);
+    find_only_file(folder, path);
+
+    use_disk_cache(gpu, "SCORIA_CACHE", " OFF ");
+    CHECK(!is_in(gpu, NULL));
+    use_disk_cache(gpu, "SCORIA_CACHE", folder);
+    CHECK(is_in(gpu, NULL));
+    run_with_factor(gpu, NULL, 1);
+
+    flip_last_bit(path);
+    CHECK(!is_in(gpu, NULL));
+    run_with_factor(gpu, NULL, 1);
+    CHECK(is_in(gpu, NULL));
+
+    CHECK(truncate(path, 100) == 0);
+    CHECK(!is_in(gpu, NULL));
+    CHECK(unlink(path) == 0 && rmdir(folder) == 0 && rmdir(home) == 0);
+}
+
+GPU_TEST(disk_cache_that_cannot_be_written_is_reported_once)
+{
+    use_disk_cache(gpu, "SCORIA_CACHE", "/dev/null/cache");
+
+    check_begin_capture();
+    run_with_factor(gpu, NULL, 1);
+    CHECK_CONTAINS(check_end_capture(), "cannot write to the disk cache in /dev/null/cache");
+
+    check_begin_capture();
+    run_with_factor(gpu, NULL, 2);
+    CHECK_EQUAL(strlen(check_end_capture()), 0);
+}

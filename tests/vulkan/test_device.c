@@ -1,0 +1,194 @@
+/* Instances and devices: how they are found, what they say of themselves, and what they refuse. */
+#include "tests/vulkan/adder.h"
+
+#include <stdlib.h>
+
+static uint32_t count_devices(void)
+{
+    VkInstance instance = gpu_create_instance();
+    uint32_t count = 0;
+    vkEnumeratePhysicalDevices(instance, &count, NULL);
+    vkDestroyInstance(instance, NULL);
+    return count;
+}
+
+TEST(device_setting_ignores_case_and_names_the_valid_values)
+{
+    setenv("SCORIA_DEVICE", " VanGogh ", true);
+    CHECK_EQUAL(count_devices(), 1);
+
+    setenv("SCORIA_DEVICE", "navi99", true);
+    check_begin_capture();
+    CHECK_EQUAL(count_devices(), 0);
+    CHECK_CONTAINS(check_end_capture(), "'navi99'; the valid ones are navi21, vangogh");
+}
+
+GPU_TEST(model_says_what_it_is)
+{
+    VkPhysicalDeviceDriverProperties driver =
+        INFO(PHYSICAL_DEVICE_DRIVER_PROPERTIES, .pNext = NULL);
+    VkPhysicalDeviceProperties2 device = INFO(PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &driver);
+    vkGetPhysicalDeviceProperties2(gpu->physical, &device);
+
+    CHECK_EQUAL(device.properties.deviceType, VK_PHYSICAL_DEVICE_TYPE_CPU);
+    CHECK_CONTAINS(device.properties.deviceName, gpu->model);
+    CHECK_CONTAINS(device.properties.deviceName, "model");
+    CHECK_CONTAINS(driver.driverName, "Scoria");
+    CHECK_EQUAL(driver.conformanceVersion.major, 0);
+}
+
+GPU_TEST(debug_setting_reaches_the_compiler)
+{
+    setenv("SCORIA_DEBUG", "asm", true);
+    gpu_reopen(gpu, false);
+
+    check_begin_capture();
+    gpu_pipeline(gpu, "shaders/add", NULL);
+    CHECK_CONTAINS(check_end_capture(), " ; ");
+}
+
+static VkResult try_device(struct gpu *gpu, const void *features, VkDevice *device)
+{
+    VkDeviceQueueCreateInfo queue =
+        INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1});
+    VkDeviceCreateInfo info = INFO(DEVICE_CREATE_INFO, .pNext = features, .queueCreateInfoCount = 1,
+                                   .pQueueCreateInfos = &queue);
+    return vkCreateDevice(gpu->physical, &info, NULL, device);
+}
+
+GPU_TEST(invalid_feature_is_refused_by_name)
+{
+    VkPhysicalDeviceVulkan11Features features =
+        INFO(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .multiview = true);
+    VkDevice device;
+
+    check_begin_capture();
+    CHECK_EQUAL(try_device(gpu, &features, &device), VK_ERROR_FEATURE_NOT_PRESENT);
+    CHECK_CONTAINS(check_end_capture(), "multiview");
+}
+
+GPU_TEST(only_enabled_extensions_have_commands)
+{
+    CHECK(vkGetDeviceProcAddr(gpu->device, "vkCmdPushDescriptorSetKHR"));
+    CHECK(vkGetDeviceProcAddr(gpu->device, "vkQueueSubmit2"));
+    CHECK(!vkGetDeviceProcAddr(gpu->device, "vkQueueSubmit2KHR"));
+    CHECK(!vkGetDeviceProcAddr(gpu->device, "vkNoSuchCommand"));
+}
+
+GPU_TEST(invalid_draw_fails_the_command_buffer)
+{
+    VkCommandBuffer commands = gpu_begin(gpu);
+    check_begin_capture();
+    vkCmdDraw(commands, 3, 1, 0, 0);
+    CHECK_CONTAINS(check_end_capture(), "vkCmdDraw is not supported");
+    CHECK_EQUAL(vkEndCommandBuffer(commands), VK_ERROR_FEATURE_NOT_PRESENT);
+}
+
+GPU_TEST(invalid_allocation_size_is_out_of_memory)
+{
+    VkMemoryAllocateInfo info = INFO(MEMORY_ALLOCATE_INFO, .allocationSize = UINT64_MAX);
+    VkDeviceMemory memory;
+    CHECK_EQUAL(vkAllocateMemory(gpu->device, &info, NULL, &memory), VK_ERROR_OUT_OF_DEVICE_MEMORY);
+}
+
+GPU_TEST(private_data_belongs_to_one_slot_and_one_object)
+{
+    const VkObjectType type = VK_OBJECT_TYPE_BUFFER;
+    uint64_t first = (uint64_t)gpu_buffer(gpu, 4).handle;
+    uint64_t second = (uint64_t)gpu_buffer(gpu, 4).handle;
+    VkPrivateDataSlotCreateInfo info = INFO(PRIVATE_DATA_SLOT_CREATE_INFO, .flags = 0);
+
+    for (unsigned round = 0; round < 2; round++) {
+        VkPrivateDataSlot slot;
+        uint64_t value;
+        CHECK_VK(vkCreatePrivateDataSlot(gpu->device, &info, NULL, &slot));
+        vkGetPrivateData(gpu->device, type, first, slot, &value);
+        CHECK_EQUAL(value, 0);
+
+        CHECK_VK(vkSetPrivateData(gpu->device, type, first, slot, 11));
+        CHECK_VK(vkSetPrivateData(gpu->device, type, second, slot, 22));
+        vkGetPrivateData(gpu->device, type, first, slot, &value);
+        CHECK_EQUAL(value, 11);
+        vkDestroyPrivateDataSlot(gpu->device, slot, NULL);
+    }
+}
+
+/* An allocator that gives out only so many blocks, and counts those that are not back. */
+struct budget {
+    unsigned left;
+    int outstanding;
+};
+
+static void *budget_allocate(void *user_data, size_t size_B, MAYBE_UNUSED size_t alignment,
+                             MAYBE_UNUSED VkSystemAllocationScope scope)
+{
+    struct budget *budget = user_data;
+    if (!budget->left)
+        return NULL;
+
+    budget->left--;
+    budget->outstanding++;
+    return malloc(size_B);
+}
+
+static void *budget_reallocate(MAYBE_UNUSED void *user_data, void *memory, size_t size_B,
+                               MAYBE_UNUSED size_t alignment,
+                               MAYBE_UNUSED VkSystemAllocationScope scope)
+{
+    return realloc(memory, size_B);
+}
+
+static void budget_free(void *user_data, void *memory)
+{
+    ((struct budget *)user_data)->outstanding -= memory != NULL;
+    free(memory);
+}
+
+/* Makes a pool, and a buffer with commands that need several chunks and uploads. */
+static VkResult record_with(struct gpu *gpu, const struct adder *adder,
+                            const VkAllocationCallbacks *allocator)
+{
+    VkCommandPoolCreateInfo pool_info = INFO(COMMAND_POOL_CREATE_INFO, .flags = 0);
+    VkCommandBufferAllocateInfo info = INFO(COMMAND_BUFFER_ALLOCATE_INFO, .commandBufferCount = 1);
+    VkResult result = vkCreateCommandPool(gpu->device, &pool_info, allocator, &info.commandPool);
+    if (result != VK_SUCCESS)
+        return result;
+
+    VkCommandBuffer commands;
+    result = vkAllocateCommandBuffers(gpu->device, &info, &commands);
+    if (result == VK_SUCCESS) {
+        VkCommandBufferBeginInfo begin = INFO(COMMAND_BUFFER_BEGIN_INFO, .flags = 0);
+        CHECK_VK(vkBeginCommandBuffer(commands, &begin));
+        for (uint32_t i = 0; i < 500; i++) {
+            vkCmdUpdateBuffer(commands, adder->sums.handle, 0, sizeof(i), &i);
+            adder_record(adder, commands, i);
+        }
+        result = vkEndCommandBuffer(commands);
+    }
+
+    vkDestroyCommandPool(gpu->device, info.commandPool, allocator);
+    return result;
+}
+
+GPU_TEST(each_allocation_of_a_recording_may_fail)
+{
+    struct adder adder = adder_create(gpu, NULL);
+    struct budget budget;
+    VkAllocationCallbacks allocator = {
+        .pUserData = &budget,
+        .pfnAllocation = budget_allocate,
+        .pfnReallocation = budget_reallocate,
+        .pfnFree = budget_free,
+    };
+
+    unsigned allowed = 0;
+    for (;; allowed++) {
+        budget = (struct budget){.left = allowed};
+        VkResult result = record_with(gpu, &adder, &allocator);
+        CHECK_EQUAL(budget.outstanding, 0);
+        if (result == VK_SUCCESS)
+            break;
+        CHECK_EQUAL(result, VK_ERROR_OUT_OF_HOST_MEMORY);
+    }
+    CHECK(allowed > 5);
+}

@@ -1,0 +1,252 @@
+/* Fences, semaphores, events and timestamps, and what becomes of them when the device is lost. */
+#include "tests/vulkan/adder.h"
+
+#define SHORT_WAIT_NS 1000000
+#define ALL_COMMANDS VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT
+
+static VkFence create_fence(struct gpu *gpu, VkFenceCreateFlags flags)
+{
+    VkFenceCreateInfo info = INFO(FENCE_CREATE_INFO, .flags = flags);
+    VkFence fence;
+    CHECK_VK(vkCreateFence(gpu->device, &info, NULL, &fence));
+    GPU_OWN(gpu, FENCE, fence);
+    return fence;
+}
+
+static VkSemaphore create_semaphore(struct gpu *gpu, VkSemaphoreType type, uint64_t value)
+{
+    VkSemaphoreTypeCreateInfo type_info =
+        INFO(SEMAPHORE_TYPE_CREATE_INFO, .semaphoreType = type, .initialValue = value);
+    VkSemaphoreCreateInfo info = INFO(SEMAPHORE_CREATE_INFO, .pNext = &type_info);
+    VkSemaphore semaphore;
+    CHECK_VK(vkCreateSemaphore(gpu->device, &info, NULL, &semaphore));
+    GPU_OWN(gpu, SEMAPHORE, semaphore);
+    return semaphore;
+}
+
+static VkEvent create_event(struct gpu *gpu)
+{
+    VkEventCreateInfo info = INFO(EVENT_CREATE_INFO, .flags = 0);
+    VkEvent event;
+    CHECK_VK(vkCreateEvent(gpu->device, &info, NULL, &event));
+    GPU_OWN(gpu, EVENT, event);
+    return event;
+}
+
+static VkQueryPool create_timestamps(struct gpu *gpu, uint32_t count)
+{
+    VkQueryPoolCreateInfo info =
+        INFO(QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = count);
+    VkQueryPool pool;
+    CHECK_VK(vkCreateQueryPool(gpu->device, &info, NULL, &pool));
+    GPU_OWN(gpu, QUERY_POOL, pool);
+    vkResetQueryPool(gpu->device, pool, 0, count);
+    return pool;
+}
+
+/* Any of a batch's handles may be null. */
+struct batch {
+    VkSemaphore wait;
+    uint64_t wait_value;
+    VkCommandBuffer commands;
+    VkSemaphore signal;
+    uint64_t signal_value;
+    VkFence fence;
+};
+
+static VkResult submit(VkQueue queue, struct batch batch)
+{
+    VkSemaphoreSubmitInfo wait = INFO(SEMAPHORE_SUBMIT_INFO, .semaphore = batch.wait,
+                                      .value = batch.wait_value, .stageMask = ALL_COMMANDS);
+    VkSemaphoreSubmitInfo signal = INFO(SEMAPHORE_SUBMIT_INFO, .semaphore = batch.signal,
+                                        .value = batch.signal_value, .stageMask = ALL_COMMANDS);
+    VkCommandBufferSubmitInfo commands =
+        INFO(COMMAND_BUFFER_SUBMIT_INFO, .commandBuffer = batch.commands);
+    VkSubmitInfo2 info =
+        INFO(SUBMIT_INFO_2, .waitSemaphoreInfoCount = !!batch.wait, .pWaitSemaphoreInfos = &wait,
+             .commandBufferInfoCount = !!batch.commands, .pCommandBufferInfos = &commands,
+             .signalSemaphoreInfoCount = !!batch.signal, .pSignalSemaphoreInfos = &signal);
+    return vkQueueSubmit2(queue, 1, &info, batch.fence);
+}
+
+static VkResult wait_for_value(struct gpu *gpu, VkSemaphore semaphore, uint64_t value,
+                               uint64_t timeout_ns)
+{
+    VkSemaphoreWaitInfo info = INFO(SEMAPHORE_WAIT_INFO, .semaphoreCount = 1,
+                                    .pSemaphores = &semaphore, .pValues = &value);
+    return vkWaitSemaphores(gpu->device, &info, timeout_ns);
+}
+
+static void signal_value(struct gpu *gpu, VkSemaphore semaphore, uint64_t value)
+{
+    VkSemaphoreSignalInfo info =
+        INFO(SEMAPHORE_SIGNAL_INFO, .semaphore = semaphore, .value = value);
+    CHECK_VK(vkSignalSemaphore(gpu->device, &info));
+}
+
+GPU_TEST(fence_is_reset_and_signalled_again)
+{
+    VkFence fence = create_fence(gpu, VK_FENCE_CREATE_SIGNALED_BIT);
+    for (unsigned round = 0; round < 3; round++) {
+        CHECK_VK(vkGetFenceStatus(gpu->device, fence));
+        CHECK_VK(vkResetFences(gpu->device, 1, &fence));
+        CHECK_VK(vkResetFences(gpu->device, 1, &fence));
+        CHECK_EQUAL(vkGetFenceStatus(gpu->device, fence), VK_NOT_READY);
+
+        CHECK_VK(vkQueueSubmit(gpu->queues[round % GPU_QUEUES], 0, NULL, fence));
+        CHECK_VK(vkWaitForFences(gpu->device, 1, &fence, true, UINT64_MAX));
+    }
+}
+
+GPU_TEST(wait_is_for_any_fence_or_for_all)
+{
+    VkFence fences[] = {create_fence(gpu, 0), create_fence(gpu, VK_FENCE_CREATE_SIGNALED_BIT)};
+    CHECK_VK(vkWaitForFences(gpu->device, 2, fences, false, UINT64_MAX));
+    CHECK_EQUAL(vkWaitForFences(gpu->device, 2, fences, true, SHORT_WAIT_NS), VK_TIMEOUT);
+}
+
+GPU_TEST(binary_semaphores_pass_work_between_queues)
+{
+    struct adder adder = adder_create(gpu, NULL);
+    VkCommandBuffer commands = adder_commands(&adder, 1);
+    VkSemaphore turn = create_semaphore(gpu, VK_SEMAPHORE_TYPE_BINARY, 0);
+
+    CHECK_VK(submit(gpu->queues[1], (struct batch){.signal = turn}));
+    for (unsigned i = 0; i < 10; i++)
+        CHECK_VK(submit(gpu->queues[i % GPU_QUEUES],
+                        (struct batch){.wait = turn, .commands = commands, .signal = turn}));
+
+    CHECK_VK(vkDeviceWaitIdle(gpu->device));
+    CHECK_EQUAL(adder_sum(&adder), 10);
+}
+
+/* The host lets the second queue go, which lets the first go, whose binary semaphore is the last
+ * link. Nothing is submitted in the order in which it runs. */
+GPU_TEST(timeline_waits_come_before_their_signals)
+{
+    struct adder adder = adder_create(gpu, NULL);
+    VkCommandBuffer commands = adder_commands(&adder, 1);
+    VkSemaphore timeline = create_semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE, 5);
+    VkSemaphore binary = create_semaphore(gpu, VK_SEMAPHORE_TYPE_BINARY, 0);
+    const uint64_t large = UINT64_C(1) << 40;
+
+    CHECK_VK(submit(gpu->queues[0], (struct batch){timeline, 20, commands, binary, 0, NULL}));
+    CHECK_VK(submit(gpu->queues[1], (struct batch){timeline, 10, commands, timeline, 20, NULL}));
+    CHECK_VK(wait_for_value(gpu, timeline, 5, 0));
+    CHECK_EQUAL(wait_for_value(gpu, timeline, 6, SHORT_WAIT_NS), VK_TIMEOUT);
+    CHECK_EQUAL(adder_sum(&adder), 0);
+
+    signal_value(gpu, timeline, 10);
+    CHECK_VK(submit(gpu->queues[1], (struct batch){binary, 0, commands, timeline, large, NULL}));
+    CHECK_VK(wait_for_value(gpu, timeline, large, UINT64_MAX));
+    CHECK_EQUAL(adder_sum(&adder), 3);
+
+    uint64_t value;
+    CHECK_VK(vkGetSemaphoreCounterValue(gpu->device, timeline, &value));
+    CHECK_EQUAL(value, large);
+}
+
+GPU_TEST(event_orders_two_dispatches_and_reaches_the_host)
+{
+    struct adder adder = adder_create(gpu, NULL);
+    VkEvent between = create_event(gpu);
+    VkEvent from_host = create_event(gpu);
+    VkMemoryBarrier2 barrier =
+        INFO(MEMORY_BARRIER_2, .srcStageMask = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+             .srcAccessMask = VK_ACCESS_2_SHADER_WRITE_BIT,
+             .dstStageMask = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+             .dstAccessMask = VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_SHADER_WRITE_BIT);
+    VkDependencyInfo dependency =
+        INFO(DEPENDENCY_INFO, .memoryBarrierCount = 1, .pMemoryBarriers = &barrier);
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdWaitEvents(commands, 1, &from_host, VK_PIPELINE_STAGE_HOST_BIT,
+                    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, NULL, 0, NULL, 0, NULL);
+    adder_record(&adder, commands, 1);
+    vkCmdSetEvent2(commands, between, &dependency);
+    vkCmdWaitEvents2(commands, 1, &between, &dependency);
+    adder_record(&adder, commands, 2);
+    vkCmdResetEvent(commands, from_host, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
+
+    CHECK_EQUAL(vkGetEventStatus(gpu->device, between), VK_EVENT_RESET);
+    CHECK_VK(vkSetEvent(gpu->device, from_host));
+    gpu_finish(gpu, commands);
+
+    CHECK_EQUAL(adder_sum(&adder), 3);
+    CHECK_EQUAL(vkGetEventStatus(gpu->device, between), VK_EVENT_SET);
+    CHECK_EQUAL(vkGetEventStatus(gpu->device, from_host), VK_EVENT_RESET);
+}
+
+GPU_TEST(timestamps_are_read_copied_and_reset)
+{
+    const VkQueryResultFlags flags = VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT;
+    struct adder adder = adder_create(gpu, NULL);
+    VkQueryPool pool = create_timestamps(gpu, 3);
+    uint64_t read[3][2] = {0};
+    struct buffer copied = gpu_buffer(gpu, sizeof(read));
+    struct buffer narrow = gpu_buffer(gpu, 2 * sizeof(uint32_t));
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, pool, 0);
+    adder_record(&adder, commands, 1);
+    vkCmdWriteTimestamp2(commands, ALL_COMMANDS, pool, 1);
+    vkCmdCopyQueryPoolResults(commands, pool, 0, 3, copied.handle, 0, sizeof(read[0]), flags);
+    vkCmdCopyQueryPoolResults(commands, pool, 0, 2, narrow.handle, 0, sizeof(uint32_t),
+                              VK_QUERY_RESULT_WAIT_BIT);
+    gpu_finish(gpu, commands);
+
+    CHECK_EQUAL(
+        vkGetQueryPoolResults(gpu->device, pool, 0, 3, sizeof(read), read, sizeof(read[0]), flags),
+        VK_NOT_READY);
+    CHECK(read[0][0] && read[0][0] <= read[1][0]);
+    CHECK(read[0][1] && read[1][1] && !read[2][1]);
+    CHECK(memcmp(copied.bytes, read, sizeof(read)) == 0);
+    CHECK_EQUAL(narrow.words[1], (uint32_t)read[1][0]);
+
+    commands = gpu_begin(gpu);
+    vkCmdResetQueryPool(commands, pool, 1, 1);
+    gpu_finish(gpu, commands);
+    vkGetQueryPoolResults(gpu->device, pool, 0, 2, sizeof(read), read, sizeof(read[0]), flags);
+    CHECK(read[0][1] && !read[1][1]);
+}
+
+/* The second queue holds a submission whose wait will now never end. */
+GPU_TEST(fault_loses_the_device_and_ends_every_wait)
+{
+    const VkDeviceAddress unmapped = 0x1000;
+    VkSemaphore timeline = create_semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE, 0);
+    VkFence fence = create_fence(gpu, 0);
+    VkQueryPool pool = create_timestamps(gpu, 1);
+    VkEvent event = create_event(gpu);
+    CHECK_VK(submit(gpu->queues[1], (struct batch){timeline, 1, .fence = fence}));
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                      gpu_pipeline(gpu, "shaders/store_at_address", NULL));
+    vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(unmapped),
+                       &unmapped);
+    vkCmdDispatch(commands, 1, 1, 1);
+    vkCmdWriteTimestamp2(commands, ALL_COMMANDS, pool, 0);
+    gpu_end(commands);
+
+    check_begin_capture();
+    CHECK_EQUAL(gpu_submit(gpu, commands), VK_ERROR_DEVICE_LOST);
+    const char *report = check_end_capture();
+    CHECK_CONTAINS(report, "unmapped");
+    CHECK_CONTAINS(report, "dispatch");
+
+    uint32_t time;
+    CHECK_EQUAL(vkGetQueryPoolResults(gpu->device, pool, 0, 1, sizeof(time), &time, sizeof(time),
+                                      VK_QUERY_RESULT_WAIT_BIT),
+                VK_ERROR_DEVICE_LOST);
+    CHECK_EQUAL(vkWaitForFences(gpu->device, 1, &fence, true, UINT64_MAX), VK_ERROR_DEVICE_LOST);
+    CHECK_EQUAL(wait_for_value(gpu, timeline, 1, UINT64_MAX), VK_ERROR_DEVICE_LOST);
+    CHECK_EQUAL(vkGetEventStatus(gpu->device, event), VK_ERROR_DEVICE_LOST);
+    CHECK_EQUAL(vkDeviceWaitIdle(gpu->device), VK_ERROR_DEVICE_LOST);
+    CHECK_EQUAL(submit(gpu->queues[0], (struct batch){0}), VK_ERROR_DEVICE_LOST);
+
+    gpu_reopen(gpu, false);
+    struct adder adder = adder_create(gpu, NULL);
+    CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 9)));
+    CHECK_EQUAL(adder_sum(&adder), 9);
+}

@@ -1,0 +1,106 @@
+/* The winsys on its own, on the model. Submissions are tested through Vulkan. */
+#include "tests/harness/check.h"
+#include "winsys/winsys.h"
+
+#include <stdlib.h>
+
+#define GIB (UINT64_C(1) << 30)
+
+static struct winsys_adapter find_model(const char *chip)
+{
+    struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS];
+    setenv("SCORIA_DEVICE", chip, true);
+    CHECK_EQUAL(winsys_find_adapters(adapters), 1);
+    return adapters[0];
+}
+
+static struct winsys_device *open_model(void)
+{
+    struct winsys_adapter adapter = find_model("navi21");
+    struct winsys_device *device;
+    CHECK_EQUAL(winsys_device_create(&adapter, &device), WINSYS_SUCCESS);
+    return device;
+}
+
+TEST(adapters_have_the_kernels_figures)
+{
+    struct winsys_adapter card = find_model("navi21");
+    CHECK(card.is_model && !card.is_integrated);
+    CHECK_EQUAL(card.core_count, 60);
+    CHECK_EQUAL(card.device_memory_B, 16 * GIB);
+
+    struct winsys_adapter handheld = find_model("vangogh");
+    CHECK_CONTAINS(handheld.chip, "vangogh");
+    CHECK(handheld.is_integrated);
+    CHECK_EQUAL(handheld.core_count, 8);
+}
+
+TEST(window_fills_up_and_is_reused)
+{
+    struct winsys_device *device = open_model();
+    struct winsys_range first;
+    struct winsys_range second;
+    CHECK_EQUAL(winsys_range_reserve(device, 3 * GIB, true, &first), WINSYS_SUCCESS);
+    CHECK_EQUAL(first.address >> 32, WINSYS_WINDOW_HIGH);
+    CHECK_EQUAL(winsys_range_reserve(device, GIB, true, &second), WINSYS_NO_DEVICE_MEMORY);
+
+    CHECK_EQUAL(winsys_range_reserve(device, 5 * GIB, false, &second), WINSYS_SUCCESS);
+    CHECK(second.address >> 32 > WINSYS_WINDOW_HIGH);
+
+    winsys_range_release(device, first);
+    CHECK_EQUAL(winsys_range_reserve(device, 2 * GIB, true, &second), WINSYS_SUCCESS);
+    winsys_device_destroy(device);
+}
+
+TEST(memory_keeps_its_contents_between_mappings)
+{
+    struct winsys_device *device = open_model();
+    for (enum winsys_placement placement = WINSYS_DEVICE_MAPPABLE; placement <= WINSYS_HOST_CACHED;
+         placement++) {
+        struct winsys_memory memory;
+        CHECK_EQUAL(winsys_memory_create(device, 5000, placement, 0, &memory), WINSYS_SUCCESS);
+        CHECK_EQUAL(winsys_memory_map(device, &memory), WINSYS_SUCCESS);
+        ((uint8_t *)memory.map)[4999] = 77;
+
+        winsys_memory_unmap(device, &memory);
+        CHECK(!memory.map);
+        CHECK_EQUAL(winsys_memory_map(device, &memory), WINSYS_SUCCESS);
+        CHECK_EQUAL(((uint8_t *)memory.map)[4999], 77);
+        winsys_memory_destroy(device, &memory);
+    }
+    winsys_device_destroy(device);
+}
+
+TEST(too_much_memory_is_refused)
+{
+    struct winsys_device *device = open_model();
+    const uint64_t sizes_B[] = {1000 * GIB, UINT64_C(1) << 60, UINT64_MAX};
+    for (size_t i = 0; i < ARRAY_LENGTH(sizes_B); i++) {
+        struct winsys_memory memory;
+        CHECK_EQUAL(winsys_memory_create(device, sizes_B[i], WINSYS_DEVICE, 0, &memory),
+                    WINSYS_NO_DEVICE_MEMORY);
+    }
+    winsys_device_destroy(device);
+}
+
+TEST(waits_are_for_all_points_or_for_any)
+{
+    struct winsys_device *device = open_model();
+    struct winsys_point points[2] = {{.value = 0}, {.value = 7}};
+    CHECK_EQUAL(winsys_sync_create(device, &points[0].sync), WINSYS_SUCCESS);
+    CHECK_EQUAL(winsys_sync_create(device, &points[1].sync), WINSYS_SUCCESS);
+
+    CHECK_EQUAL(winsys_sync_wait(device, points, 2, WINSYS_WAIT_ANY, 0), WINSYS_SUCCESS);
+    CHECK_EQUAL(winsys_sync_wait(device, points, 2, 0, winsys_now_ns() + 1000), WINSYS_TIMEOUT);
+    CHECK_EQUAL(winsys_sync_wait(device, points, 2, WINSYS_WAIT_SUBMITTED, 0), WINSYS_TIMEOUT);
+
+    CHECK_EQUAL(winsys_sync_signal(device, (struct winsys_point){points[1].sync, 9}),
+                WINSYS_SUCCESS);
+    CHECK_EQUAL(winsys_sync_wait(device, points, 2, 0, UINT64_MAX), WINSYS_SUCCESS);
+
+    uint64_t value;
+    CHECK_EQUAL(winsys_sync_read(device, points[1].sync, &value), WINSYS_SUCCESS);
+    CHECK_EQUAL(value, 9);
+    CHECK(!winsys_device_is_lost(device));
+    winsys_device_destroy(device);
+}
