@@ -75,17 +75,17 @@ static void lead_past_empty_blocks(struct mach_program *program, struct mach_blo
     }
 }
 
-void amd_remove_empty_blocks(struct amd_program *amd)
+void amd_remove_empty_blocks(struct amd_program *program)
 {
-    struct mach_program *program = &amd->mach;
-    uint32_t block_count = program->blocks.count;
-    struct mach_block **targets = ARENA_RAW(program->arena, struct mach_block *, block_count);
-    lead_past_empty_blocks(program, targets);
+    struct mach_program *mach = &program->mach;
+    uint32_t block_count = mach->blocks.count;
+    struct mach_block **targets = ARENA_RAW(mach->arena, struct mach_block *, block_count);
+    lead_past_empty_blocks(mach, targets);
 
-    bool *is_reached = ARENA_NEW(program->arena, bool, block_count);
+    bool *is_reached = ARENA_NEW(mach->arena, bool, block_count);
     ARRAY(struct mach_block *) pending = {0};
     is_reached[0] = true;
-    *ARRAY_ADD(program->arena, &pending) = program->blocks.at[0];
+    *ARRAY_ADD(mach->arena, &pending) = mach->blocks.at[0];
 
     while (pending.count) {
         struct mach_edges *successors = &pending.at[--pending.count]->successors[MACH_LINEAR];
@@ -94,15 +94,15 @@ void amd_remove_empty_blocks(struct amd_program *amd)
             /* A loop's first block may be empty too. */
             struct mach_block *to = successors->at[i] = targets[successors->at[i]->index];
             if (!is_reached[to->index])
-                *ARRAY_ADD(program->arena, &pending) = to;
+                *ARRAY_ADD(mach->arena, &pending) = to;
             is_reached[to->index] = true;
         }
     }
 
-    program->blocks.count = 0;
+    mach->blocks.count = 0;
     for (uint32_t b = 0; b < block_count; b++) {
-        struct mach_block *block = program->blocks.at[b];
+        struct mach_block *block = mach->blocks.at[b];
         if (is_reached[b])
-            mach_block_place(program, block, block->loop_depth);
+            mach_block_place(mach, block, block->loop_depth);
     }
 }

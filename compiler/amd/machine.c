@@ -26,22 +26,32 @@ static void print_op(const struct mach_instr *instr, FILE *stream)
         fprintf(stream, ".0x%x", fields->immediate);
 }
 
-#define TARGET_FOR_MASKS_OF(mask_words)                                                         \
-    {                                                                                           \
-        .files[AMD_SGPR] = {"s", MACH_LINEAR, 4, AMD_REG_SGPR0, AMD_REG_VCC_LO, mask_words},    \
-        .files[AMD_VGPR] = {"v", MACH_LOGICAL, 1, AMD_REG_VGPR0}, .file_count = AMD_FILE_COUNT, \
-        .fields_B = sizeof(struct amd_fields), .print_op = print_op,                            \
-    }
-
-static const struct mach_target wave32_target = TARGET_FOR_MASKS_OF(1);
-static const struct mach_target wave64_target = TARGET_FOR_MASKS_OF(2);
-
 void amd_program_init(struct amd_program *program, struct compile *compile, unsigned wave_size)
 {
+    struct mach_target *target = ARENA_NEW(&compile->arena, struct mach_target, 1);
+    target->file_count = AMD_FILE_COUNT;
+    target->fields_B = sizeof(struct amd_fields);
+    target->print_op = print_op;
+
+    target->files[AMD_SGPR] = (struct mach_file){
+        .prefix = "s",
+        .graph = MACH_LINEAR,
+        .alignment = 4,
+        .first = AMD_REG_SGPR0,
+        .favoured = AMD_REG_VCC_LO,
+        .favoured_words = wave_size / 32,
+    };
+    target->files[AMD_VGPR] = (struct mach_file){
+        .prefix = "v",
+        .graph = MACH_LOGICAL,
+        .alignment = 1,
+        .first = AMD_REG_VGPR0,
+    };
+
     /* The padding is cleared too, because `info` ends up in caches. */
     memset(program, 0, sizeof(*program));
     program->wave_size = wave_size;
-    mach_program_init(&program->mach, compile, wave_size == 32 ? &wave32_target : &wave64_target);
+    mach_program_init(&program->mach, compile, target);
 }
 
 /* ---- State ---- */

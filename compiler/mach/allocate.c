@@ -8,6 +8,8 @@
 #include "compiler/mach/affinity.h"
 #include "compiler/mach/registers.h"
 
+#define NO_EDGE UINT32_MAX
+
 /* Where a block expects the temps that are live into it, in the order of `live_in`. */
 struct block_entry {
     uint16_t *regs;
@@ -445,8 +447,7 @@ static void place_phis(struct allocator *a, const struct mach_block *block, enum
                 continue;
 
             unsigned reg = round == AT_HOME ? home_of(a, def->value) : MACH_NO_REGISTER;
-            if (round == AT_SOURCE && edge < phi->source_count &&
-                mach_sources(phi)[edge].kind == MACH_TEMP)
+            if (round == AT_SOURCE && edge != NO_EDGE && mach_sources(phi)[edge].kind == MACH_TEMP)
                 reg = mach_sources(phi)[edge].reg;
 
             def->reg = MACH_NO_REGISTER;
@@ -468,7 +469,7 @@ static void decide_entry(struct allocator *a, const struct mach_block *block, en
 {
     struct block_entry *entry = &a->entries[block->index];
     uint32_t phi_count = mach_phi_count(block);
-    bool has_edge = edge < block->predecessors[graph].count;
+    bool has_edge = edge != NO_EDGE;
 
     a->regs.taken = no_registers;
     for (uint32_t i = 0; (phi_count || !has_edge) && i < block->live_in.count; i++) {
@@ -511,7 +512,7 @@ static void follow_edge(struct allocator *a, struct mach_block *from, const stru
 {
     const struct block_entry *entry = &a->entries[to->index];
     uint32_t phi_count = mach_phi_count(to);
-    uint32_t edge = phi_count ? mach_edge_index(from, to, graph) : 0;
+    uint32_t edge = from->phi_source[graph];
 
     for (uint32_t i = 0; i < phi_count; i++) {
         struct mach_operand *source = &mach_sources(to->instrs.at[i])[edge];
@@ -549,7 +550,7 @@ static void enter_block(struct allocator *a, const struct mach_block *block, uin
     /* Only the entry, and code that no lane reaches, have no earlier predecessor. */
     for (unsigned graph = 0; graph < MACH_GRAPH_COUNT; graph++) {
         if (!entry->is_decided[graph])
-            decide_entry(a, block, graph, UINT32_MAX);
+            decide_entry(a, block, graph, NO_EDGE);
     }
 
     a->regs.taken = no_registers;

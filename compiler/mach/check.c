@@ -141,7 +141,7 @@ static void run_instr(struct checker *c, const struct mach_instr *instr)
 static void follow_edge(struct checker *c, const struct mach_block *to)
 {
     struct contents arriving = c->now;
-    uint32_t edge = mach_edge_index(c->block, to, c->graph);
+    uint32_t edge = c->block->phi_source[c->graph];
 
     for (uint32_t i = 0, phi_count = mach_phi_count(to); i < phi_count; i++) {
         struct mach_operand def = mach_defs(to->instrs.at[i])[0];

@@ -32,10 +32,6 @@ uint32_t mach_last_insertion(const struct mach_block *block, enum mach_graph gra
 void mach_insert(struct mach_program *program, struct mach_list *list, uint32_t index,
                  struct mach_instr *const *instrs, uint32_t count);
 
-/* Which of its predecessors `from` is to `to`. */
-uint32_t mach_edge_index(const struct mach_block *from, const struct mach_block *to,
-                         enum mach_graph graph);
-
 /* Gives every spilled temp of a file a slot, and puts it in the last source of the MACH_SPILL and
  * MACH_RELOAD instructions, where the spiller left the temp that owns the slot. */
 void mach_assign_slots(struct mach_program *program, unsigned file);

@@ -193,7 +193,7 @@ static void add_live_out(struct walk *w, const struct mach_block *block,
     }
 
     uint32_t phi_count = mach_phi_count(successor);
-    uint32_t edge = phi_count ? mach_edge_index(block, successor, graph) : 0;
+    uint32_t edge = block->phi_source[graph];
 
     for (uint32_t i = 0; i < phi_count; i++) {
         const struct mach_instr *phi = successor->instrs.at[i];

@@ -168,6 +168,7 @@ struct mach_block {
     struct mach_edges successors[MACH_GRAPH_COUNT];
 
     /* Filled in by the passes. */
+    uint32_t phi_source[MACH_GRAPH_COUNT]; /* which predecessor it is to its only successor */
     uint32_t loop_end; /* in the first block of a loop, one past the index of its last; else 0 */
     ARRAY(uint32_t) live_in;         /* temps; not the results of its phis */
     uint32_t demand[MACH_MAX_FILES]; /* the most registers in use at once */

@@ -4,6 +4,7 @@ compiler_sources += files(
   'check.c',
   'copies.c',
   'dead_code.c',
+  'edges.c',
   'forward.c',
   'liveness.c',
   'mach.c',

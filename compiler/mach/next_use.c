@@ -30,7 +30,7 @@ static void note_live_out(struct next_uses *uses, const struct mach_block *block
             note_use(uses, to->live_in.at[i], start + uses->on_entry[to->index][i], forget);
 
         uint32_t phi_count = mach_phi_count(to);
-        uint32_t edge = phi_count ? mach_edge_index(block, to, graph) : 0;
+        uint32_t edge = block->phi_source[graph];
         for (uint32_t i = 0; i < phi_count; i++) {
             const struct mach_instr *phi = to->instrs.at[i];
             if (is_of_file(uses, *mach_defs(phi)) && mach_sources(phi)[edge].kind == MACH_TEMP)

@@ -12,8 +12,15 @@ static void print_op(const struct mach_instr *instr, FILE *stream)
 }
 
 const struct mach_target toy_target = {
-    .files[TOY_SCALAR] = {"s", MACH_LINEAR, 4, 0, .favoured = 126, .favoured_words = 1},
-    .files[TOY_VECTOR] = {"v", MACH_LOGICAL, 1, 256},
+    .files[TOY_SCALAR] =
+        {
+            .prefix = "s",
+            .graph = MACH_LINEAR,
+            .alignment = 4,
+            .favoured = 126,
+            .favoured_words = 1,
+        },
+    .files[TOY_VECTOR] = {.prefix = "v", .graph = MACH_LOGICAL, .alignment = 1, .first = 256},
     .file_count = 2,
     .print_op = print_op,
 };

@@ -208,7 +208,7 @@ static void run_phis(const struct machine *m, const struct mach_block *from, enu
         return;
 
     const struct mach_block *to = from->successors[graph].at[0];
-    uint32_t edge = mach_edge_index(from, to, graph);
+    uint32_t edge = from->phi_source[graph];
     uint32_t phi_count = mach_phi_count(to);
     struct word *values = ARENA_RAW(m->program->arena, struct word, phi_count * MACH_MAX_WORDS);
 
