@@ -7,7 +7,12 @@ import sys
 import time
 from pathlib import Path
 
-STATUSES = {"fail": "Fail", "warn": "QualityWarning", "unsupported": "NotSupported"}
+STATUSES = {
+    "fail": "Fail",
+    "lost": "DeviceLost",
+    "warn": "QualityWarning",
+    "unsupported": "NotSupported",
+}
 
 
 def main():
@@ -43,6 +48,8 @@ def main():
         status = "Fail" if device_lost else STATUSES.get(kind, "Pass")
         print(f"  {'Pass' if os.environ.get('FAKE_FIXED') else status} (its\ndescription)")
         device_lost |= kind == "fault"
+        if kind == "lost":
+            sys.exit("\nDONE!\nTest run was ABORTED!")
 
     print("\nDONE!")
     if "teardown" in kinds.values():

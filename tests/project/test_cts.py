@@ -76,6 +76,10 @@ class CtsTest(unittest.TestCase):
         self.assertIn("unmapped-address", log)
         self.assertIn("the log of fault", log)
 
+    def test_goes_on_when_deqp_gives_up(self):
+        self.write_list("a.lost", "a.pass")
+        self.assertIn("1 passed, 1 failed", self.cts())
+
     def test_a_crash_outside_a_case_is_not_lost(self):
         self.write_list("a.pass", "b.unbuildable", "c.teardown")
         output = self.cts()

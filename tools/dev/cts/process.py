@@ -18,7 +18,10 @@ CASE_END = re.compile(
     r"  (Pass|Fail|QualityWarning|CompatibilityWarning|NotSupported|ResourceError|InternalError"
     r"|Crash|Timeout|Waiver|DeviceLost) \((.*?)\)?$"
 )
+
+# deqp-vk also says that it is done when it gives up, as after a lost device.
 LIST_END = "DONE!"
+GAVE_UP = "Test run was ABORTED!"
 
 # Outside a case deqp-vk builds its tree of tests, which takes longer than most cases do.
 TIMEOUTS_OUTSIDE_A_CASE = 5
@@ -126,7 +129,9 @@ class Process:
                 self.verdict = Result(self.case, end[1], end[2])
                 self.deadline = time.monotonic() + self.timeout_s * TIMEOUTS_OUTSIDE_A_CASE
 
-            self.reached_list_end |= line == LIST_END
+            if line in (LIST_END, GAVE_UP):
+                self.reached_list_end = line == LIST_END
+
             self.output.append(line)
 
         if self.case:
