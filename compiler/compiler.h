@@ -9,6 +9,10 @@
 
 enum compiler_isa {
     COMPILER_ISA_GFX10_3,
+    COMPILER_ISA_SM75,
+    COMPILER_ISA_SM86,
+    COMPILER_ISA_SM89,
+    COMPILER_ISA_SM90,
 };
 
 /* A dispatch has at most this many workgroups in its second and third dimensions. */
@@ -22,7 +26,7 @@ enum compiler_stage {
  *
  * The root is a block of bytes that the driver keeps for each dispatch or draw: push constants,
  * the addresses of descriptor sets, dynamic descriptors, and a few values of its own. The driver
- * lays it out. How it reaches the shader is the back end's choice (see compiler_amd_info).
+ * lays it out. How it reaches the shader is the back end's choice (see the infos below).
  *
  * A buffer's descriptor is four words: the address's low word, its next 16 bits, the size in bytes,
  * and a word that the vendor defines. */
@@ -136,6 +140,24 @@ struct compiler_amd_info {
     bool wgp_mode;
 };
 
+/* On NVIDIA the code reads the root as this constant bank. */
+#define COMPILER_NV_ROOT_BANK 0
+
+/* What the driver must set up to launch code on NVIDIA. `scratch_B` is the local memory of a
+ * thread, of which the code uses the low part, and `shared_B` includes what the chip reserves. */
+struct compiler_nv_info {
+    uint32_t gprs;        /* with the two that the hardware keeps for itself */
+    uint32_t barriers;    /* 1 if the code has a workgroup barrier */
+    uint32_t root_read_B; /* how much of the root it reads, from the start */
+
+    /* If this is not zero, the code reads its constant data as COMPILER_NV_DATA_BANK. The data
+     * starts at a multiple of 256 bytes from the start of the code. */
+    uint32_t data_bank_B;
+    uint32_t data_offset_B;
+};
+
+#define COMPILER_NV_DATA_BANK 1
+
 /* Plain data, which a cache may store as bytes. */
 struct compiler_info {
     uint32_t workgroup_size[3];
@@ -151,6 +173,7 @@ struct compiler_info {
 
     union {
         struct compiler_amd_info amd;
+        struct compiler_nv_info nv;
     };
 };
 
