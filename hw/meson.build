@@ -2,6 +2,7 @@ hw_sources = files('amd/chips.c')
 hw_generated_headers = []
 subdir('amd/isa')
 subdir('amd/pm4')
+subdir('nv/isa')
 
 hw_dep = declare_dependency(
   sources: hw_generated_headers,

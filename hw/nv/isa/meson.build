@@ -1,0 +1,1 @@
+hw_sources += files('opcodes.c')
