@@ -6,6 +6,8 @@
 #include "compiler/ir/builder.h"
 #include "compiler/ir/fold.h"
 
+#include <math.h>
+
 /* The replacement that the first matching rule emits, or IR_NONE. */
 ir_value ir_apply_rules(struct ir_builder *b, const struct ir_instr *instr);
 
@@ -65,6 +67,13 @@ static inline bool rule_need_not_flush(const struct ir_builder *b, ir_value x)
 static inline bool rule_no_specials(const struct ir_builder *b, ir_value x)
 {
     return !(ir_float_mode(b->shader, ir_bits(b, x)) & IR_FLOAT_KEEP_SPECIALS);
+}
+
+/* Whether the product of two such 32-bit constants neither overflows nor underflows. */
+static inline bool rule_is_moderate(const struct ir_builder *b, ir_value constant)
+{
+    double size = fabs(ir_float_value(32, rule_value(b, constant)));
+    return size > 0x1p-16 && size < 0x1p16;
 }
 
 /* Whether floats as wide as `x` round to nearest. */

@@ -29,13 +29,15 @@ struct amd_phi {
     uint8_t file;  /* enum amd_file; AMD_FILE_COUNT until it is chosen */
     ir_value base; /* an operand from before the construct, with which a variable starts */
     uint32_t variable;
-    struct mach_instr *instr; /* at the start of a loop */
+    struct mach_instr *instr;     /* at the start of a loop */
+    struct mach_operand prepared; /* the source for the merge's `prepared_edge`, or undefined */
 };
 
 /* The phis after one marker. */
 struct amd_merge {
     ir_value first;
     uint32_t count;
+    uint32_t prepared_edge;
     struct amd_phi *phis;
     ARRAY(struct mach_operand) sources; /* of all the phis, for each logical edge */
 };
@@ -103,6 +105,10 @@ void amd_begin_merge(struct amd_selection *s, struct amd_frame *frame, uint32_t 
 /* Adds a logical edge from the current block to a construct's end, with operand `edge` of its phis.
  */
 void amd_take_edge(struct amd_selection *s, struct amd_frame *frame, uint32_t edge);
+
+/* Puts in VGPRs, before lanes part, the constants and scalars that an edge will bring. The edge may
+ * then need no code, and so no EXEC of its own. */
+void amd_prepare_edge(struct amd_selection *s, struct amd_frame *frame, uint32_t edge);
 
 /* Emits the phis at a construct's end, which has just been entered. */
 void amd_finish_merge(struct amd_selection *s, struct amd_frame *frame);

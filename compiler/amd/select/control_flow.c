@@ -367,6 +367,13 @@ static void begin_uniform_if(struct amd_selection *s, struct amd_frame *frame, i
 static void begin_divergent_if(struct amd_selection *s, struct amd_frame *frame, ir_value condition)
 {
     struct side first = side_of(s, frame->else_is_first);
+    struct side second = side_of(s, !frame->else_is_first);
+    const struct ir_instr *leading = amd_def(s, first.first);
+
+    if (is_lone_break(s, first))
+        amd_prepare_edge(s, &s->control->frames[leading->index], leading->edge);
+    else if (second.first == second.end)
+        amd_prepare_edge(s, frame, !frame->else_is_first);
 
     if (first.lanes_escape) {
         frame->second_lanes = amd_lanes_where(s, condition, !frame->else_is_first);

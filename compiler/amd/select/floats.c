@@ -107,14 +107,10 @@ static bool is_widened_half(const struct amd_selection *s, ir_value value)
     return def->op == IR_F2F && amd_def(s, def->src[0])->bits == 16;
 }
 
-/* Whether v_fma_mix saves a conversion. A plain sum or product is shorter without it. */
-static bool gains_by_mixing(const struct amd_selection *s, const struct multiply_add *operation)
+static bool has_widened_source(const struct amd_selection *s, const struct multiply_add *operation)
 {
-    bool is_fused = operation->sources[1] && operation->sources[2];
-
     for (unsigned i = 0; i < 3; i++) {
-        ir_value source = amd_find_signs(s, operation->sources[i]).value;
-        if (is_widened_half(s, source) && (is_fused || s->values[source].uses == 1))
+        if (is_widened_half(s, amd_find_signs(s, operation->sources[i]).value))
             return true;
     }
     return false;
@@ -173,7 +169,7 @@ static void select_multiply_add(struct amd_selection *s, const struct ir_instr *
     struct multiply_add operation = as_multiply_add(s, instr);
     unsigned width = instr->bits / 32;
 
-    if (instr->bits == 32 && may_mix(s) && gains_by_mixing(s, &operation))
+    if (instr->bits == 32 && may_mix(s) && has_widened_source(s, &operation))
         select_mixed(s, AMD_V_FMA_MIX_F32, &operation);
     else if (operation.sources[1] && operation.sources[2])
         define_by_last(
@@ -267,7 +263,7 @@ static void select_saturation(struct amd_selection *s, const struct ir_instr *in
     struct amd_value *source = &s->values[instr->src[0]];
     struct mach_instr *maker = source->uses == 1 ? source->maker : NULL;
 
-    if (maker && amd_op_has(maker->op, AMD_OP_CLAMP) &&
+    if (maker && amd_op_has(maker->op, AMD_OP_CLAMP) && amd_fields(maker)->form != AMD_FORM_DPP16 &&
         amd_op_infos[maker->op].dst_type ==
             amd_op_infos[float_ops[IR_FMAX][instr->bits / 32]].dst_type) {
         s->values[s->at].whole = source->whole;

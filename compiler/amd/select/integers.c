@@ -259,11 +259,73 @@ static bool fuse_source(struct amd_selection *s, const struct ir_instr *instr, u
     return true;
 }
 
+/* Selects `x * a * b`, where a and b are scalar, with the slow multiplication once instead of
+ * twice. */
+static bool multiply_scalars_first(struct amd_selection *s, ir_value product, ir_value factor)
+{
+    const struct mach_instr *maker = s->values[product].maker;
+    if (!can_absorb(s, product) || maker->op != AMD_V_MUL_LO_U32 ||
+        amd_is_vgpr(s, amd_value(s, factor)))
+        return false;
+
+    struct mach_operand factors[] = {mach_sources(maker)[0], mach_sources(maker)[1]};
+    unsigned scalar = amd_is_vgpr(s, factors[0]);
+    if (amd_is_vgpr(s, factors[scalar]))
+        return false;
+
+    factors[scalar] = amd_salu(s, AMD_S_MUL_I32, AMD_LIST(factors[scalar], amd_value(s, factor)));
+    amd_define(s, s->at, amd_valu(s, AMD_V_MUL_LO_U32, factors, 2));
+    s->values[s->at].maker = amd_last(s);
+    return true;
+}
+
+static bool fuse_product(struct amd_selection *s, const struct ir_instr *instr)
+{
+    if (short_product_op(s, instr, AMD_V_MUL_U32_U24, AMD_V_MUL_I32_I24))
+        return false;
+    if (multiply_scalars_first(s, instr->src[0], instr->src[1]) ||
+        multiply_scalars_first(s, instr->src[1], instr->src[0]))
+        return true;
+
+    uint64_t factor = amd_is_const(s, instr->src[1]) ? amd_def(s, instr->src[1])->constant : 0;
+    if (!is_power_of_two(factor - 1))
+        return false;
+
+    struct mach_operand x = amd_value(s, instr->src[0]);
+    amd_define(
+        s, s->at,
+        amd_valu(s, AMD_V_LSHL_ADD_U32, AMD_LIST(x, mach_constant(lowest_bit(factor - 1)), x)));
+    return true;
+}
+
+/* Masking with a constant makes it needless to extend the source first. */
+static bool mask_without_extending(struct amd_selection *s, const struct ir_instr *instr)
+{
+    struct amd_field field = amd_find_field(s, instr->src[0], true);
+
+    if (!amd_is_const(s, instr->src[1]) || field.value == instr->src[0] || field.offset ||
+        amd_def(s, instr->src[1])->constant > low_bits(field.count) ||
+        s->values[instr->src[0]].uses > 1)
+        return false;
+
+    amd_define(s, s->at,
+               amd_valu(s, AMD_V_AND_B32,
+                        AMD_LIST(amd_value(s, instr->src[1]), amd_value(s, field.value))));
+    s->values[s->at].maker = amd_last(s);
+    return true;
+}
+
 static bool fuse_vector(struct amd_selection *s, const struct ir_instr *instr)
 {
     if (ir_ops[instr->op].source_count != 2 || needs_narrow_op(s, instr))
         return false;
     if ((instr->op == IR_IMIN || instr->op == IR_UMIN) && clamp_to_constants(s, instr))
+        return true;
+    if (instr->op == IR_IMUL)
+        return fuse_product(s, instr);
+    if (instr->op == IR_IAND)
+        return mask_without_extending(s, instr);
+    if (instr->op == IR_IOR && amd_select_permutation(s, instr))
         return true;
     return fuse_source(s, instr, 0) || (ir_has(instr, IR_COMMUTES) && fuse_source(s, instr, 1));
 }
@@ -298,6 +360,10 @@ static struct mach_operand select_plain(struct amd_selection *s, const struct ir
     if (instr->op == IR_ISHL || instr->op == IR_USHR || instr->op == IR_ISHR)
         return amd_valu_of(s, op, AMD_VALUES(instr->src[1], instr->src[0]), 0);
 
+    /* DPP has no room for the clamp that these need. */
+    if (instr->op == IR_UADD_SAT || instr->op == IR_IADD_SAT)
+        return amd_valu(s, op, AMD_LIST(amd_value(s, instr->src[0]), amd_value(s, instr->src[1])));
+
     if (instr->op == IR_IMUL) {
         enum amd_op faster = short_product_op(s, instr, AMD_V_MUL_U32_U24, AMD_V_MUL_I32_I24);
         op = faster ? faster : op;
@@ -331,7 +397,7 @@ static void select_vector(struct amd_selection *s, const struct ir_instr *instr)
         fields->clamp = true;
     else if (instr->op == IR_UDOT4 || instr->op == IR_SDOT4)
         fields->op_sel_hi = low_bits(3);
-    else if (fields->form != AMD_FORM_SDWA)
+    else if (!fields->form)
         s->values[s->at].maker = maker;
 }
 

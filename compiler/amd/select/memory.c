@@ -9,6 +9,9 @@
 #define MAX_FLAT_OFFSET_B 0x7ff
 #define MIN_FLAT_OFFSET_B (-0x800)
 
+/* How many IR instructions may share the sum of an address and a constant. */
+#define SUM_REACH 512
+
 enum path {
     THROUGH_MUBUF,
     THROUGH_GLOBAL,
@@ -110,8 +113,6 @@ struct access {
 static struct mach_operand add_words(struct amd_selection *s, struct mach_operand first,
                                      struct mach_operand second)
 {
-    if (first.kind == MACH_UNDEFINED)
-        return second;
     if (amd_is_vgpr(s, first) || amd_is_vgpr(s, second))
         return amd_valu(s, AMD_V_ADD_NC_U32, AMD_LIST(second, first));
     return amd_salu(s, AMD_S_ADD_I32, AMD_LIST(first, second));
@@ -137,6 +138,33 @@ static struct mach_operand add_to_address(struct amd_selection *s, struct mach_o
     halves[1] = amd_valu(s, AMD_V_ADD_CO_CI_U32,
                          AMD_LIST(mach_constant(high), halves[1], amd_last_carry(s)));
     return amd_collect(s, AMD_VGPR, halves, 2);
+}
+
+/* Adds a constant to an offset, which may be undefined, or to an address. Neighbouring accesses
+ * share the sum. */
+static struct mach_operand add_constant(struct amd_selection *s, struct mach_operand operand,
+                                        int32_t addend)
+{
+    if (operand.kind == MACH_UNDEFINED)
+        return mach_constant(addend);
+    if (operand.kind == MACH_CONSTANT)
+        operand = amd_to_sgpr(s, operand);
+
+    for (unsigned i = 0; i < AMD_CACHED_SUMS; i++) {
+        const struct amd_cached_sum *cached = &s->sums[i];
+        if (cached->temp == operand.value && cached->addend == addend &&
+            s->at < cached->sum.usable_before)
+            return cached->sum.operand;
+    }
+
+    struct mach_operand word = mach_constant(addend);
+    struct mach_operand sum = operand.words == 1
+                                  ? add_words(s, operand, word)
+                                  : add_to_address(s, operand, word, addend < 0 ? UINT32_MAX : 0);
+    struct amd_copy shared = {sum, MIN(s->scope_end, s->at + SUM_REACH)};
+    s->sums[s->sum_count++ % AMD_CACHED_SUMS] =
+        (struct amd_cached_sum){operand.value, addend, shared};
+    return sum;
 }
 
 static struct mach_operand offset_of(const struct amd_selection *s, const struct ir_instr *instr)
@@ -175,10 +203,11 @@ static void address_global(struct amd_selection *s, const struct ir_instr *instr
     struct mach_operand offset = offset_of(s, instr);
     int32_t offset_B = instr->offset_B;
 
-    if (offset_B < MIN_FLAT_OFFSET_B || offset_B > MAX_FLAT_OFFSET_B)
-        base = add_to_address(s, base, mach_constant(offset_B), offset_B < 0 ? UINT32_MAX : 0);
-    else
-        access->memory.offset = offset_B;
+    if (offset_B < MIN_FLAT_OFFSET_B || offset_B > MAX_FLAT_OFFSET_B) {
+        base = add_constant(s, base, offset_B & ~MAX_FLAT_OFFSET_B);
+        offset_B &= MAX_FLAT_OFFSET_B;
+    }
+    access->memory.offset = offset_B;
 
     if (amd_is_vgpr(s, base)) {
         bool has_offset = offset.kind != MACH_UNDEFINED;
@@ -219,7 +248,7 @@ static void share_offset(const struct amd_selection *s, ir_value offset,
 
 /* Only the VGPR and the instruction's own offset are sure to count towards a buffer's bounds. So
  * under robust access the scalar offset stays zero, and a sum saturates instead of wrapping. */
-static void address_buffer(struct amd_selection *s, const struct ir_instr *instr,
+static void address_buffer(struct amd_selection *s, const struct ir_instr *instr, bool may_share,
                            struct access *access)
 {
     struct mach_operand vector = offset_of(s, instr);
@@ -227,10 +256,10 @@ static void address_buffer(struct amd_selection *s, const struct ir_instr *instr
     struct mach_operand excess = mach_constant(instr->offset_B & ~MAX_MUBUF_OFFSET_B);
 
     if (!s->shader->compile->input->robust_buffer_access) {
-        if (instr->src[IR_OFFSET])
+        if (instr->src[IR_OFFSET] && may_share)
             share_offset(s, instr->src[IR_OFFSET], &vector, &scalar);
         if (excess.value)
-            scalar = add_words(s, scalar, excess);
+            scalar = add_constant(s, scalar, excess.value);
     } else if (excess.value && vector.kind == MACH_UNDEFINED) {
         vector = excess;
     } else if (excess.value) {
@@ -259,7 +288,7 @@ static struct mach_operand offset_holding(struct amd_selection *s, const struct 
 
     access->memory.offset = instr->offset_B & held_bits;
     if (excess || offset.kind == MACH_UNDEFINED)
-        return add_words(s, offset, mach_constant(excess));
+        return add_constant(s, offset, excess);
     return offset;
 }
 
@@ -299,6 +328,22 @@ static void address_shared(struct amd_selection *s, const struct ir_instr *instr
     }
 }
 
+/* For a buffer or shared memory the hardware adds a VGPR and the instruction's offset in 32 bits,
+ * so that offset can take in a constant even from a sum that may wrap. */
+static struct ir_instr fold_constant_offset(const struct amd_selection *s, struct ir_instr access,
+                                            uint32_t max_offset_B)
+{
+    const struct ir_instr *sum = amd_def(s, access.src[IR_OFFSET]);
+
+    if (sum->op == IR_IADD && amd_is_const(s, sum->src[1]) &&
+        amd_is_vgpr(s, amd_value(s, sum->src[0])) &&
+        amd_def(s, sum->src[1])->constant + access.offset_B <= max_offset_B) {
+        access.src[IR_OFFSET] = sum->src[0];
+        access.offset_B += (int32_t)amd_def(s, sum->src[1])->constant;
+    }
+    return access;
+}
+
 static struct access begin_access(struct amd_selection *s, const struct ir_instr *instr,
                                   unsigned words)
 {
@@ -308,10 +353,12 @@ static struct access begin_access(struct amd_selection *s, const struct ir_instr
 
     if (instr->space == IR_SPACE_BUFFER) {
         access.path = THROUGH_MUBUF;
-        address_buffer(s, instr, &access);
+        struct ir_instr folded = fold_constant_offset(s, *instr, MAX_MUBUF_OFFSET_B);
+        address_buffer(s, &folded, folded.offset_B == instr->offset_B, &access);
     } else if (instr->space == IR_SPACE_SHARED) {
         access.path = THROUGH_DS;
-        address_shared(s, instr, words, &access);
+        struct ir_instr folded = fold_constant_offset(s, *instr, MAX_DS_OFFSET_B);
+        address_shared(s, &folded, words, &access);
     } else if (instr->space == IR_SPACE_SCRATCH) {
         access.path = THROUGH_SCRATCH;
         address_scratch(s, instr, &access);
@@ -405,12 +452,14 @@ static struct access begin_scalar_access(struct amd_selection *s, const struct i
     if (offset_B >= 0 && offset_B <= MAX_SMEM_OFFSET_B - 4 * IR_MAX_COMPONENTS && offset_B % 4 == 0)
         access.memory.offset = offset_B;
     else if (instr->space == IR_SPACE_BUFFER)
-        offset = add_words(s, offset, mach_constant(offset_B));
+        offset = add_constant(s, offset, offset_B);
     else
-        base = add_to_address(s, base, mach_constant(offset_B), offset_B < 0 ? UINT32_MAX : 0);
+        base = add_constant(s, base, offset_B);
 
-    if (instr->space != IR_SPACE_BUFFER && instr->src[IR_OFFSET] &&
-        (offset_B % 4 != 0 || s->shader->ranges.at[instr->src[IR_OFFSET]].low_zeros < 2)) {
+    bool is_base_aligned =
+        instr->space == IR_SPACE_BUFFER || (instr->space != IR_SPACE_GLOBAL && offset_B % 4 == 0);
+    if (!is_base_aligned && instr->src[IR_OFFSET] &&
+        s->shader->ranges.at[instr->src[IR_OFFSET]].low_zeros < 2) {
         base = add_to_address(s, base, offset, 0);
         offset = mach_undefined(1);
     }

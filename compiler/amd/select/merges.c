@@ -226,6 +226,22 @@ static struct mach_operand merge_lanes(struct amd_selection *s, struct mach_oper
     return amd_salu(s, AMD_MASK_OP(s, AMD_S_OR), AMD_LIST(others, own));
 }
 
+void amd_prepare_edge(struct amd_selection *s, struct amd_frame *frame, uint32_t edge)
+{
+    struct amd_merge *merge = &frame->merge;
+    merge->prepared_edge = edge;
+
+    for (uint32_t i = 0; i < merge->count; i++) {
+        struct amd_phi *phi = &merge->phis[i];
+        ir_value value = operand_of(s, merge->first + i, edge);
+
+        phi->prepared = mach_undefined(1);
+        if (phi->kind == AMD_PHI_OF_EDGES && !is_undefined(s, value) &&
+            !amd_is_vgpr(s, amd_value(s, value)))
+            phi->prepared = amd_copy_to(s, AMD_VGPR, amd_value(s, value));
+    }
+}
+
 void amd_take_edge(struct amd_selection *s, struct amd_frame *frame, uint32_t edge)
 {
     struct amd_merge *merge = &frame->merge;
@@ -238,7 +254,8 @@ void amd_take_edge(struct amd_selection *s, struct amd_frame *frame, uint32_t ed
         if (phi->kind == AMD_PHI_OF_EDGES) {
             if (phi->file == AMD_FILE_COUNT)
                 phi->file = choose_file(s, merge->first + i);
-            source = phi_source(s, value, phi->file);
+            bool is_prepared = edge == merge->prepared_edge && phi->prepared.kind == MACH_TEMP;
+            source = is_prepared ? phi->prepared : phi_source(s, value, phi->file);
         } else if (phi->kind != AMD_PHI_EARLIER_VALUE && value != phi->base &&
                    !is_undefined(s, value)) {
             struct mach_operand *variable = &s->control->variables.at[phi->variable];

@@ -104,11 +104,11 @@ static const struct amd_copy *find_copy(const struct amd_selection *s, struct ma
     return &s->copies.at[temp.value];
 }
 
-static struct amd_copy describe_copy(const struct amd_selection *s, struct mach_operand copy,
-                                     bool is_short_lived)
+struct amd_copy amd_share(const struct amd_selection *s, struct mach_operand result,
+                          bool is_short_lived)
 {
     uint32_t end = is_short_lived ? MIN(s->scope_end, s->at + VGPR_COPY_REACH) : s->scope_end;
-    return (struct amd_copy){copy, end};
+    return (struct amd_copy){result, end};
 }
 
 static void remember_copy(struct amd_selection *s, struct mach_operand temp,
@@ -116,11 +116,11 @@ static void remember_copy(struct amd_selection *s, struct mach_operand temp,
 {
     while (s->copies.count <= temp.value)
         *ARRAY_ADD(s->arena, &s->copies) = (struct amd_copy){0};
-    s->copies.at[temp.value] = describe_copy(s, copy, amd_is_vgpr(s, copy));
+    s->copies.at[temp.value] = amd_share(s, copy, amd_is_vgpr(s, copy));
 }
 
-static struct mach_operand copy_to(struct amd_selection *s, enum amd_file file,
-                                   struct mach_operand operand)
+struct mach_operand amd_copy_to(struct amd_selection *s, enum amd_file file,
+                                struct mach_operand operand)
 {
     struct mach_operand copy = mach_new_temp(s->mach, file, operand.words);
     amd_emit(s, MACH_COPY, AMD_LIST(copy), AMD_LIST(operand));
@@ -131,7 +131,7 @@ static struct mach_operand load_constant(struct amd_selection *s, enum amd_file 
                                          struct mach_operand constant)
 {
     if (constant.words != 1)
-        return copy_to(s, file, constant);
+        return amd_copy_to(s, file, constant);
 
     struct amd_cached_constant *oldest = &s->constants[file][0];
     for (unsigned i = 0; i < AMD_CACHED_CONSTANTS; i++) {
@@ -143,7 +143,7 @@ static struct mach_operand load_constant(struct amd_selection *s, enum amd_file 
     }
 
     oldest->bits = constant.value;
-    oldest->copy = describe_copy(s, copy_to(s, file, constant), true);
+    oldest->copy = amd_share(s, amd_copy_to(s, file, constant), true);
     return oldest->copy.operand;
 }
 
@@ -158,7 +158,7 @@ struct mach_operand amd_to_vgpr(struct amd_selection *s, struct mach_operand ope
     if (known)
         return known->operand;
 
-    struct mach_operand copy = copy_to(s, AMD_VGPR, operand);
+    struct mach_operand copy = amd_copy_to(s, AMD_VGPR, operand);
     remember_copy(s, operand, copy);
     return copy;
 }

@@ -1,9 +1,6 @@
 /* Putting values together and taking them apart: vectors, halves and bit fields. */
 #include "compiler/amd/select/selection.h"
 
-/* The selectors of v_perm_b32 for the bytes of its second source are 0 to 3, then the first's. */
-#define PERM_FIRST_SOURCE 4
-
 static bool is_extended_already(const struct amd_selection *s, struct amd_field field)
 {
     enum amd_upper_bits upper = field.is_signed ? AMD_UPPER_SIGN : AMD_UPPER_ZERO;
@@ -49,6 +46,21 @@ static struct mach_operand cut_out(struct amd_selection *s, struct amd_field fie
     return amd_salu(s, field.is_signed ? AMD_S_BFE_I32 : AMD_S_BFE_U32, AMD_LIST(source, bits));
 }
 
+/* Selects the low bits of a value that is shifted down by a variable count. */
+static bool cut_at_variable_offset(struct amd_selection *s, struct amd_field field)
+{
+    const struct ir_instr *shift = amd_foldable(s, field.value, IR_USHR);
+    if (!shift || shift->bits != 32 || field.offset || field.is_signed ||
+        !s->values[field.value].maker)
+        return false;
+
+    amd_define(s, s->at,
+               amd_valu(s, AMD_V_BFE_U32,
+                        AMD_LIST(amd_value(s, shift->src[0]), amd_value(s, shift->src[1]),
+                                 mach_constant(field.count))));
+    return true;
+}
+
 bool amd_select_field(struct amd_selection *s, const struct ir_instr *instr)
 {
     struct amd_field field = amd_find_field(s, s->at, false);
@@ -62,7 +74,11 @@ bool amd_select_field(struct amd_selection *s, const struct ir_instr *instr)
     if (is_extended || field.count >= instr->bits) {
         amd_define(s, s->at, shift_down(s, field, on_salu));
     } else {
-        amd_define(s, s->at, cut_out(s, field, on_salu));
+        if (on_salu || !cut_at_variable_offset(s, field)) {
+            amd_define(s, s->at, cut_out(s, field, on_salu));
+            if (!on_salu && instr->op == IR_IAND && field.value == instr->src[0])
+                s->values[s->at].maker = amd_last(s);
+        }
         is_extended = true;
     }
 
@@ -156,7 +172,7 @@ static struct mach_operand pack_in_lanes(struct amd_selection *s, const struct i
                         AMD_LIST(high_word, mach_constant(16), amd_value(s, instr->src[0])));
 
     unsigned low_byte = low.offset / 8;
-    unsigned high_byte = PERM_FIRST_SOURCE + high.offset / 8;
+    unsigned high_byte = AMD_PERM_FIRST_SOURCE + high.offset / 8;
     uint32_t selectors = low_byte | (low_byte + 1) << 8 | high_byte << 16 | (high_byte + 1) << 24;
     return amd_valu(s, AMD_V_PERM_B32, AMD_LIST(high_word, low_word, mach_constant(selectors)));
 }
@@ -183,6 +199,6 @@ void amd_select_packing(struct amd_selection *s, const struct ir_instr *instr)
         amd_define(s, s->at, amd_word(s, instr->src[0], instr->index));
     else if (amd_is_scalar(s, instr->src[0]) && amd_is_scalar(s, instr->src[1]))
         amd_define(s, s->at, pack_scalars(s, instr));
-    else if (!write_high_half(s, instr))
+    else if (!write_high_half(s, instr) && !amd_select_permutation(s, instr))
         amd_define(s, s->at, pack_in_lanes(s, instr));
 }

@@ -25,6 +25,8 @@ struct amd_value {
     struct mach_operand *words; /* of a value that has several; they may be in either file */
     struct mach_instr *maker;   /* the VALU instruction whose result it is, if it may be changed */
 
+    const struct mach_instr *lane_move; /* the v_mov_b32 with DPP whose result it is */
+
     uint32_t uses;
     ir_value last_user;
     uint32_t exact_in; /* the `id` of the active lanes, if this mask is zero outside them */
@@ -44,10 +46,18 @@ struct amd_copy {
 };
 
 #define AMD_CACHED_CONSTANTS 8
+#define AMD_CACHED_SUMS 8
 
 struct amd_cached_constant {
     uint32_t bits;
     struct amd_copy copy;
+};
+
+/* A part of an address: a temp plus a constant that an instruction could not hold. */
+struct amd_cached_sum {
+    uint32_t temp;
+    int32_t addend;
+    struct amd_copy sum;
 };
 
 /* The registers that a wave starts with; undefined where the shader does not need them. */
@@ -84,6 +94,8 @@ struct amd_selection {
     ir_value in_scc; /* the boolean that SCC holds, if any */
 
     struct amd_copy data_address;
+    struct amd_cached_sum sums[AMD_CACHED_SUMS];
+    unsigned sum_count;            /* ever cached; the oldest is replaced */
     ARRAY(struct amd_copy) copies; /* for each temp */
     struct amd_cached_constant constants[AMD_FILE_COUNT][AMD_CACHED_CONSTANTS];
 };
@@ -139,6 +151,10 @@ static inline bool amd_is_inline(struct mach_operand operand, enum amd_type type
            amd_inline_constant(operand.value, type) != AMD_REG_LITERAL;
 }
 
+/* Selectors of v_perm_b32. The bytes of its second source are 0 to 3. */
+#define AMD_PERM_FIRST_SOURCE 4
+#define AMD_PERM_ZERO 0xc
+
 /* The second source of s_bfe. */
 static inline struct mach_operand amd_scalar_field(unsigned offset, unsigned count)
 {
@@ -163,6 +179,14 @@ void amd_define_pair(struct amd_selection *s, ir_value value, struct mach_operan
 
 struct mach_operand amd_word(const struct amd_selection *s, ir_value value, unsigned index);
 struct mach_operand amd_mask_constant(struct amd_selection *s, bool value);
+
+/* A new temp, which nothing else shares. */
+struct mach_operand amd_copy_to(struct amd_selection *s, enum amd_file file,
+                                struct mach_operand operand);
+
+/* A result that later instructions may share: those in its scope, or only those that come soon. */
+struct amd_copy amd_share(const struct amd_selection *s, struct mach_operand result,
+                          bool is_short_lived);
 
 /* An operand in a file. Only a uniform one can be made scalar, and a constant already is. */
 struct mach_operand amd_to_vgpr(struct amd_selection *s, struct mach_operand operand);
@@ -261,6 +285,9 @@ void amd_select_subgroup(struct amd_selection *s, const struct ir_instr *instr);
 
 /* Selects the instruction as a field of another value, if it is one. */
 bool amd_select_field(struct amd_selection *s, const struct ir_instr *instr);
+
+/* Selects the instruction as v_perm_b32, if it only moves bytes and that saves code. */
+bool amd_select_permutation(struct amd_selection *s, const struct ir_instr *instr);
 
 /* Fails the compile: lowering should have removed the instruction. */
 _Noreturn void amd_reject(const struct amd_selection *s);

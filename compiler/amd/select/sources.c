@@ -102,12 +102,14 @@ struct amd_field amd_find_field(const struct amd_selection *s, ir_value value, b
 }
 
 /* The byte or half of another register that a source is, if reading it there saves code. */
-static bool find_part(const struct amd_selection *s, ir_value value, struct amd_field *part)
+static bool find_part(const struct amd_selection *s, enum amd_op op, ir_value value,
+                      struct amd_field *part)
 {
     const struct amd_value *held = &s->values[value];
     unsigned bits = amd_def(s, value)->bits;
 
-    if (bits > 32 || held->uses > (bits == 16 ? 2 : 1))
+    /* SDWA makes each user longer, which few users make up for. */
+    if (bits > 32 || (held->uses > (bits == 16 ? 2 : 1) && !amd_op_has(op, AMD_OP_OP_SEL)))
         return false;
 
     *part = amd_find_field(s, value, true);
@@ -117,7 +119,7 @@ static bool find_part(const struct amd_selection *s, ir_value value, struct amd_
 
     struct mach_operand whole = amd_value(s, part->value);
     return whole.kind == MACH_TEMP && whole.value != held->whole.value &&
-           amd_is_vgpr(s, held->whole);
+           (amd_is_vgpr(s, held->whole) || (!amd_is_vgpr(s, whole) && value > s->run_start));
 }
 
 static enum amd_sdwa_sel selector_of(struct amd_field part)
@@ -149,7 +151,7 @@ static void fold_parts(const struct amd_selection *s, enum amd_op op, ir_value *
         enum amd_type type = amd_op_infos[op].src_types[i];
         struct amd_field part;
 
-        if (!find_part(s, sources[i], &part))
+        if (!find_part(s, op, sources[i], &part))
             continue;
 
         if (amd_op_has(op, AMD_OP_OP_SEL)) {
@@ -170,6 +172,27 @@ static void fold_parts(const struct amd_selection *s, enum amd_op op, ir_value *
             fields->sdwa.sext |= part.is_signed << i;
         }
         sources[i] = part.value;
+    }
+}
+
+/* Reads a source that comes from another lane through the DPP of the move that fetched it. */
+static void fold_dpp(const struct amd_selection *s, enum amd_op op, const ir_value *values,
+                     struct mach_operand *operands, struct amd_fields *fields)
+{
+    if (!amd_op_has_form(op, AMD_FORM_DPP16) || amd_op_infos[op].source_count != 2 ||
+        !amd_op_has(op, AMD_OP_COMMUTATIVE) || fields->form || fields->neg || fields->abs)
+        return;
+
+    for (unsigned i = 0; i < 2; i++) {
+        const struct mach_instr *move = s->values[values[i]].lane_move;
+        if (!move || s->values[values[i]].uses > 1 || values[i] < s->run_start ||
+            !amd_is_vgpr(s, operands[1 - i]))
+            continue;
+
+        operands[1] = operands[1 - i];
+        operands[0] = mach_temp_operand(s->mach, mach_sources(move)[0].value);
+        *fields = *amd_fields(move);
+        return;
     }
 }
 
@@ -225,6 +248,7 @@ struct mach_operand amd_valu_of(struct amd_selection *s, enum amd_op op, const i
         }
     }
 
+    fold_dpp(s, op, values, operands, &fields);
     op = subtract_instead(op, &fields);
     struct mach_operand result = amd_valu(s, op, operands, count);
     *amd_fields(amd_last(s)) = fields;

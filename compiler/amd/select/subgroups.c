@@ -3,6 +3,7 @@
 #include "compiler/amd/select/selection.h"
 
 #define QUAD_LANES 4
+#define MAX_LANE_STEPS 3
 
 static void select_ballot(struct amd_selection *s, const struct ir_instr *instr)
 {
@@ -65,15 +66,46 @@ static bool uses_both_halves(const struct amd_selection *s)
     return s->program->wave_size == 64 && ir_workgroup_lanes(s->shader) > AMD_HALF_WAVE_LANES;
 }
 
+static bool is_lane_id(const struct amd_selection *s, ir_value value)
+{
+    return amd_def(s, value)->op == IR_SYSTEM && amd_def(s, value)->index == IR_SYSTEM_LANE_ID;
+}
+
+static bool is_below_half(const struct amd_selection *s, ir_value value)
+{
+    return s->shader->ranges.at[value].max < AMD_HALF_WAVE_LANES;
+}
+
+/* Whether a lane's number is made from this lane's own, by changing only its lower bits. */
+static bool is_in_own_half(const struct amd_selection *s, ir_value lane)
+{
+    for (unsigned step = 0; step < MAX_LANE_STEPS && !is_lane_id(s, lane); step++) {
+        const struct ir_instr *def = amd_def(s, lane);
+        bool sets_bits = def->op == IR_IXOR || def->op == IR_IOR;
+
+        if (sets_bits && is_below_half(s, def->src[0]))
+            lane = def->src[1];
+        else if (sets_bits && is_below_half(s, def->src[1]))
+            lane = def->src[0];
+        else if (def->op == IR_IAND && amd_is_const(s, def->src[1]) &&
+                 amd_def(s, def->src[1])->constant & AMD_HALF_WAVE_LANES)
+            lane = def->src[0];
+        else
+            return false;
+    }
+    return is_lane_id(s, lane);
+}
+
 /* ds_bpermute_b32 reaches only the lanes of its own half of a wave64. */
 static struct mach_operand shuffle(struct amd_selection *s, struct mach_operand data,
-                                   struct mach_operand lane)
+                                   ir_value source_lane)
 {
+    struct mach_operand lane = amd_value(s, source_lane);
     struct mach_operand address = amd_valu(s, AMD_V_LSHLREV_B32, AMD_LIST(mach_constant(2), lane));
     struct mach_operand near = mach_new_temp(s->mach, AMD_VGPR, 1);
 
     amd_emit(s, AMD_DS_BPERMUTE_B32, AMD_LIST(near), AMD_LIST(address, data));
-    if (!uses_both_halves(s))
+    if (!uses_both_halves(s) || is_in_own_half(s, source_lane))
         return near;
 
     struct mach_operand far = read_other_half(s, AMD_LIST(data, address));
@@ -90,6 +122,7 @@ static struct mach_operand move_with_dpp(struct amd_selection *s, struct mach_op
 
     amd_set_dpp(amd_last(s), control);
     amd_fields(amd_last(s))->dpp.bound_ctrl = true;
+    s->values[s->at].lane_move = amd_last(s);
     return result;
 }
 
@@ -167,10 +200,15 @@ static struct mach_operand read_other_lanes(struct amd_selection *s, const struc
     case IR_QUAD_BROADCAST:
         return move_with_dpp(s, data, amd_quad_permutation(instr->index % QUAD_LANES, 0));
     default:
-        if (instr->op == IR_READ_LANE || !s->divergent[instr->src[1]])
-            return read_lane(s, instr);
-        return shuffle(s, data, amd_value(s, instr->src[1]));
+        break;
     }
+
+    const struct ir_instr *lane = amd_def(s, instr->src[1]);
+    if (instr->op == IR_READ_LANE || !s->divergent[instr->src[1]])
+        return read_lane(s, instr);
+    if (lane->op == IR_IXOR && is_lane_id(s, lane->src[0]) && amd_is_const(s, lane->src[1]))
+        return shuffle_xor(s, data, amd_def(s, lane->src[1])->constant);
+    return shuffle(s, data, instr->src[1]);
 }
 
 void amd_select_subgroup(struct amd_selection *s, const struct ir_instr *instr)

@@ -115,13 +115,22 @@ static void select_shift(struct amd_selection *s, const struct ir_instr *instr)
     static const uint16_t vector_ops[] = {AMD_V_LSHLREV_B64, AMD_V_LSHRREV_B64, AMD_V_ASHRREV_I64};
     unsigned index = instr->op - IR_ISHL;
     struct mach_operand count = amd_value(s, instr->src[1]);
+    const struct amd_value *result = &s->values[s->at];
 
-    if (amd_prefers_salu(s, instr))
+    if (amd_prefers_salu(s, instr)) {
         amd_define(s, s->at,
                    amd_salu(s, scalar_ops[index], AMD_LIST(amd_scalar(s, instr->src[0]), count)));
-    else
+    } else if (instr->op == IR_USHR && s->shader->ranges.at[instr->src[1]].max < 32 &&
+               amd_def(s, result->last_user)->op == IR_TRUNC) {
+        /* Made apart, the words need no pair of registers, and an unused one costs nothing. */
+        struct mach_operand high = high_of(s, instr->src[0]);
+        struct mach_operand low =
+            amd_valu(s, AMD_V_ALIGNBIT_B32, AMD_LIST(high, low_of(s, instr->src[0]), count));
+        amd_define_pair(s, s->at, low, amd_valu(s, AMD_V_LSHRREV_B32, AMD_LIST(count, high)));
+    } else {
         amd_define(s, s->at,
                    amd_valu(s, vector_ops[index], AMD_LIST(count, amd_value(s, instr->src[0]))));
+    }
 }
 
 static struct mach_operand count_scalar(struct amd_selection *s, const struct ir_instr *instr)

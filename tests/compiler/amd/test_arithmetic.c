@@ -27,6 +27,7 @@ static ir_value pick_constant(struct expressions *e, unsigned bits)
         3,
         4,
         8,
+        9,
         15,
         16,
         24,
@@ -89,6 +90,21 @@ static ir_value pick_condition(struct expressions *e, unsigned depth)
     return ir_op2(e->b, PICK_FROM(e->g, comparisons), first, second);
 }
 
+/* A value of which each byte is zero or some byte of `x` or `y`. */
+static ir_value gather_bytes(struct expressions *e, ir_value x, ir_value y)
+{
+    struct ir_builder *b = e->b;
+    unsigned bits = ir_bits(b, x);
+    ir_value gathered = ir_const(b, bits, 0);
+
+    for (unsigned place = 0; place < bits; place += 8) {
+        ir_value byte = ir_op_const(b, IR_USHR, pick(e->g, 2) ? x : y, 8 * pick(e->g, bits / 8));
+        byte = ir_op_const(b, IR_IAND, byte, pick(e->g, 6) ? UINT8_MAX : 0);
+        gathered = ir_op2(b, IR_IOR, gathered, ir_op_const(b, IR_ISHL, byte, place));
+    }
+    return gathered;
+}
+
 /* Shapes that have an instruction of their own, but which chance would seldom make. */
 static ir_value pick_idiom(struct expressions *e, ir_value x, unsigned depth)
 {
@@ -97,7 +113,7 @@ static ir_value pick_idiom(struct expressions *e, ir_value x, unsigned depth)
     ir_value y = pick_second(e, bits, depth);
     ir_value z = pick_second(e, bits, 0);
 
-    switch (pick(e->g, 5)) {
+    switch (pick(e->g, 8)) {
     case 0:
         x = ir_op2(b, IR_IAND, x, z);
         return ir_op2(b, IR_IOR, x, ir_op2(b, IR_IAND, y, ir_op1(b, IR_INOT, z)));
@@ -113,6 +129,11 @@ static ir_value pick_idiom(struct expressions *e, ir_value x, unsigned depth)
         y = ir_convert(b, extend, bits, ir_convert(b, IR_ZEXT, half, y));
         return ir_op2(b, IR_IADD, ir_op2(b, IR_IMUL, x, y), z);
     }
+    case 4:
+        return ir_op2(b, IR_IMUL, ir_op2(b, IR_IMUL, x, y), z);
+    case 5:
+    case 6:
+        return gather_bytes(e, x, y);
     default:
         x = ir_op_const(b, pick(e->g, 2) ? IR_USHR : IR_ISHR, x, 4 * pick(e->g, bits / 4));
         return ir_op_const(b, IR_IAND, x, low_bits(4 + 4 * pick(e->g, 4)));

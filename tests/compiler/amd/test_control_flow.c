@@ -108,7 +108,8 @@ static void emit_shuffle(struct program *p)
     ir_value lane = ir_system(b, IR_SYSTEM_LANE_ID);
 
     if (instr.op == IR_SHUFFLE) {
-        lane = ir_op_const(b, IR_IAND, pick_word(p, false), size - 1);
+        ir_value given = ir_op_const(b, IR_IAND, pick_word(p, false), (size >> pick(p->g, 3)) - 1);
+        lane = pick(p->g, 2) ? given : ir_op2(b, IR_IXOR, lane, given);
         instr.src[1] = lane;
     } else if (instr.op == IR_SHUFFLE_XOR) {
         instr.index = pick(p->g, 2) ? pick(p->g, size) : size >> (1 + pick(p->g, 3));
@@ -120,7 +121,10 @@ static void emit_shuffle(struct program *p)
 
     ir_value active = ir_op2(b, IR_USHR, ir_ballot(b, ir_const(b, 1, true)), lane);
     ir_value is_active = ir_op_const(b, IR_INE, ir_op_const(b, IR_IAND, active, 1), 0);
-    mix_in(p, ir_select(b, is_active, ir_emit(b, instr), ir_u32(b, 0)));
+    ir_value read = ir_emit(b, instr);
+    if (pick(p->g, 2))
+        read = ir_op2(b, IR_IADD, instr.src[0], read);
+    mix_in(p, ir_select(b, is_active, read, ir_u32(b, 0)));
 }
 
 static void emit_subgroup_operation(struct program *p)
