@@ -32,6 +32,7 @@ struct target {
     bool has_reductions;    /* subgroup reductions and scans of 32-bit values */
     bool has_float_pairs;   /* the opcodes on two 16-bit floats */
     bool has_mixed_dot;     /* IR_SUDOT4 */
+    bool has_core_ids;      /* IR_SYSTEM_CORE_ID and its kin */
 };
 
 struct compile {

@@ -44,6 +44,14 @@ static uint32_t system_value(const struct evaluator *e, const struct subgroup *s
         return e->launch->group_count[which - IR_SYSTEM_GROUP_COUNT_X];
     case IR_SYSTEM_LANE_ID:
         return lane;
+
+    /* There is one core, with a slot for each subgroup of a workgroup. */
+    case IR_SYSTEM_CORE_ID:
+        return 0;
+    case IR_SYSTEM_CORE_COUNT:
+        return 1;
+    case IR_SYSTEM_CORE_SLOT_COUNT:
+        return divide_round_up(ir_workgroup_lanes(e->shader), e->shader->subgroup_size);
     default:
         return subgroup->id;
     }

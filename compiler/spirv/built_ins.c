@@ -13,7 +13,7 @@ bool spv_built_in_observes_subgroups(uint32_t built_in)
            built_in == SpvBuiltInSubgroupSize;
 }
 
-uint32_t spv_built_in_components(uint32_t built_in)
+uint32_t spv_built_in_components(const struct spv_reader *r, uint32_t built_in)
 {
     switch (built_in) {
     case SpvBuiltInGlobalInvocationId:
@@ -25,6 +25,11 @@ uint32_t spv_built_in_components(uint32_t built_in)
     case SpvBuiltInDeviceIndex:
     case SpvBuiltInLocalInvocationIndex:
         return 1;
+    case SpvBuiltInSMCountNV:
+    case SpvBuiltInSMIDNV:
+    case SpvBuiltInWarpIDNV:
+    case SpvBuiltInWarpsPerSMNV:
+        return r->compile->target->has_core_ids;
     default:
         return is_mask(built_in) ? 4 : spv_built_in_observes_subgroups(built_in);
     }
@@ -83,6 +88,14 @@ ir_value spv_load_built_in(struct spv_reader *r, uint32_t built_in, uint32_t com
         return ir_system(b, IR_SYSTEM_LANE_ID);
     case SpvBuiltInSubgroupSize:
         return ir_u32(b, shader->subgroup_size);
+    case SpvBuiltInSMCountNV:
+        return ir_system(b, IR_SYSTEM_CORE_COUNT);
+    case SpvBuiltInSMIDNV:
+        return ir_system(b, IR_SYSTEM_CORE_ID);
+    case SpvBuiltInWarpIDNV:
+        return ir_system(b, IR_SYSTEM_CORE_SLOT);
+    case SpvBuiltInWarpsPerSMNV:
+        return ir_system(b, IR_SYSTEM_CORE_SLOT_COUNT);
     default:
         return spv_mask_word(b, lane_mask(b, built_in), component);
     }

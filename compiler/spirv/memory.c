@@ -105,7 +105,7 @@ static ir_value load_built_in(struct spv_reader *r, const struct spv_pointer *po
                               uint32_t component)
 {
     struct ir_builder *b = r->b;
-    uint32_t last = spv_built_in_components(pointer->built_in) - 1;
+    uint32_t last = spv_built_in_components(r, pointer->built_in) - 1;
     if (!pointer->dynamic)
         return spv_load_built_in(r, pointer->built_in, MIN(pointer->constant + component, last));
 

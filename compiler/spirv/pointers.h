@@ -129,7 +129,7 @@ void spv_initialise_globals(struct spv_reader *r);
 /* built_ins.c */
 
 /* How many 32-bit components a built-in input has; 0 if it is not supported. */
-uint32_t spv_built_in_components(uint32_t built_in);
+uint32_t spv_built_in_components(const struct spv_reader *r, uint32_t built_in);
 
 bool spv_built_in_observes_subgroups(uint32_t built_in);
 ir_value spv_load_built_in(struct spv_reader *r, uint32_t built_in, uint32_t component);

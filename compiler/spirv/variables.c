@@ -219,7 +219,7 @@ static void place_in_built_in(struct spv_reader *r, uint32_t id, struct spv_poin
         spv_fail(r, "the input %%%u is not a built-in", id);
 
     const char *name = spv_built_in_name(built_in->value);
-    uint32_t components = spv_built_in_components(built_in->value);
+    uint32_t components = spv_built_in_components(r, built_in->value);
     if (!components)
         spv_fail(r, "built-in %u (%s) is not supported", built_in->value, name);
 

@@ -15,6 +15,7 @@
 #extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_shuffle_relative : require
 #extension GL_KHR_shader_subgroup_vote : require
+#extension GL_NV_shader_sm_builtins : require
 
 layout(binding = 0) buffer Input { uint src[]; };
 layout(binding = 1) buffer Output { uint dst[]; };

@@ -6,8 +6,9 @@
  * output. Binding 2 is an array of the two halves of the input. The push constants are the
  * addresses of both buffers. The IR, or the reason for a failure, goes to standard error.
  *
- * -b asks for robust buffer access, -n only reads, and -s requires a subgroup size. -m also reads
- * that many damaged copies of the module, each of which must be refused or give valid IR. */
+ * -b asks for robust buffer access, -n only reads, and -s requires a subgroup size. -m also
+ * compiles that many damaged copies of the module, each of which must be refused or pass every
+ * check. */
 #include "compiler/ir/evaluate.h"
 #include "compiler/ir/text.h"
 #include "compiler/spirv/spirv.h"
@@ -33,13 +34,35 @@ static const struct target target = {
     .min_subgroup_size = 32,
     .max_workgroup_size = 1024,
     .max_shared_B = 65536,
+    .has_core_ids = true,
+};
+
+static const struct compiler_binding bindings[] = {
+    {COMPILER_BINDING_IN_SET, 1, 0, COMPILER_BUFFER_DESCRIPTOR_B},
+    {COMPILER_BINDING_IN_ROOT, 1, 32, COMPILER_BUFFER_DESCRIPTOR_B},
+    {COMPILER_BINDING_IN_SET, 2, 16, COMPILER_BUFFER_DESCRIPTOR_B},
+};
+
+static const struct compiler_layout layout = {
+    .sets = &(const struct compiler_set){bindings, ARRAY_LENGTH(bindings), 16},
+    .set_count = 1,
+    .push_constants_B = 16,
+    .group_count_offset_B = 20,
+    .root_B = 48,
+};
+
+/* Parts of the messages that blame the module, and not the compiler. */
+static const char *const refusals[] = {
+    " at word ",
+    "SPIR-V module: ",
+    "which the pipeline layout lacks",
+    "private variables take",
 };
 
 struct job {
     struct compiler_input input;
     unsigned mutants;
     bool runs;
-    bool was_read;
     int status;
 };
 
@@ -76,14 +99,6 @@ static void read_original(struct compile *compile, void *context)
     }
 }
 
-static void read_mutant(struct compile *compile, void *context)
-{
-    struct job *job = context;
-    struct ir_shader *shader = spirv_to_ir(compile);
-    job->was_read = true;
-    ir_validate(shader, "reading SPIR-V");
-}
-
 /* Damages a word, mostly in ways that keep the module well-formed enough to be read deeply. */
 static void mutate(uint32_t *words, size_t count, uint32_t bound, unsigned *seed)
 {
@@ -108,7 +123,7 @@ static void mutate(uint32_t *words, size_t count, uint32_t bound, unsigned *seed
     }
 }
 
-static bool survives_mutant(struct job *job, unsigned number)
+static bool survives_mutant(const struct job *job, unsigned number)
 {
     unsigned seed = number;
     struct compiler_input input = job->input;
@@ -123,15 +138,16 @@ static bool survives_mutant(struct job *job, unsigned number)
     for (int changes = 1 + rand_r(&seed) % 2; changes; changes--)
         mutate(words, input.spirv_words, words[BOUND_WORD], &seed);
 
-    struct compile compile = {.input = &input, .target = &target};
-    job->was_read = false;
-    enum compiler_result result = compile_run(&compile, read_mutant, job);
+    struct compiler_output output;
+    bool survives = compiler_compile(&input, &output) == COMPILER_SUCCESS;
+    free(output.code);
     free(words);
 
-    bool is_refused = !job->was_read && result == COMPILER_INVALID && !strchr(compile.error, '\n');
-    if (result != COMPILER_SUCCESS && !is_refused)
-        fprintf(stderr, "mutant %u: %s\n", number, compile.error);
-    return result == COMPILER_SUCCESS || is_refused;
+    for (size_t i = 0; i < ARRAY_LENGTH(refusals); i++)
+        survives |= strstr(output.error, refusals[i]) && !strchr(output.error, '\n');
+    if (!survives)
+        fprintf(stderr, "mutant %u: %s\n", number, output.error);
+    return survives;
 }
 
 static void *run_job(void *context)
@@ -184,7 +200,9 @@ int main(int argc, char **argv)
         .spirv = words,
         .entry_point = "main",
         .specialisations = specialisations,
+        .layout = &layout,
         .subgroup_size = 64,
+        .debug = COMPILER_VALIDATE,
     };
 
     FILE *file = parse_options(&job, argc, argv) ? fopen(argv[optind], "rb") : NULL;

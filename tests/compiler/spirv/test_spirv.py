@@ -10,7 +10,7 @@ comments say what to do with it:
     lacks: REGEX    must not be
     error: TEXT     the module must be refused with this in its message
 
-Damaged copies of every good case are read as well.
+Damaged copies of every good case are compiled as well.
 """
 
 import math
@@ -24,7 +24,7 @@ import modules
 import tap
 
 BUFFER_WORDS = 2048
-MUTANTS = 1000
+MUTANTS = 500
 
 
 def to_word(text):

@@ -66,3 +66,16 @@ void main()
 // case observed_size_is_kept
 // expect: 64
 void main() { put(gl_SubgroupSize); }
+
+// case cores_and_slots
+// expect: 0 1 2 3
+layout(local_size_x = 192) in;
+void main()
+{
+    if (ID == 130) {
+        put(gl_SMIDNV);
+        put(gl_SMCountNV);
+        put(gl_WarpIDNV);
+        put(gl_WarpsPerSMNV);
+    }
+}
