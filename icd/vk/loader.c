@@ -48,6 +48,7 @@ VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *version)
     return VK_SUCCESS;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): vk_icd.h has a typo. */
 PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const char *name)
 {
     const struct entry_point *entry = find_entry_point(name);
