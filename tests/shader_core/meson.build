@@ -19,3 +19,14 @@ test(
   executable('test_shader_dispatch', 'test_dispatch.c', dependencies: shader_core_test_dep),
   kwargs: tap,
 )
+
+test(
+  'shader core variants',
+  executable(
+    'test_shader_variants',
+    'test_variants.c',
+    '../hw/isa_samples.c',
+    dependencies: shader_core_test_dep,
+  ),
+  kwargs: tap,
+)

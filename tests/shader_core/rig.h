@@ -28,7 +28,7 @@ struct rig {
     struct shader_dispatch dispatch; /* At first one workgroup of one wave. */
     struct fault fault;
 
-    uint8_t code[RIG_CODE_B];
+    _Alignas(4) uint8_t code[RIG_CODE_B];
     uint32_t output[RIG_OUTPUT_B / 4];
     _Alignas(8) uint8_t data[RIG_DATA_B];
     uint8_t scratch[RIG_SCRATCH_B];

@@ -101,11 +101,8 @@ static void wait_for_lgkmcnt(struct wave *wave, unsigned count)
 
 static const struct step *run_waitcnt(struct wave *wave, const struct step *step)
 {
-    if (wave->checks) {
-        struct amd_waitcnt counts = amd_waitcnt_unpack(step->instr.immediate);
-        waits_retire(&wave->waits, QUEUE_LOADS, counts.vmcnt);
-        wait_for_lgkmcnt(wave, counts.lgkmcnt);
-    }
+    waits_retire(&wave->waits, QUEUE_LOADS, step->counts.vmcnt);
+    wait_for_lgkmcnt(wave, step->counts.lgkmcnt);
     return step + 1;
 }
 
@@ -237,6 +234,8 @@ void control_prepare(struct step *step, unsigned wave_size)
         scalar_source(instr, instr->src[0], step_info(step)->src_types[0], wave_size);
     step->scalar.target = scalar_target(instr->dst, step->dst_dwords);
 
+    if (instr->op == AMD_S_WAITCNT)
+        step->counts = amd_waitcnt_unpack(instr->immediate);
     if (instr->op == AMD_S_CODE_END)
         step_refuse(step, "bad-branch", "the wave has run past the end of its code");
 }

@@ -32,16 +32,21 @@ lanes_sources = files(
 
 # The code that works on lanes is built for any host, and once more for x86-64 with AVX2.
 lanes_args = cc.get_supported_arguments('-fopenmp-simd', '-fno-trapping-math', '-Wno-pass-failed')
-lanes_variants = {'portable': []}
+lanes_variants = {'portable': {'args': ['-frounding-math'], 'sources': []}}
 if host_machine.cpu_family() == 'x86_64'
-  lanes_variants += {'avx2': ['-O3', '-DLANES_AVX2', '-mavx2', '-mfma', '-mf16c', '-mbmi', '-mbmi2']}
+  lanes_variants += {
+    'avx2': {
+      'args': ['-O3', '-DLANES_AVX2', '-mavx2', '-mfma', '-mf16c', '-mbmi', '-mbmi2'],
+      'sources': files('lanes/half_fma_avx2.c'),
+    },
+  }
 endif
 
-foreach variant, args : lanes_variants
+foreach name, variant : lanes_variants
   model_archives += static_library(
-    'lanes_' + variant,
-    lanes_sources,
-    c_args: lanes_args + args,
+    'lanes_' + name,
+    lanes_sources + variant['sources'],
+    c_args: lanes_args + variant['args'],
     dependencies: hw_dep,
     pic: true,
   )

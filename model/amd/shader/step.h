@@ -119,6 +119,7 @@ struct step {
         struct valu_plan valu;
         struct memory_plan memory;
         const struct step *target;
+        struct amd_waitcnt counts;
         struct {
             const char *check;
             const char *reason;

@@ -10,17 +10,63 @@ static const char *const counter_names[QUEUE_COUNT] = {
     [QUEUE_SCALAR] = "lgkmcnt",
 };
 
-void waits_retire(struct waits *waits, enum wait_queue_id id, unsigned remaining)
+/* The registers of a result lie in at most two words of a set: this one and the next. */
+static uint64_t *first_word(struct waits *waits, const struct step *load)
 {
-    struct wait_queue *queue = &waits->queues[id];
+    return &waits->pending.words[load->dst_id / 64];
+}
 
-    for (; queue->next - queue->oldest > remaining; queue->oldest++) {
-        const struct step *step = queue->slots[queue->oldest % WAIT_QUEUE_SLOTS].step;
+static uint64_t first_bits(const struct step *load)
+{
+    return ((UINT64_C(1) << load->dst_dwords) - 1) << load->dst_id % 64;
+}
 
-        for (unsigned reg = step->dst_id; reg < step->dst_id + step->dst_dwords; reg++) {
-            if (--waits->pending_counts[reg] == 0)
-                bitset_remove(waits->pending.words, reg);
-        }
+static uint64_t second_bits(const struct step *load)
+{
+    return ((UINT64_C(1) << load->dst_dwords) - 1) >> 1 >> (63 - load->dst_id % 64);
+}
+
+static inline void add_pending(struct waits *waits, const struct step *load)
+{
+    uint64_t *words = first_word(waits, load);
+
+    waits->overlapping |= (words[0] & first_bits(load)) != 0;
+    words[0] |= first_bits(load);
+    if (UNLIKELY(second_bits(load))) {
+        waits->overlapping |= (words[1] & second_bits(load)) != 0;
+        words[1] |= second_bits(load);
+    }
+}
+
+static void recompute_pending(struct waits *waits)
+{
+    waits->pending = (struct register_set){0};
+    waits->overlapping = false;
+
+    for (unsigned id = QUEUE_NONE + 1; id < QUEUE_COUNT; id++) {
+        const struct wait_queue *queue = &waits->queues[id];
+        for (uint32_t i = queue->oldest; i != queue->next; i++)
+            add_pending(waits, queue->slots[i % WAIT_QUEUE_SLOTS].step);
+    }
+}
+
+void waits_retire_oldest(struct waits *waits, struct wait_queue *queue, unsigned count)
+{
+    uint32_t first = queue->oldest;
+
+    queue->oldest += count;
+    if (waits->overlapping) {
+        recompute_pending(waits);
+        return;
+    }
+
+    for (unsigned i = 0; i < count; i++) {
+        const struct step *load = queue->slots[(first + i) % WAIT_QUEUE_SLOTS].step;
+        uint64_t *words = first_word(waits, load);
+
+        words[0] &= ~first_bits(load);
+        if (UNLIKELY(second_bits(load)))
+            words[1] &= ~second_bits(load);
     }
 }
 
@@ -30,19 +76,13 @@ void waits_retire_all(struct waits *waits)
         waits_retire(waits, id, 0);
 }
 
-static void enqueue(struct waits *waits, enum wait_queue_id id, struct outstanding access)
+static inline void enqueue(struct waits *waits, enum wait_queue_id id, struct outstanding access)
 {
     struct wait_queue *queue = &waits->queues[id];
-    const struct step *step = access.step;
 
     queue->slots[queue->next++ % WAIT_QUEUE_SLOTS] = access;
-    for (unsigned reg = step->dst_id; reg < step->dst_id + step->dst_dwords; reg++) {
-        waits->pending_counts[reg]++;
-        bitset_add(waits->pending.words, reg);
-    }
-
-    if (queue->next - queue->oldest == WAIT_QUEUE_SLOTS)
-        waits_retire(waits, id, WAIT_QUEUE_SLOTS - 1);
+    add_pending(waits, access.step);
+    waits_retire(waits, id, WAIT_QUEUE_SLOTS - 1);
 }
 
 void waits_issue(struct wave *wave, const struct step *step, const uint8_t *stored,

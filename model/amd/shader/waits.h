@@ -30,7 +30,7 @@ struct wait_queue {
 
 struct waits {
     struct register_set pending;
-    uint8_t pending_counts[REGISTER_IDS];
+    bool overlapping; /* Some register may be the result of two outstanding loads. */
     struct wait_queue queues[QUEUE_COUNT];
 };
 
@@ -61,8 +61,17 @@ void waits_check_registers(struct wave *wave, const struct step *step);
 void waits_issue(struct wave *wave, const struct step *step, const uint8_t *stored,
                  unsigned stored_B);
 
+void waits_retire_oldest(struct waits *waits, struct wait_queue *queue, unsigned count);
+
 /* Counts off all but the youngest `remaining` accesses of a queue. */
-void waits_retire(struct waits *waits, enum wait_queue_id id, unsigned remaining);
+static inline void waits_retire(struct waits *waits, enum wait_queue_id id, unsigned remaining)
+{
+    struct wait_queue *queue = &waits->queues[id];
+    unsigned count = queue->next - queue->oldest;
+
+    if (count > remaining)
+        waits_retire_oldest(waits, queue, count - remaining);
+}
 
 void waits_retire_all(struct waits *waits);
 

@@ -53,10 +53,10 @@ static long double scale(const struct format *format, long double value, long do
 
 /* A quotient that was scaled is either far above one or far below it. */
 static long double last_step(const struct format *format, long double a, long double b,
-                             long double quotient)
+                             long double quotient, bool was_scaled)
 {
     int exponent = fabsl(quotient) >= 2 ? format->scale_exponent : -format->scale_exponent;
-    return scalbnl(fmal(a, b, quotient), exponent);
+    return scalbnl(fmal(a, b, quotient), was_scaled ? exponent : 0);
 }
 
 static double fix_up(double quotient, double denominator, double numerator)
@@ -78,10 +78,9 @@ static double fix_up(double quotient, double denominator, double numerator)
 
 KERNEL_F32(scale_32, (float)scale(&f32, F32(a), F32(b), F32(c), &d[i + MAX_LANES]))
 KERNEL_F64(scale_64, (double)scale(&f64, F64(a), F64(b), F64(c), &d[i + 2 * MAX_LANES]))
-KERNEL_F32(last_step_32,
-           U32(d) ? (float)last_step(&f32, F32(a), F32(b), F32(c)) : fmaf(F32(a), F32(b), F32(c)))
-KERNEL_F64(last_step_64,
-           U32(d) ? (double)last_step(&f64, F64(a), F64(b), F64(c)) : fma(F64(a), F64(b), F64(c)))
+KERNEL_F32(last_step_32, (float)last_step(&f32, F32(a), F32(b), F32(c), U32(d)))
+KERNEL_F64(last_step_64, U32(d) ? (double)last_step(&f64, F64(a), F64(b), F64(c), true)
+                                : fma(F64(a), F64(b), F64(c)))
 KERNEL_F32(fix_up_32, (float)fix_up(F32(a), F32(b), F32(c)))
 KERNEL_F64(fix_up_64, fix_up(F64(a), F64(b), F64(c)))
 

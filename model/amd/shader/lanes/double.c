@@ -23,7 +23,7 @@ static inline double maximum(double a, double b)
 
 static inline double fraction(double value)
 {
-    double rest = value - floor(value);
+    double rest = fabs(value - floor(value));
     return rest >= 1 ? 1 - 0x1p-53 : rest;
 }
 

@@ -28,8 +28,9 @@ static inline uint32_t fused_for_f16(float a, float b, float c)
 
 static inline float dot2(const uint32_t *a, const uint32_t *b, float c)
 {
-    float low = fmaf(float_from_bits(a[0]), float_from_bits(b[0]), c);
-    return fmaf(float_from_bits(a[1]), float_from_bits(b[1]), low);
+    double low = float_from_bits(a[0]) * float_from_bits(b[0]);
+    double high = float_from_bits(a[1]) * float_from_bits(b[1]);
+    return (float)(low + high + c);
 }
 
 KERNEL_F32(add, F32(a) + F32(b))
@@ -73,7 +74,7 @@ KERNEL_F32(med3, median(F32(a), F32(b), F32(c)))
 
 static inline float fraction(float value, float below_one)
 {
-    float rest = value - floorf(value);
+    float rest = fabsf(value - floorf(value));
     return rest > below_one ? below_one : rest;
 }
 
@@ -107,6 +108,7 @@ KERNEL_F32(fract_16, fraction(F32(a), 1 - 0x1p-11F))
 KERNEL_F32(get_mantissa, mantissa_of(F32(a)))
 KERNEL_32(get_exponent, exponent_of(F32(a)))
 KERNEL_F32(scale, scaled(F32(a), I32(b)))
+KERNEL_F32(scale_16, scaled(F32(a), CLAMP(I32(b), -64, 64)))
 
 /* ---- Transcendental functions ---- */
 
@@ -215,7 +217,7 @@ const struct kernel_row float_kernels[AMD_OP_COUNT] = {
     [AMD_V_FREXP_EXP_I32_F32] = {.plain = get_exponent, .flags = KERNEL_COPIES_FLOATS},
     [AMD_V_FREXP_EXP_I16_F16] = {.plain = get_exponent, .flags = KERNEL_COPIES_FLOATS},
     [AMD_V_LDEXP_F32] = {.plain = scale},
-    [AMD_V_LDEXP_F16] = {.plain = scale},
+    [AMD_V_LDEXP_F16] = {.plain = scale_16},
 
     [AMD_V_RCP_F32] = {.plain = reciprocal, .flags = KERNEL_NEAREST},
     [AMD_V_RCP_IFLAG_F32] = {.plain = reciprocal, .flags = KERNEL_NEAREST},

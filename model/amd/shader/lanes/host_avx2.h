@@ -16,9 +16,13 @@ static inline void host_set_mode(unsigned mode)
         [SQ_ROUND_MINUS_INFINITY] = _MM_ROUND_DOWN,
         [SQ_ROUND_TO_ZERO] = _MM_ROUND_TOWARD_ZERO,
     };
+    unsigned rounding = roundings[mode & HOST_ROUNDING_MASK];
 
-    _mm_setcsr(_MM_MASK_MASK | roundings[mode & HOST_ROUNDING_MASK] |
-               (mode & HOST_FLUSHES_INPUT ? _MM_DENORMALS_ZERO_ON : 0) |
+    /* long double has a mode of its own, which is slow to set. */
+    if (rounding != _MM_GET_ROUNDING_MODE())
+        set_standard_rounding(mode);
+
+    _mm_setcsr(_MM_MASK_MASK | rounding | (mode & HOST_FLUSHES_INPUT ? _MM_DENORMALS_ZERO_ON : 0) |
                (mode & HOST_FLUSHES_OUTPUT ? _MM_FLUSH_ZERO_ON : 0));
 }
 

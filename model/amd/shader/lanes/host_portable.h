@@ -5,21 +5,13 @@
 #include "model/amd/shader/lanes/lanes.h"
 #include "util/half.h"
 
-#include <fenv.h>
 #include <math.h>
 
 #define HOST_FLUSHES false
 
 static inline void host_set_mode(unsigned mode)
 {
-    static const int roundings[] = {
-        [SQ_ROUND_NEAREST_EVEN] = FE_TONEAREST,
-        [SQ_ROUND_PLUS_INFINITY] = FE_UPWARD,
-        [SQ_ROUND_MINUS_INFINITY] = FE_DOWNWARD,
-        [SQ_ROUND_TO_ZERO] = FE_TOWARDZERO,
-    };
-
-    fesetround(roundings[mode & HOST_ROUNDING_MASK]);
+    set_standard_rounding(mode);
 }
 
 static inline uint64_t pack_mask(const uint32_t *row, unsigned count)

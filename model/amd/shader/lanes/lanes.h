@@ -8,6 +8,8 @@
 
 #include "model/amd/shader/wave.h"
 
+#include <fenv.h>
+
 #ifdef LANES_AVX2
 #define VARIANT(name) name##_avx2
 #else
@@ -98,6 +100,19 @@ ALWAYS_INLINE void merge_row(uint32_t *to, const uint32_t *from, uint64_t mask, 
 static inline unsigned lanes_to_compute(uint64_t mask)
 {
     return mask >> 32 ? 64 : 32;
+}
+
+/* Gives the host the rounding of an enum host_float_mode. */
+static inline void set_standard_rounding(unsigned mode)
+{
+    static const int roundings[] = {
+        [SQ_ROUND_NEAREST_EVEN] = FE_TONEAREST,
+        [SQ_ROUND_PLUS_INFINITY] = FE_UPWARD,
+        [SQ_ROUND_MINUS_INFINITY] = FE_DOWNWARD,
+        [SQ_ROUND_TO_ZERO] = FE_TOWARDZERO,
+    };
+
+    fesetround(roundings[mode & HOST_ROUNDING_MASK]);
 }
 
 static inline uint32_t flush_f32_bits(uint32_t bits)

@@ -174,7 +174,11 @@ static void apply_omod(const struct wave *wave, const struct step *step, uint32_
     if (allows_denormals(wave, step->valu.result.type, SQ_DENORM_ALLOW_OUTPUT))
         return;
 
-    if (step->valu.result.type == AMD_TYPE_F64) {
+    /* An f16 result is still f32 here. */
+    bool is_f64 = step->valu.result.type == AMD_TYPE_F64;
+    flush_rows(rows, rows, is_f64 ? AMD_TYPE_F64 : AMD_TYPE_F32, count);
+
+    if (is_f64) {
         FOR_LANES (i, count)
             set_lane_64(rows, i, double_to_bits(F64(rows) == 0 ? 0.0 : F64(rows) * factor));
     } else {
@@ -195,10 +199,11 @@ static void clamp_floats(const struct wave *wave, enum amd_type type, uint32_t *
             set_lane_64(rows, i, double_to_bits(value != value && keeps_nan ? value : clamped));
         }
     } else {
+        /* On the bits, since the host may be taking denormals for zero. */
         FOR_LANES (i, count) {
-            float value = F32(rows);
-            float clamped = value > 0 ? MIN(value, 1.0F) : 0.0F;
-            rows[i] = float_to_bits((value != value) & keeps_nan ? value : clamped);
+            uint32_t clamped = CLAMP(I32(rows), 0, (int32_t)float_to_bits(1));
+            uint32_t for_nan = keeps_nan ? rows[i] : 0;
+            rows[i] = (rows[i] & ~F32_SIGN) > F32_EXPONENT ? for_nan : clamped;
         }
     }
 }
@@ -285,7 +290,7 @@ static bool writes_vgprs(const struct step *step)
     return step->dst_id >= FIRST_VGPR_ID;
 }
 
-static const struct step *run_staged(struct wave *wave, const struct step *step)
+const struct step *valu_run_staged(struct wave *wave, const struct step *step)
 {
     const struct valu_plan *plan = &step->valu;
     uint64_t written = wave_exec(wave);
@@ -358,11 +363,16 @@ step_handler *valu_handler(const struct step *step)
     const struct valu_plan *plan = &step->valu;
     unsigned stages = plan->result.stages;
 
+#ifdef LANES_AVX2
+    if (half_fma_handler(step))
+        return half_fma_handler(step);
+#endif
+
     for (unsigned i = 0; i < VALU_SOURCES; i++)
         stages |= plan->sources[i].stages;
 
     if (stages & ~STAGE_BROADCAST || !writes_vgprs(step) || step->dst_dwords != 1 ||
         step_has(step, AMD_OP_CARRY_OUT | AMD_OP_READS_VCC))
-        return run_staged;
+        return valu_run_staged;
     return stages ? run_with_scalars : run_on_vgprs;
 }

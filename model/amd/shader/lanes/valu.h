@@ -17,6 +17,7 @@
 #define divide_kernels VARIANT(divide_kernels)
 #define compare_kernel VARIANT(compare_kernel)
 #define valu_handler VARIANT(valu_handler)
+#define valu_run_staged VARIANT(valu_run_staged)
 
 enum valu_stage {
     STAGE_BROADCAST = 1 << 0,
@@ -55,6 +56,12 @@ struct kernel_row compare_kernel(const struct amd_op_info *info);
 
 /* The cheapest handler that does all that a step's plan asks for. */
 step_handler *valu_handler(const struct step *step);
+
+/* The handler that can run any plan. */
+const struct step *valu_run_staged(struct wave *wave, const struct step *step);
+
+/* Only with LANES_AVX2: a faster handler for a multiply-add of f16, or NULL. */
+step_handler *half_fma_handler(const struct step *step);
 
 static inline bool is_packed(enum amd_type type)
 {
