@@ -45,6 +45,7 @@ enum mach_operand_kind {
     MACH_TEMP,
     MACH_CONSTANT,
     MACH_REGISTER, /* before allocation, only one that is never allocated */
+    MACH_BANK, /* at byte `value` of the read-only memory numbered `reg`, where a GPU has that */
 };
 
 enum mach_operand_flag {

@@ -55,6 +55,8 @@ static void print_operands(const struct mach_program *program, const struct mach
             print_temp(program, operands[i], stream);
         else if (operands[i].kind == MACH_CONSTANT)
             fprintf(stream, "0x%" PRIx64, mach_constant_bits(program, operands[i]));
+        else if (operands[i].kind == MACH_BANK)
+            fprintf(stream, "c[%u][0x%x]", operands[i].reg, operands[i].value);
         else if (operands[i].kind == MACH_REGISTER)
             print_register(program->target, operands[i], stream);
         else

@@ -151,7 +151,8 @@ static bool is_recipe(const struct spiller *s, const struct mach_instr *instr)
         return false;
 
     for (uint32_t i = 0; i < instr->source_count; i++) {
-        if (mach_sources(instr)[i].kind != MACH_CONSTANT)
+        if (mach_sources(instr)[i].kind != MACH_CONSTANT &&
+            mach_sources(instr)[i].kind != MACH_BANK)
             return false;
     }
     return true;
