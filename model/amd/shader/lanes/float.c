@@ -48,13 +48,13 @@ KERNEL_F32(dot, dot2(a + 2 * i, b + 2 * i, F32(c)))
 static inline float minimum(float a, float b)
 {
     float tie = float_from_bits(float_to_bits(a) | float_to_bits(b));
-    return a == b ? tie : (a < b) | (b != b) ? a : b;
+    return a == b ? tie : ((a < b) | (b != b)) ? a : b;
 }
 
 static inline float maximum(float a, float b)
 {
     float tie = float_from_bits(float_to_bits(a) & float_to_bits(b));
-    return a == b ? tie : (a > b) | (b != b) ? a : b;
+    return a == b ? tie : ((a > b) | (b != b)) ? a : b;
 }
 
 static inline float median(float a, float b, float c)
@@ -130,7 +130,7 @@ static inline float cosine_of_turns(double turns)
 /* In f32 these five take and give no denormals, whatever MODE says. */
 KERNEL_F32(reciprocal, flush_f32(1 / flush_f32(F32(a))))
 KERNEL_F32(root, sqrtf(flush_f32(F32(a))))
-KERNEL_F32(reciprocal_root, (float)(1 / sqrt(flush_f32(F32(a)))))
+KERNEL_F32(reciprocal_root, (float)(1 / sqrt((double)flush_f32(F32(a)))))
 KERNEL_F32(exponential, flush_f32(exp2f(F32(a))))
 KERNEL_F32(logarithm, log2f(flush_f32(F32(a))))
 KERNEL_F32(sine, sine_of_turns(F32(a)))
