@@ -1,9 +1,9 @@
 /* The fields of a wave's MODE register, and of the SGPR that COMPUTE_PGM_RSRC2.TG_SIZE_EN adds.
- * See hw/amd/pm4/field.h for how to use a field. */
+ * See hw/field.h for how to use a field. */
 #ifndef HW_AMD_ISA_WAVE_STATE_H
 #define HW_AMD_ISA_WAVE_STATE_H
 
-#include "hw/amd/pm4/field.h"
+#include "hw/field.h"
 
 /* X(register, field, lowest bit, width). FLOAT_MODE, FP_ROUND and FP_DENORM cover other fields.
  * Without ordered append, ORDERED_APPEND_ID is the same as WAVE_ID. */

@@ -1,10 +1,10 @@
-/* The buffer descriptor of gfx10.3, under AMD's names. See field.h for how to use a field.
+/* The buffer descriptor of gfx10.3, under AMD's names. See hw/field.h for how to use a field.
  *
  * Word 0 is the low half of the address, and word 2 is NUM_RECORDS. */
 #ifndef HW_AMD_PM4_DESCRIPTORS_H
 #define HW_AMD_PM4_DESCRIPTORS_H
 
-#include "hw/amd/pm4/field.h"
+#include "hw/field.h"
 
 enum {
     SQ_BUF_RSRC_WORDS = 4

@@ -20,11 +20,11 @@
  *   CONTEXT_CONTROL    CONTEXT_CONTROL for loading, CONTEXT_CONTROL for shadowing
  *   PFP_SYNC_ME        0
  *
- * See field.h for how to use a field. */
+ * See hw/field.h for how to use a field. */
 #ifndef HW_AMD_PM4_PACKETS_H
 #define HW_AMD_PM4_PACKETS_H
 
-#include "hw/amd/pm4/field.h"
+#include "hw/field.h"
 
 /* X(name, opcode); the constant is IT_name. */
 #define PM4_OPCODES(X)                 \

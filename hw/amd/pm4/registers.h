@@ -1,10 +1,10 @@
 /* The registers of gfx10.3 that compute work uses, and their fields, under AMD's names.
  *
- * A register's constant is its address in bytes. See field.h for how to use a field. */
+ * A register's constant is its address in bytes. See hw/field.h for how to use a field. */
 #ifndef HW_AMD_PM4_REGISTERS_H
 #define HW_AMD_PM4_REGISTERS_H
 
-#include "hw/amd/pm4/field.h"
+#include "hw/field.h"
 
 /* The spaces that SET_SH_REG, SET_CONTEXT_REG and SET_UCONFIG_REG write. */
 enum {

@@ -1,4 +1,4 @@
-/* Bit fields of registers, packets and descriptors.
+/* Bit fields of registers, packets, methods and descriptors.
  *
  * A field is a constant named WORD__FIELD that holds its position and its width:
  *
@@ -6,8 +6,8 @@
  *     unsigned user_sgprs = FIELD_GET(COMPUTE_PGM_RSRC2__USER_SGPR, rsrc2);
  *
  * All of these are constant expressions if their arguments are. */
-#ifndef HW_AMD_PM4_FIELD_H
-#define HW_AMD_PM4_FIELD_H
+#ifndef HW_FIELD_H
+#define HW_FIELD_H
 
 #include <stdint.h>
 
