@@ -1,5 +1,6 @@
 #include "compiler/compile.h"
 
+#include <fenv.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -16,9 +17,16 @@ enum compiler_result compile_run(struct compile *compile,
     compile->result = COMPILER_SUCCESS;
     compile->error[0] = '\0';
 
+    /* Constants are folded on the host, whose thread may flush denormals, round otherwise or trap.
+     */
+    fenv_t callers_environment;
+    fegetenv(&callers_environment);
+    fesetenv(FE_DFL_ENV);
+
     if (!setjmp(compile->on_failure))
         work(compile, context);
 
+    fesetenv(&callers_environment);
     arena_finish(&compile->arena);
     return compile->result;
 }

@@ -54,9 +54,11 @@ static void mark_needs(struct ir_builder *b, ir_value value)
     mark_construct(b, state->regions.at[region].construct);
 }
 
+/* A coherent load counts, because a loop may do nothing but wait for it to change. */
 static bool is_effect(const struct ir_instr *instr)
 {
-    return ir_has(instr, IR_WRITES_MEMORY | IR_HAS_EFFECT) || instr->flags & IR_VOLATILE;
+    return ir_has(instr, IR_WRITES_MEMORY | IR_HAS_EFFECT) ||
+           instr->flags & (IR_COHERENT | IR_VOLATILE);
 }
 
 /* Returns how many instructions, markers aside, are live. */

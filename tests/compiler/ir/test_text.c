@@ -2,6 +2,8 @@
 #include "compiler/ir/text.h"
 #include "tests/compiler/ir/fixture.h"
 
+#include <fenv.h>
+
 #define PROLOGUE                \
     "workgroup 32 1 1\n"        \
     "shared 512\n"              \
@@ -35,6 +37,37 @@ static const char *error_of(const char *text)
     const char *error = try_compile(count_in_text, &(struct count){.text = text});
     CHECK(error);
     return error;
+}
+
+TEST(a_loop_that_only_waits_for_a_coherent_load_is_kept)
+{
+#define WAIT(flags)                                                    \
+    PROLOGUE "loop @wait {\n"                                          \
+             "%flag = load.32 buffer %buffer, %at align=4 " flags "\n" \
+             "%set = ine %flag, 0\n"                                   \
+             "if %set {\nbreak @wait\n}\n}\n"
+    CHECK_EQUAL(count_of(IR_LOOP, WAIT("coherent")), 1);
+    CHECK_EQUAL(count_of(IR_LOOP, WAIT("")), 0);
+#undef WAIT
+}
+
+static void fold_inexact_quotients(struct compile *compile, void *context)
+{
+    struct ir_builder *b = begin_shader(compile);
+    ir_value third = ir_op2(b, IR_FDIV, ir_float(b, 32, 1), ir_float(b, 32, 3));
+    *(uint64_t *)context = ir_def(b, third)->constant;
+    ir_op1(b, IR_FRCP, ir_float(b, 32, 0));
+}
+
+TEST(folding_ignores_and_keeps_the_callers_float_environment)
+{
+    fesetround(FE_TOWARDZERO);
+    feenableexcept(FE_DIVBYZERO);
+
+    uint64_t third;
+    with_compile(fold_inexact_quotients, &third);
+    CHECK_EQUAL(third, 0x3eaaaaab);
+    CHECK_EQUAL(fegetround(), FE_TOWARDZERO);
 }
 
 #define TWO_LOADS(flags, between)                                           \
