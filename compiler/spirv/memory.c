@@ -182,15 +182,14 @@ static uint32_t apply_memory_operands(struct spv_reader *r, struct spv_pointer *
         SpvMemoryAccessMakePointerAvailableMask | SpvMemoryAccessMakePointerVisibleMask;
     operand += count_bits(mask & scoped);
 
-    bool is_shared_with_others = pointer->space == IR_SPACE_BUFFER ||
-                                 pointer->space == IR_SPACE_GLOBAL ||
-                                 pointer->space == IR_SPACE_SHARED;
-    if (!is_shared_with_others || pointer->flags & IR_REORDERABLE)
+    /* Workgroup memory has no cache, so barriers alone make it visible. */
+    bool is_cached = pointer->space == IR_SPACE_BUFFER || pointer->space == IR_SPACE_GLOBAL;
+    if (pointer->place != SPV_IN_MEMORY || pointer->flags & IR_REORDERABLE)
         return operand;
 
-    if (mask & (scoped | SpvMemoryAccessNonPrivatePointerMask))
+    if (mask & (scoped | SpvMemoryAccessNonPrivatePointerMask) && is_cached)
         pointer->flags |= IR_COHERENT;
-    if (mask & SpvMemoryAccessVolatileMask)
+    if (mask & SpvMemoryAccessVolatileMask && (is_cached || pointer->space == IR_SPACE_SHARED))
         pointer->flags |= IR_VOLATILE;
     return operand;
 }

@@ -256,7 +256,7 @@ void spv_place_variable(struct spv_reader *r, uint32_t id)
         pointer.flags = IR_REORDERABLE;
         break;
     case SpvStorageClassWorkgroup:
-        pointer.flags = access_flags(r, id) & (IR_COHERENT | IR_VOLATILE);
+        pointer.flags = access_flags(r, id) & IR_VOLATILE;
         place_in_workgroup(r, &pointer);
         break;
     case SpvStorageClassInput:

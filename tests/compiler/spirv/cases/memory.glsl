@@ -134,3 +134,18 @@ void main()
     put(src[6]);
     put(uint(atomicAdd(wide[0], 1ul) >> 32));
 }
+
+// case vulkan_memory_model
+// expect: 3
+// has: load.32 buffer .* coherent
+// lacks: (load.32|store) shared .* coherent
+#pragma use_vulkan_memory_model
+layout(binding = 0) devicecoherent buffer Seen { uint seen[]; };
+layout(local_size_x = 4) in;
+shared uint words[4];
+void main()
+{
+    words[ID] = seen[ID];
+    barrier();
+    dst[ID] = words[3 - ID];
+}
