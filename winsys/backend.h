@@ -12,15 +12,29 @@
 struct winsys_device {
     struct winsys_adapter adapter;
     int fd;
+    uint32_t queue_count;
 
     pthread_mutex_t address_lock;
     struct ranges window;
     struct ranges addresses;
 };
 
+/* A job has to fit in the kernel's ring. The smallest, amdgpu's for compute, holds some 120. */
+#define WINSYS_MAX_JOB_SEGMENTS 64
+
+/* A part of a submission that the kernel takes in one call. No point's value is 0. */
+struct winsys_job {
+    struct winsys_segment segments[WINSYS_MAX_JOB_SEGMENTS];
+    const struct winsys_point *points; /* the waits, then the signals */
+    uint32_t segment_count;
+    uint32_t wait_count;
+    uint32_t signal_count;
+};
+
 struct winsys_backend {
     const char *kernel_driver; /* its name in DRM_IOCTL_VERSION */
     size_t device_B;
+    uint64_t page_B; /* the unit of allocation, if that is more than the host's page */
 
     /* Completes device->adapter from the open node. False for a GPU that Scoria cannot drive. */
     bool (*describe)(struct winsys_device *device);
@@ -38,8 +52,8 @@ struct winsys_backend {
     enum winsys_result (*find_map_offset)(struct winsys_device *device,
                                           const struct winsys_memory *memory, uint64_t *offset);
 
-    enum winsys_result (*submit)(struct winsys_device *device, uint32_t queue,
-                                 const struct winsys_submission *submission);
+    /* Returns 0 or the errno. */
+    int (*submit)(struct winsys_device *device, uint32_t queue, const struct winsys_job *job);
 };
 
 extern const struct winsys_backend amdgpu_backend;
@@ -52,6 +66,12 @@ int winsys_ioctl(const struct winsys_device *device, unsigned long request, void
 
 /* The result for an errno, or for 0. Logs any cause but a lack of memory or time. */
 enum winsys_result winsys_result_of(int error, const char *action);
+
+/* The same for an allocation of the GPU's memory. */
+enum winsys_result winsys_allocation_result(int error);
+
+bool winsys_has_timelines(const struct winsys_device *device);
+void winsys_close_memory(const struct winsys_device *device, const struct winsys_memory *memory);
 
 /* The largest alignment that helps an allocation of this size to use large pages. */
 uint64_t winsys_alignment_for(uint64_t size_B);

@@ -63,7 +63,7 @@ static enum winsys_result start(struct winsys_device *device)
     return WINSYS_SUCCESS;
 }
 
-enum winsys_result winsys_device_create(const struct winsys_adapter *adapter,
+enum winsys_result winsys_device_create(const struct winsys_adapter *adapter, uint32_t queue_count,
                                         struct winsys_device **device)
 {
     struct winsys_device *created = calloc(1, adapter->backend->device_B);
@@ -71,6 +71,7 @@ enum winsys_result winsys_device_create(const struct winsys_adapter *adapter,
         return WINSYS_NO_HOST_MEMORY;
 
     created->adapter = *adapter;
+    created->queue_count = queue_count;
     if (!winsys_open_node(created)) {
         enum winsys_result result = winsys_result_of(errno, "open the device");
         free(created);
@@ -102,12 +103,6 @@ void winsys_device_destroy(struct winsys_device *device)
 bool winsys_device_is_lost(struct winsys_device *device)
 {
     return device->adapter.backend->is_lost(device);
-}
-
-enum winsys_result winsys_queue_submit(struct winsys_device *device, uint32_t queue,
-                                       const struct winsys_submission *submission)
-{
-    return device->adapter.backend->submit(device, queue, submission);
 }
 
 uint64_t winsys_alignment_for(uint64_t size_B)

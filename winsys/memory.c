@@ -1,8 +1,22 @@
 #include "winsys/backend.h"
 
+#include <drm.h>
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+enum winsys_result winsys_allocation_result(int error)
+{
+    if (error == ENOMEM || error == ENOSPC)
+        return WINSYS_NO_DEVICE_MEMORY;
+    return winsys_result_of(error, "allocate memory");
+}
+
+void winsys_close_memory(const struct winsys_device *device, const struct winsys_memory *memory)
+{
+    struct drm_gem_close request = {.handle = memory->handle};
+    winsys_ioctl(device, DRM_IOCTL_GEM_CLOSE, &request);
+}
 
 enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t size_B,
                                         enum winsys_placement placement, uint32_t flags,
@@ -10,7 +24,8 @@ enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t s
 {
     *memory = (struct winsys_memory){0};
 
-    uint64_t pages_B = align_up(size_B, sysconf(_SC_PAGESIZE));
+    uint64_t host_page_B = sysconf(_SC_PAGESIZE);
+    uint64_t pages_B = align_up(size_B, MAX(host_page_B, device->adapter.backend->page_B));
     enum winsys_result result =
         winsys_range_reserve(device, pages_B, flags & WINSYS_MEMORY_IN_WINDOW, &memory->range);
     if (result != WINSYS_SUCCESS)

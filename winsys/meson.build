@@ -10,6 +10,7 @@ winsys_dep = declare_dependency(
       'amdgpu/submit.c',
       'device.c',
       'memory.c',
+      'queue.c',
       'sync.c',
     ),
     dependencies: winsys_dependencies,

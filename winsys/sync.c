@@ -16,6 +16,12 @@ uint64_t winsys_now_ns(void)
     return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
+bool winsys_has_timelines(const struct winsys_device *device)
+{
+    struct drm_get_cap request = {.capability = DRM_CAP_SYNCOBJ_TIMELINE};
+    return !winsys_ioctl(device, DRM_IOCTL_GET_CAP, &request) && request.value;
+}
+
 enum winsys_result winsys_sync_create(struct winsys_device *device, struct winsys_sync *sync)
 {
     struct drm_syncobj_create request = {0};

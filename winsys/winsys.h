@@ -58,11 +58,12 @@ unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS
 
 struct winsys_device;
 
-enum winsys_result winsys_device_create(const struct winsys_adapter *adapter,
+enum winsys_result winsys_device_create(const struct winsys_adapter *adapter, uint32_t queue_count,
                                         struct winsys_device **device);
 void winsys_device_destroy(struct winsys_device *device);
 
-/* Whether a fault or a reset has ended the device's work for good. */
+/* Whether a fault or a reset has ended the device's work for good. Some kernels answer only through
+ * an empty submission, so this is not for polling. */
 bool winsys_device_is_lost(struct winsys_device *device);
 
 /* Address ranges. */
@@ -138,7 +139,7 @@ enum winsys_result winsys_sync_wait(struct winsys_device *device, const struct w
 
 uint64_t winsys_now_ns(void);
 
-/* Queues, by an index below the adapter's queue_count. */
+/* Queues, by an index below the device's count. */
 
 /* A piece of a command stream, aligned and padded as the GPU needs. */
 struct winsys_segment {

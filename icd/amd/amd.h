@@ -10,6 +10,9 @@
 /* The user SGPRs that hold the scratch ring's address, in a shader that has scratch. */
 #define AMD_SCRATCH_SGPRS 2
 
+/* The most that the commands which bind a shader take. */
+#define AMD_LAUNCH_WORDS 20
+
 /* The words of a SET_SH_REG packet for that many registers. */
 #define AMD_SET_WORDS(register_count) (2 + (register_count))
 
@@ -49,16 +52,17 @@ static inline uint32_t *amd_set_registers(uint32_t *words, uint32_t first, const
                       ARRAY_LENGTH(((const uint32_t[]){__VA_ARGS__})))
 
 /* shader.c */
-void amd_prepare_shader(struct shader *shader);
+void amd_prepare_shader(const struct physical_device *physical, struct shader *shader);
 unsigned amd_list_statistics(const struct compiler_info *info, struct statistic *statistics);
 
 /* dispatch.c */
 void amd_dispatch(struct command_buffer *commands, const struct dispatch *dispatch);
-uint64_t amd_scratch_ring_size(const struct winsys_adapter *adapter, uint32_t subgroup_B);
-uint32_t *amd_write_scratch_setup(uint32_t *words, const struct scratch_ring *ring);
+uint64_t amd_scratch_ring_size(const struct physical_device *physical, uint32_t subgroup_B);
+uint32_t *amd_write_scratch_setup(const struct physical_device *physical, uint32_t *words,
+                                  const struct scratch_ring *ring);
 
 /* sync.c */
-uint32_t *amd_write_preamble(uint32_t *words);
+uint32_t *amd_write_preamble(const struct physical_device *physical, uint32_t *words);
 void amd_barrier(struct command_buffer *commands, uint32_t flags);
 void amd_write_word(struct command_buffer *commands, uint64_t address, uint32_t word);
 void amd_write_timestamp(struct command_buffer *commands, uint64_t address);

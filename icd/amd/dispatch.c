@@ -3,7 +3,7 @@
 enum {
     AXES = 3,
     DISPATCH_WORDS = 5, /* direct or indirect, and also a load of the group count */
-    MAX_DISPATCH_WORDS = MAX_LAUNCH_WORDS + AMD_SET_WORDS(COMPILER_AMD_MAX_USER_SGPRS) +
+    MAX_DISPATCH_WORDS = AMD_LAUNCH_WORDS + AMD_SET_WORDS(COMPILER_AMD_MAX_USER_SGPRS) +
                          AMD_SET_WORDS(AXES) + DISPATCH_WORDS,
 };
 
@@ -18,14 +18,16 @@ static uint32_t user_data_register(unsigned index)
     return COMPUTE_USER_DATA_0 + index * sizeof(uint32_t);
 }
 
-uint64_t amd_scratch_ring_size(const struct winsys_adapter *adapter, uint32_t subgroup_B)
+uint64_t amd_scratch_ring_size(const struct physical_device *physical, uint32_t subgroup_B)
 {
     uint64_t wave_B = align_up(subgroup_B, COMPUTE_SCRATCH_GRANULE_B);
-    uint64_t waves = MIN(SCRATCH_WAVES_PER_UNIT * adapter->core_count, SCRATCH_BUDGET_B / wave_B);
+    uint64_t waves =
+        MIN(SCRATCH_WAVES_PER_UNIT * physical->adapter.core_count, SCRATCH_BUDGET_B / wave_B);
     return wave_B * CLAMP(waves, FEWEST_SCRATCH_WAVES, FIELD_MAX(COMPUTE_TMPRING_SIZE__WAVES));
 }
 
-uint32_t *amd_write_scratch_setup(uint32_t *words, const struct scratch_ring *ring)
+uint32_t *amd_write_scratch_setup(MAYBE_UNUSED const struct physical_device *physical,
+                                  uint32_t *words, const struct scratch_ring *ring)
 {
     uint32_t granules = divide_round_up(ring->subgroup_B, COMPUTE_SCRATCH_GRANULE_B);
     uint32_t waves = granules ? ring->size_B / COMPUTE_SCRATCH_GRANULE_B / granules : 0;
@@ -96,7 +98,13 @@ static uint32_t *write_indirect(const struct shader *shader, uint64_t address, u
 
 void amd_dispatch(struct command_buffer *commands, const struct dispatch *dispatch)
 {
+    /* A shader without scratch uses the registers that hold the ring for something else. */
     const struct shader *shader = commands->shader;
+    if (LIKELY(!shader->info.scratch_B))
+        commands->is_scratch_bound = false;
+    else if (!commands->is_scratch_bound)
+        command_buffer_bind_scratch(commands);
+
     uint32_t *words = command_buffer_reserve(commands, MAX_DISPATCH_WORDS);
     if (!words)
         return;
@@ -109,7 +117,7 @@ void amd_dispatch(struct command_buffer *commands, const struct dispatch *dispat
     }
 
     if (dirty & DIRTY_SHADER) {
-        memcpy(words, shader->launch.words, sizeof(shader->launch.words));
+        memcpy(words, shader->launch.words, AMD_LAUNCH_WORDS * sizeof(uint32_t));
         words += shader->launch.word_count;
     }
     if (dirty)

@@ -51,7 +51,7 @@ static int find_group_count(const struct compiler_info *info)
     return -1;
 }
 
-void amd_prepare_shader(struct shader *shader)
+void amd_prepare_shader(MAYBE_UNUSED const struct physical_device *physical, struct shader *shader)
 {
     const struct compiler_info *info = &shader->info;
     const uint32_t *size = info->workgroup_size;

@@ -41,7 +41,7 @@ static uint32_t *write_cache_operations(uint32_t *words, uint32_t operations)
     return words;
 }
 
-uint32_t *amd_write_preamble(uint32_t *words)
+uint32_t *amd_write_preamble(MAYBE_UNUSED const struct physical_device *physical, uint32_t *words)
 {
     *words++ = PM4_HEADER(IT_SET_UCONFIG_REG, 2);
     *words++ = (CP_COHER_START_DELAY - UCONFIG_SPACE_START) / sizeof(uint32_t);
@@ -101,7 +101,7 @@ void amd_write_timestamp(struct command_buffer *commands, uint64_t address)
                FIELD(COPY_DATA__DST_SEL, DATA_DST_MEMORY) |
                FIELD(COPY_DATA__COUNT_SEL, COPY_DATA_COUNT_64_BIT) | FLAG(COPY_DATA__WR_CONFIRM);
     words = amd_write_address(words, 0);
-    words = amd_write_address(words, address);
+    words = amd_write_address(words, address + offsetof(struct timestamp, ticks));
     command_buffer_commit(commands, words);
 }
 

@@ -2,7 +2,6 @@
 #include "hw/amd/pm4/descriptors.h"
 #include "icd/amd/amd.h"
 
-#define MAX_WORKGROUP_SIZE 1024
 #define MAX_SHARED_B 65536
 #define WAVE32 32
 #define WAVE64 64
@@ -11,6 +10,12 @@
 #define PREFETCH_B 256
 
 #define IB_MULTIPLE_WORDS 8
+
+/* The compiler widens small loads to whole words, so descriptors hold whole words. */
+#define BUFFER_ALIGNMENT_B 4
+
+/* The command processor's DMA is slow; below this, launching a shader is slower still. */
+#define SHADER_TRANSFER_B 4096
 
 /* A raw buffer: its size counts bytes, and any access that ends past it is dropped. */
 #define BUFFER_DESCRIPTOR_WORD                            \
@@ -22,72 +27,46 @@
      FLAG(SQ_BUF_RSRC_WORD3__RESOURCE_LEVEL) |            \
      FIELD(SQ_BUF_RSRC_WORD3__OOB_SELECT, SQ_OOB_COMPLETE))
 
-static void describe_workgroups(struct properties *properties)
+static void describe(struct physical_device *physical)
 {
-    VkPhysicalDeviceLimits *limits = &properties->core.limits;
-    limits->maxComputeSharedMemorySize = MAX_SHARED_B;
-    limits->maxComputeWorkGroupInvocations = MAX_WORKGROUP_SIZE;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        limits->maxComputeWorkGroupSize[axis] = MAX_WORKGROUP_SIZE;
-        limits->maxComputeWorkGroupCount[axis] =
-            axis == 0 ? UINT32_MAX : COMPILER_MAX_GROUP_COUNT_YZ;
-    }
+    struct properties *properties = &physical->properties;
+    physical->isa = COMPILER_ISA_GFX10_3;
 
+    properties->core.limits.maxComputeSharedMemorySize = MAX_SHARED_B;
     properties->subgroupSize = WAVE64;
     properties->minSubgroupSize = WAVE32;
     properties->maxSubgroupSize = WAVE64;
     properties->maxComputeWorkgroupSubgroups = MAX_WORKGROUP_SIZE / WAVE32;
-}
 
-static void describe_float_controls(struct properties *properties)
-{
     /* One field of the mode register serves both 16 and 64 bits. */
     properties->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
     properties->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
-
-    properties->shaderSignedZeroInfNanPreserveFloat16 = true;
-    properties->shaderSignedZeroInfNanPreserveFloat32 = true;
-    properties->shaderSignedZeroInfNanPreserveFloat64 = true;
-    properties->shaderDenormPreserveFloat16 = true;
-    properties->shaderDenormPreserveFloat32 = true;
-    properties->shaderDenormPreserveFloat64 = true;
     properties->shaderDenormFlushToZeroFloat16 = true;
-    properties->shaderDenormFlushToZeroFloat32 = true;
     properties->shaderDenormFlushToZeroFloat64 = true;
-    properties->shaderRoundingModeRTEFloat16 = true;
-    properties->shaderRoundingModeRTEFloat32 = true;
-    properties->shaderRoundingModeRTEFloat64 = true;
     properties->shaderRoundingModeRTZFloat16 = true;
-    properties->shaderRoundingModeRTZFloat32 = true;
-    properties->shaderRoundingModeRTZFloat64 = true;
-}
 
-static void describe_dot_products(struct properties *properties)
-{
-    properties->integerDotProduct4x8BitPackedUnsignedAccelerated = true;
-    properties->integerDotProduct4x8BitPackedSignedAccelerated = true;
     properties->integerDotProductAccumulatingSaturating4x8BitPackedUnsignedAccelerated = true;
     properties->integerDotProductAccumulatingSaturating4x8BitPackedSignedAccelerated = true;
 }
 
-static void describe(struct physical_device *physical)
+static struct buffer_descriptor describe_buffer(uint64_t address, uint32_t size_B)
 {
-    describe_workgroups(&physical->properties);
-    describe_float_controls(&physical->properties);
-    describe_dot_products(&physical->properties);
+    return (struct buffer_descriptor){address, align_up(size_B, BUFFER_ALIGNMENT_B),
+                                      BUFFER_DESCRIPTOR_WORD};
 }
 
 const struct vendor amd_vendor = {
     .id = AMD_PCI_VENDOR_ID,
     .name = "AMD",
-    .isa = COMPILER_ISA_GFX10_3,
-    .buffer_descriptor_word = BUFFER_DESCRIPTOR_WORD,
+    .buffer_alignment_B = BUFFER_ALIGNMENT_B,
+    .shader_transfer_B = SHADER_TRANSFER_B,
     .prefetch_B = PREFETCH_B,
     .max_subgroup_scratch_B = FIELD_MAX(COMPUTE_TMPRING_SIZE__WAVESIZE) * COMPUTE_SCRATCH_GRANULE_B,
     .segment_multiple_words = IB_MULTIPLE_WORDS,
     .padding_word = PM4_NOP_PAD,
 
     .describe = describe,
+    .describe_buffer = describe_buffer,
     .prepare_shader = amd_prepare_shader,
     .list_statistics = amd_list_statistics,
     .scratch_ring_size = amd_scratch_ring_size,

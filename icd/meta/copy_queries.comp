@@ -12,10 +12,18 @@ layout(buffer_reference, buffer_reference_align = 8) buffer Longs {
     uint64_t at[];
 };
 
+struct Timestamp {
+    uint is_available;
+    uint64_t ticks;
+};
+
+layout(buffer_reference, buffer_reference_align = 16) buffer Timestamps {
+    Timestamp at[];
+};
+
 // struct meta_query_copy
 layout(push_constant) uniform Arguments {
-    Longs values;
-    Words states;
+    Timestamps timestamps;
     uint64_t destination;
     uint64_t stride_B;
     uint count;
@@ -38,9 +46,9 @@ void main()
         return;
 
     uint64_t results = destination + query * stride_B;
-    uint is_available = states.at[query];
+    uint is_available = timestamps.at[query].is_available;
     if (is_available != 0)
-        store_result(results, 0, values.at[query]);
+        store_result(results, 0, timestamps.at[query].ticks);
     if (with_availability != 0)
         store_result(results, 1, is_available);
 }

@@ -1,5 +1,5 @@
-/* Transfers, for every vendor. The bulk of a large one is done by the driver's own shaders, which
- * are compiled when first used; the command processor does the rest.
+/* Transfers, for every vendor. Where that is faster, the bulk of a large one is done by the
+ * driver's own shaders, which are compiled when first used.
  *
  * These leave the application's pipeline and push constants as they were. */
 #ifndef ICD_META_META_H
@@ -23,8 +23,7 @@ struct meta {
 
 /* The push constants of copy_queries.comp. */
 struct meta_query_copy {
-    uint64_t values; /* 64 bits each */
-    uint64_t states; /* 32 bits each: 1 if the value is available, else 0 */
+    uint64_t timestamps;
     uint64_t destination;
     uint64_t stride_B;
     uint32_t count;

@@ -1,5 +1,7 @@
 #include "icd/vk/capabilities.h"
 
+#include "compiler/compiler.h"
+
 const struct features common_features = {
     .core.robustBufferAccess = true,
     .core.shaderFloat64 = true,
@@ -65,9 +67,7 @@ const struct properties common_properties = {
         {
             .maxUniformBufferRange = MAX_BUFFER_RANGE_B,
             .maxStorageBufferRange = MAX_BUFFER_RANGE_B,
-            .minUniformBufferOffsetAlignment = BUFFER_RANGE_ALIGNMENT_B,
-            .minStorageBufferOffsetAlignment = BUFFER_RANGE_ALIGNMENT_B,
-            .minTexelBufferOffsetAlignment = BUFFER_RANGE_ALIGNMENT_B,
+            .minTexelBufferOffsetAlignment = MAX_BUFFER_ALIGNMENT_B,
             .maxPushConstantsSize = MAX_PUSH_CONSTANTS_B,
 
             .maxImageDimension1D = MAX_IMAGE_SIZE,
@@ -101,6 +101,11 @@ const struct properties common_properties = {
             .maxDescriptorSetUniformBuffersDynamic = MAX_DYNAMIC_BUFFERS / 2,
             .maxDescriptorSetStorageBuffersDynamic = MAX_DYNAMIC_BUFFERS / 2,
 
+            .maxComputeWorkGroupInvocations = MAX_WORKGROUP_SIZE,
+            .maxComputeWorkGroupSize = {MAX_WORKGROUP_SIZE, MAX_WORKGROUP_SIZE, MAX_WORKGROUP_SIZE},
+            .maxComputeWorkGroupCount = {INT32_MAX, COMPILER_MAX_GROUP_COUNT_YZ,
+                                         COMPILER_MAX_GROUP_COUNT_YZ},
+
             .timestampComputeAndGraphics = true,
             .discreteQueuePriorities = 2,
         },
@@ -131,8 +136,8 @@ const struct properties common_properties = {
     .maxDescriptorSetInlineUniformBlocks = MAX_INLINE_BLOCKS,
     .maxDescriptorSetUpdateAfterBindInlineUniformBlocks = MAX_INLINE_BLOCKS,
 
-    .storageTexelBufferOffsetAlignmentBytes = BUFFER_RANGE_ALIGNMENT_B,
-    .uniformTexelBufferOffsetAlignmentBytes = BUFFER_RANGE_ALIGNMENT_B,
+    .storageTexelBufferOffsetAlignmentBytes = MAX_BUFFER_ALIGNMENT_B,
+    .uniformTexelBufferOffsetAlignmentBytes = MAX_BUFFER_ALIGNMENT_B,
 
     .robustBufferAccessUpdateAfterBind = true,
     .defaultRobustnessStorageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT,
@@ -147,6 +152,22 @@ const struct properties common_properties = {
         VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |
         VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT |
         VK_SUBGROUP_FEATURE_CLUSTERED_BIT | VK_SUBGROUP_FEATURE_QUAD_BIT,
+
+    .shaderSignedZeroInfNanPreserveFloat16 = true,
+    .shaderSignedZeroInfNanPreserveFloat32 = true,
+    .shaderSignedZeroInfNanPreserveFloat64 = true,
+    .shaderDenormPreserveFloat16 = true,
+    .shaderDenormPreserveFloat32 = true,
+    .shaderDenormPreserveFloat64 = true,
+    .shaderDenormFlushToZeroFloat32 = true,
+    .shaderRoundingModeRTEFloat16 = true,
+    .shaderRoundingModeRTEFloat32 = true,
+    .shaderRoundingModeRTEFloat64 = true,
+    .shaderRoundingModeRTZFloat32 = true,
+    .shaderRoundingModeRTZFloat64 = true,
+
+    .integerDotProduct4x8BitPackedUnsignedAccelerated = true,
+    .integerDotProduct4x8BitPackedSignedAccelerated = true,
 
     .maxTimelineSemaphoreValueDifference = UINT64_MAX,
 };

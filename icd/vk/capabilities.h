@@ -4,6 +4,7 @@
 
 #include "icd/vk/tables.h"
 
+#define MAX_WORKGROUP_SIZE 1024
 #define MAX_PUSH_CONSTANTS_B 256
 #define MAX_SETS 32
 #define MAX_DYNAMIC_BUFFERS 32 /* half of them uniform, half storage */
@@ -16,9 +17,9 @@
 #define MAX_IMAGE_SIZE (1u << (MAX_IMAGE_LEVELS - 1))
 #define MAX_IMAGE_DEPTH 2048 /* or layers */
 
-/* The compiler widens small loads to whole words, so descriptors hold whole words. */
-#define BUFFER_RANGE_ALIGNMENT_B 4
-#define MAX_BUFFER_RANGE_B (UINT32_MAX - (BUFFER_RANGE_ALIGNMENT_B - 1))
+/* A descriptor's size is rounded up, by less than this. */
+#define MAX_BUFFER_ALIGNMENT_B 16
+#define MAX_BUFFER_RANGE_B (UINT32_MAX - (MAX_BUFFER_ALIGNMENT_B - 1))
 
 extern const struct features common_features;
 extern const struct properties common_properties;

@@ -6,17 +6,8 @@ void command_buffer_dispatch(struct command_buffer *commands, const struct dispa
 {
     command_buffer_flush_barrier(commands);
 
-    /* A shader without scratch may use the registers that hold the ring for something else. */
-    const struct compiler_info *info = &commands->shader->info;
-    if (LIKELY(!info->scratch_B)) {
-        commands->is_scratch_bound = false;
-    } else {
-        commands->subgroup_scratch_B =
-            MAX(commands->subgroup_scratch_B, subgroup_scratch_size(info));
-        if (!commands->is_scratch_bound)
-            command_buffer_bind_scratch(commands);
-    }
-
+    uint32_t scratch_B = subgroup_scratch_size(&commands->shader->info);
+    commands->subgroup_scratch_B = MAX(commands->subgroup_scratch_B, scratch_B);
     commands->may_be_running = true;
     commands->vendor->dispatch(commands, dispatch);
 }

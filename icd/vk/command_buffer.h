@@ -44,7 +44,7 @@ struct command_buffer {
     bool is_scratch_bound;
 
     uint32_t pending_barrier; /* barriers in a row are merged, and written before the next work */
-    bool may_be_running;      /* a dispatch that no barrier has waited for */
+    bool may_be_running;      /* work that no barrier has waited for */
 
     uint32_t dirty;
     const struct shader *shader;
@@ -79,19 +79,32 @@ static inline void command_buffer_commit(struct command_buffer *commands, uint32
     commands->words.next = (char *)end;
 }
 
-/* Copies at least one byte to memory in the window, and returns its address, or 0 after an error.
- */
+/* At least one byte of memory in the window, or NULL after an error. The alignment is at most the
+ * heap's. */
+static inline void *command_buffer_allocate(struct command_buffer *commands, size_t size_B,
+                                            size_t alignment_B, uint64_t *address)
+{
+    struct stream *uploads = &commands->uploads;
+    uploads->next = (char *)align_up((uintptr_t)uploads->next, alignment_B);
+    if (UNLIKELY(!stream_has_room(uploads, size_B)) &&
+        !command_buffer_grow_uploads(commands, size_B))
+        return NULL;
+
+    char *memory = uploads->next;
+    uploads->next += size_B;
+    *address = stream_address(uploads, memory);
+    return memory;
+}
+
+/* The address of a copy of the data, or 0 after an error. */
 static inline uint64_t command_buffer_upload(struct command_buffer *commands, const void *data,
                                              size_t size_B)
 {
-    struct stream *uploads = &commands->uploads;
-    if (UNLIKELY(!stream_has_room(uploads, size_B)) &&
-        !command_buffer_grow_uploads(commands, size_B))
-        return 0;
-
-    char *copy = memcpy(uploads->next, data, size_B);
-    uploads->next += align_up(size_B, UPLOAD_ALIGNMENT_B);
-    return stream_address(uploads, copy);
+    uint64_t address = 0;
+    void *copy = command_buffer_allocate(commands, size_B, UPLOAD_ALIGNMENT_B, &address);
+    if (copy)
+        memcpy(copy, data, size_B);
+    return address;
 }
 
 /* Makes the queue bind its scratch ring at this point. */

@@ -46,11 +46,8 @@ static struct buffer_descriptor describe_buffer(const struct vendor *vendor, con
         return (struct buffer_descriptor){0};
 
     uint64_t range_B = buffer_range(info.buffer, info.offset, info.range);
-    return (struct buffer_descriptor){
-        .address = buffer_address(info.buffer, info.offset),
-        .size_B = align_up(MIN(range_B, MAX_BUFFER_RANGE_B), BUFFER_RANGE_ALIGNMENT_B),
-        .vendor_word = vendor->buffer_descriptor_word,
-    };
+    return vendor->describe_buffer(buffer_address(info.buffer, info.offset),
+                                   MIN(range_B, MAX_BUFFER_RANGE_B));
 }
 
 void write_descriptor_entry(const struct vendor *vendor, const struct descriptor_storage *storage,

@@ -51,16 +51,29 @@ static VkResult enable_features(struct device *device, const VkDeviceCreateInfo 
     return check_core_features(core, &offered->core);
 }
 
+/* There is one family, and each may be named only once. */
+static uint32_t count_queues(const VkDeviceCreateInfo *info)
+{
+    return info->queueCreateInfoCount ? info->pQueueCreateInfos[0].queueCount : 0;
+}
+
 static VkResult open_kernel_device(struct device *device, const VkDeviceCreateInfo *info)
 {
-    VkResult result = enable_extensions(true, info->ppEnabledExtensionNames,
+    VkResult result = enable_extensions(device->physical->extensions, info->ppEnabledExtensionNames,
                                         info->enabledExtensionCount, device->extensions);
     if (result == VK_SUCCESS)
         result = enable_features(device, info);
     if (result != VK_SUCCESS)
         return result;
 
-    return result_from_winsys(winsys_device_create(&device->physical->adapter, &device->winsys),
+    const struct winsys_adapter *adapter = &device->physical->adapter;
+    uint32_t queue_count = count_queues(info);
+    if (queue_count > adapter->queue_count) {
+        log_line("vkCreateDevice: %u queues are more than the family has", queue_count);
+        return VK_ERROR_INITIALIZATION_FAILED;
+    }
+
+    return result_from_winsys(winsys_device_create(adapter, queue_count, &device->winsys),
                               VK_ERROR_INITIALIZATION_FAILED);
 }
 
@@ -80,15 +93,8 @@ static void init_parts(struct device *device)
     pthread_mutex_init(&device->lock, NULL);
 }
 
-static VkResult create_queues(struct device *device, const VkDeviceCreateInfo *info)
+static VkResult create_queues(struct device *device, uint32_t count)
 {
-    /* There is one family, and each may be named only once. */
-    uint32_t count = info->queueCreateInfoCount ? info->pQueueCreateInfos[0].queueCount : 0;
-    if (count > device->physical->adapter.queue_count) {
-        log_line("vkCreateDevice: %u queues are more than the family has", count);
-        return VK_ERROR_INITIALIZATION_FAILED;
-    }
-
     for (uint32_t i = 0; i < count; i++) {
         VkResult result = queue_init(&device->queues[i], device, i);
         if (result != VK_SUCCESS)
@@ -121,7 +127,7 @@ VkResult scoria_CreateDevice(VkPhysicalDevice physical_handle, const VkDeviceCre
     }
 
     init_parts(device);
-    result = create_queues(device, info);
+    result = create_queues(device, count_queues(info));
     if (result != VK_SUCCESS) {
         scoria_DestroyDevice(device_to_handle(device), given_allocator);
         return result;
@@ -201,6 +207,16 @@ VkResult device_check(struct device *device)
     return VK_SUCCESS;
 }
 
+VkResult device_poll(struct device *device)
+{
+    uint64_t now_ns = winsys_now_ns();
+    if (!device->is_lost && now_ns < device->next_poll_ns)
+        return VK_SUCCESS;
+
+    device->next_poll_ns = now_ns + LOSS_CHECK_PERIOD_NS;
+    return device_check(device);
+}
+
 VkResult device_wait(struct device *device, const struct winsys_point *points, uint32_t count,
                      uint32_t flags, uint64_t timeout_ns)
 {
@@ -215,7 +231,7 @@ VkResult device_wait(struct device *device, const struct winsys_point *points, u
             return device_lose(device, "a wait failed");
 
         /* The kernel also signals the work that it abandons, so success proves nothing yet. */
-        if (device_check(device) != VK_SUCCESS)
+        if ((result == WINSYS_SUCCESS ? device_check(device) : device_poll(device)) != VK_SUCCESS)
             return VK_ERROR_DEVICE_LOST;
         if (result != WINSYS_TIMEOUT || until_ns == deadline_ns)
             return result_from_winsys(result, VK_ERROR_DEVICE_LOST);

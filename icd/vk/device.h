@@ -21,6 +21,7 @@ struct device {
     bool extensions[EXTENSION_COUNT];
     bool robust_buffer_access;
     atomic_bool is_lost;
+    atomic_uint_least64_t next_poll_ns;
 
     struct queue queues[WINSYS_MAX_QUEUES];
     uint32_t queue_count;
@@ -43,6 +44,10 @@ VkResult device_lose(struct device *device, const char *cause);
 
 /* VK_SUCCESS or VK_ERROR_DEVICE_LOST, by asking the kernel. */
 VkResult device_check(struct device *device);
+
+/* The same for a caller that has nothing to report yet, and will call again: it asks the kernel
+ * only now and then. */
+VkResult device_poll(struct device *device);
 
 /* Waits as winsys_sync_wait does, but for a time from now, and not past the loss of the device. */
 VkResult device_wait(struct device *device, const struct winsys_point *points, uint32_t count,

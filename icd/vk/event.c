@@ -43,7 +43,7 @@ VkResult scoria_GetEventStatus(VkDevice device, VkEvent handle)
         return VK_EVENT_SET;
 
     /* An application that polls must learn that the event will never be set. */
-    VkResult result = device_check(device_from_handle(device));
+    VkResult result = device_poll(device_from_handle(device));
     return result == VK_SUCCESS ? VK_EVENT_RESET : result;
 }
 

@@ -11,7 +11,9 @@ VkResult scoria_EnumerateInstanceVersion(uint32_t *version)
 VkResult scoria_EnumerateInstanceExtensionProperties(const char *layer, uint32_t *count,
                                                      VkExtensionProperties *properties)
 {
-    return layer ? VK_ERROR_LAYER_NOT_PRESENT : list_extensions(false, count, properties);
+    bool offered[EXTENSION_COUNT];
+    select_extensions(EXTENSION_OF_INSTANCE, offered);
+    return layer ? VK_ERROR_LAYER_NOT_PRESENT : list_extensions(offered, count, properties);
 }
 
 VkResult scoria_CreateInstance(const VkInstanceCreateInfo *info,
@@ -27,7 +29,9 @@ VkResult scoria_CreateInstance(const VkInstanceCreateInfo *info,
     if (!instance)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
-    VkResult result = enable_extensions(false, info->ppEnabledExtensionNames,
+    bool offered[EXTENSION_COUNT];
+    select_extensions(EXTENSION_OF_INSTANCE, offered);
+    VkResult result = enable_extensions(offered, info->ppEnabledExtensionNames,
                                         info->enabledExtensionCount, instance->extensions);
     if (result != VK_SUCCESS) {
         host_free(allocator, instance);

@@ -16,7 +16,7 @@ static bool instance_offers(const struct instance *instance, const struct entry_
     if (!instance)
         return entry->function == (PFN_vkVoidFunction)scoria_GetInstanceProcAddr;
 
-    return entry->core_version || extensions[entry->extension].is_for_device ||
+    return entry->core_version || extensions[entry->extension].kind != EXTENSION_OF_INSTANCE ||
            instance->extensions[entry->extension];
 }
 

@@ -2,14 +2,11 @@
 
 #include "icd/vk/device.h"
 
-/* The widest access, and so more than a descriptor's range is ever rounded up by. */
-#define RESOURCE_ALIGNMENT_B 16
-
 VkMemoryRequirements memory_requirements(VkDevice device, uint64_t size_B)
 {
     return (VkMemoryRequirements){
-        .size = align_up(size_B, RESOURCE_ALIGNMENT_B),
-        .alignment = RESOURCE_ALIGNMENT_B,
+        .size = align_up(size_B, MAX_BUFFER_ALIGNMENT_B),
+        .alignment = MAX_BUFFER_ALIGNMENT_B,
         .memoryTypeBits = low_bits(device_from_handle(device)->physical->memory.memoryTypeCount),
     };
 }

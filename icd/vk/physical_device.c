@@ -127,17 +127,23 @@ bool physical_device_init(struct physical_device *physical, struct instance *ins
     else
         describe_separate_memory(physical);
     physical->properties.maxBufferSize = physical->properties.maxMemoryAllocationSize;
-    physical->properties.core.limits.timestampPeriod = NS_PER_S / (float)adapter->timestamp_Hz;
 
+    VkPhysicalDeviceLimits *limits = &physical->properties.core.limits;
+    limits->timestampPeriod = NS_PER_S / (float)adapter->timestamp_Hz;
+    limits->minUniformBufferOffsetAlignment = physical->vendor->buffer_alignment_B;
+    limits->minStorageBufferOffsetAlignment = physical->vendor->buffer_alignment_B;
+
+    select_extensions(EXTENSION_OF_EVERY_DEVICE, physical->extensions);
     physical->vendor->describe(physical);
     return true;
 }
 
-VkResult scoria_EnumerateDeviceExtensionProperties(MAYBE_UNUSED VkPhysicalDevice handle,
-                                                   const char *layer, uint32_t *count,
+VkResult scoria_EnumerateDeviceExtensionProperties(VkPhysicalDevice handle, const char *layer,
+                                                   uint32_t *count,
                                                    VkExtensionProperties *properties)
 {
-    return layer ? VK_ERROR_LAYER_NOT_PRESENT : list_extensions(true, count, properties);
+    const bool *offered = physical_device_from_handle(handle)->extensions;
+    return layer ? VK_ERROR_LAYER_NOT_PRESENT : list_extensions(offered, count, properties);
 }
 
 VkResult scoria_EnumerateDeviceLayerProperties(MAYBE_UNUSED VkPhysicalDevice handle,

@@ -2,6 +2,7 @@
 #ifndef ICD_VK_PHYSICAL_DEVICE_H
 #define ICD_VK_PHYSICAL_DEVICE_H
 
+#include "compiler/compiler.h"
 #include "icd/vk/object.h"
 
 struct physical_device {
@@ -10,6 +11,11 @@ struct physical_device {
     struct winsys_adapter adapter;
     const struct vendor *vendor;
 
+    /* The vendor sets these. */
+    const void *chip; /* its own facts, if it needs any */
+    enum compiler_isa isa;
+
+    bool extensions[EXTENSION_COUNT];
     struct features features;
     struct properties properties;
     VkPhysicalDeviceMemoryProperties memory;

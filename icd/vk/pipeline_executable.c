@@ -70,7 +70,7 @@ VkResult scoria_GetPipelineExecutableInternalRepresentationsKHR(
         return out.result;
 
     const struct shader *shader = &pipeline_from_handle(info->pipeline)->shader;
-    char *text = compiler_disassemble(device_from_handle(device)->vendor->isa, &shader->info,
+    char *text = compiler_disassemble(device_from_handle(device)->physical->isa, &shader->info,
                                       shader->code.map);
     if (!text)
         return VK_ERROR_OUT_OF_HOST_MEMORY;

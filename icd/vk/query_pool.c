@@ -1,5 +1,4 @@
-/* Timestamp queries. A pool's memory holds all the values, then a word for each that says whether
- * it is available. */
+/* Timestamp queries. A pool's memory is an array of struct timestamp. */
 #include "icd/vk/buffer.h"
 #include "icd/vk/command_buffer.h"
 
@@ -15,23 +14,22 @@ enum {
 struct query_pool {
     struct object base;
     struct heap_block block;
-    uint32_t count;
 };
 DEFINE_HANDLE(query_pool, VkQueryPool)
 
-static uint64_t value_offset(uint32_t query)
+static uint64_t address_of(const struct query_pool *pool, uint32_t query)
 {
-    return query * sizeof(uint64_t);
+    return pool->block.address + query * sizeof(struct timestamp);
 }
 
-static uint64_t state_offset(const struct query_pool *pool, uint32_t query)
+static struct timestamp *timestamp_of(const struct query_pool *pool, uint32_t query)
 {
-    return value_offset(pool->count) + query * sizeof(uint32_t);
+    return (struct timestamp *)pool->block.map + query;
 }
 
 static atomic_uint *state_of(const struct query_pool *pool, uint32_t query)
 {
-    return (atomic_uint *)((char *)pool->block.map + state_offset(pool, query));
+    return (atomic_uint *)&timestamp_of(pool, query)->is_available;
 }
 
 VkResult scoria_CreateQueryPool(VkDevice device_handle, const VkQueryPoolCreateInfo *info,
@@ -42,9 +40,8 @@ VkResult scoria_CreateQueryPool(VkDevice device_handle, const VkQueryPoolCreateI
     if (!pool)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
-    pool->count = info->queryCount;
     VkResult result =
-        heap_alloc(&device->signal_heap, state_offset(pool, pool->count), &pool->block);
+        heap_alloc(&device->signal_heap, info->queryCount * sizeof(struct timestamp), &pool->block);
     if (result != VK_SUCCESS) {
         object_destroy(device, allocator, pool);
         return result;
@@ -79,7 +76,7 @@ static VkResult check_query(struct device *device, const struct query_pool *pool
                             VkQueryResultFlags flags)
 {
     while (atomic_load(state_of(pool, query)) != QUERY_AVAILABLE) {
-        if (device_check(device) != VK_SUCCESS)
+        if (device_poll(device) != VK_SUCCESS)
             return VK_ERROR_DEVICE_LOST;
         if (!(flags & VK_QUERY_RESULT_WAIT_BIT))
             return VK_NOT_READY;
@@ -102,7 +99,6 @@ VkResult scoria_GetQueryPoolResults(VkDevice device, VkQueryPool handle, uint32_
                                     VkDeviceSize stride_B, VkQueryResultFlags flags)
 {
     const struct query_pool *pool = query_pool_from_handle(handle);
-    const uint64_t *values = pool->block.map;
     VkResult overall = VK_SUCCESS;
 
     for (uint32_t i = 0; i < count; i++) {
@@ -112,13 +108,19 @@ VkResult scoria_GetQueryPoolResults(VkDevice device, VkQueryPool handle, uint32_
 
         char *results = (char *)data + i * stride_B;
         if (result == VK_SUCCESS)
-            store_result(results, 0, values[first + i], flags);
+            store_result(results, 0, timestamp_of(pool, first + i)->ticks, flags);
         else
             overall = result;
         if (flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT)
             store_result(results, 1, result == VK_SUCCESS, flags);
     }
     return overall;
+}
+
+/* Commands on one query take effect in order, even with no barrier between them. */
+static void order_later_commands(struct command_buffer *commands)
+{
+    commands->pending_barrier |= BARRIER_WAIT;
 }
 
 void scoria_CmdResetQueryPool(VkCommandBuffer commands_handle, VkQueryPool handle, uint32_t first,
@@ -128,8 +130,9 @@ void scoria_CmdResetQueryPool(VkCommandBuffer commands_handle, VkQueryPool handl
     const struct query_pool *pool = query_pool_from_handle(handle);
 
     command_buffer_flush_barrier(commands);
-    commands->vendor->fill(commands, pool->block.address + state_offset(pool, first),
-                           QUERY_UNAVAILABLE, count * sizeof(uint32_t));
+    commands->vendor->fill(commands, address_of(pool, first), QUERY_UNAVAILABLE,
+                           count * sizeof(struct timestamp));
+    order_later_commands(commands);
 }
 
 void scoria_CmdWriteTimestamp2(VkCommandBuffer commands_handle, VkPipelineStageFlags2 stage,
@@ -139,9 +142,8 @@ void scoria_CmdWriteTimestamp2(VkCommandBuffer commands_handle, VkPipelineStageF
     const struct query_pool *pool = query_pool_from_handle(handle);
 
     command_buffer_barrier_now(commands, barrier_after_stages(stage));
-    commands->vendor->write_timestamp(commands, pool->block.address + value_offset(query));
-    commands->vendor->write_word(commands, pool->block.address + state_offset(pool, query),
-                                 QUERY_AVAILABLE);
+    commands->vendor->write_timestamp(commands, address_of(pool, query));
+    commands->vendor->write_word(commands, address_of(pool, query), QUERY_AVAILABLE);
 }
 
 void scoria_CmdWriteTimestamp(VkCommandBuffer commands, VkPipelineStageFlagBits stage,
@@ -157,17 +159,15 @@ void scoria_CmdCopyQueryPoolResults(VkCommandBuffer commands_handle, VkQueryPool
 {
     struct command_buffer *commands = command_buffer_from_handle(commands_handle);
     const struct query_pool *pool = query_pool_from_handle(handle);
-    uint64_t states = pool->block.address + state_offset(pool, first);
 
+    command_buffer_flush_barrier(commands);
     if (flags & VK_QUERY_RESULT_WAIT_BIT) {
         for (uint32_t i = 0; i < count; i++)
-            commands->vendor->wait_for_word(commands, states + i * sizeof(uint32_t),
-                                            QUERY_AVAILABLE);
+            commands->vendor->wait_for_word(commands, address_of(pool, first + i), QUERY_AVAILABLE);
     }
 
     struct meta_query_copy copy = {
-        .values = pool->block.address + value_offset(first),
-        .states = states,
+        .timestamps = address_of(pool, first),
         .destination = buffer_address(buffer, offset_B),
         .stride_B = stride_B,
         .count = count,
@@ -176,7 +176,5 @@ void scoria_CmdCopyQueryPoolResults(VkCommandBuffer commands_handle, VkQueryPool
     };
     command_buffer_barrier_now(commands, BARRIER_TO_SHADERS);
     meta_copy_queries(commands, &copy);
-
-    /* Commands on one query take effect in order, even with no barrier between them. */
-    commands->pending_barrier |= BARRIER_WAIT;
+    order_later_commands(commands);
 }

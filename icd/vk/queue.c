@@ -18,14 +18,16 @@ static struct winsys_segment finish_preamble_part(struct queue *queue, uint32_t 
 
 static void write_preamble(struct queue *queue)
 {
-    const struct vendor *vendor = queue->device->vendor;
+    const struct physical_device *physical = queue->device->physical;
+    const struct vendor *vendor = physical->vendor;
 
     uint32_t *start = queue->preamble_block.map;
-    uint32_t *end = vendor->write_scratch_setup(vendor->write_preamble(start), &queue->scratch);
+    uint32_t *end = vendor->write_preamble(physical, start);
+    end = vendor->write_scratch_setup(physical, end, &queue->scratch);
     queue->preamble = finish_preamble_part(queue, start, end);
 
     start += PREAMBLE_PART_B / sizeof(uint32_t);
-    end = vendor->write_scratch_setup(start, &queue->scratch);
+    end = vendor->write_scratch_setup(physical, start, &queue->scratch);
     queue->scratch_setup = finish_preamble_part(queue, start, end);
 }
 
@@ -84,7 +86,7 @@ static VkResult grow_scratch(struct queue *queue, uint32_t needed_B)
     const struct vendor *vendor = device->vendor;
     uint32_t subgroup_B =
         CLAMP(2 * queue->scratch.subgroup_B, needed_B, vendor->max_subgroup_scratch_B);
-    uint64_t size_B = vendor->scratch_ring_size(&device->physical->adapter, subgroup_B);
+    uint64_t size_B = vendor->scratch_ring_size(device->physical, subgroup_B);
 
     VkResult result = device_wait(device, &queue->sent, 1, 0, UINT64_MAX);
     if (result != VK_SUCCESS)

@@ -17,9 +17,10 @@ _Static_assert(sizeof(struct buffer_descriptor) == COMPILER_BUFFER_DESCRIPTOR_B,
 
 struct root {
     uint8_t push_constants[MAX_PUSH_CONSTANTS_B];
-    uint32_t set_addresses[MAX_SETS]; /* in the window */
+    _Alignas(16) uint32_t group_count[3];
+    _Alignas(16) uint32_t group_base[3];
+    _Alignas(16) uint32_t set_addresses[MAX_SETS]; /* in the window */
     struct buffer_descriptor dynamic_buffers[MAX_DYNAMIC_BUFFERS];
-    uint32_t group_count[3];
 };
 _Static_assert(sizeof(struct root) <= COMPILER_MAX_ROOT_B, "the root is too large");
 

@@ -59,11 +59,13 @@ VkResult scoria_GetSemaphoreCounterValue(VkDevice device_handle, VkSemaphore han
                                          uint64_t *value)
 {
     struct device *device = device_from_handle(device_handle);
-    enum winsys_result result =
-        winsys_sync_read(device->winsys, semaphore_from_handle(handle)->sync, value);
+    struct semaphore *semaphore = semaphore_from_handle(handle);
+    enum winsys_result result = winsys_sync_read(device->winsys, semaphore->sync, value);
     if (result != WINSYS_SUCCESS)
         return result_from_winsys(result, VK_ERROR_OUT_OF_HOST_MEMORY);
-    return device_check(device);
+
+    bool is_news = atomic_exchange(&semaphore->last_read, *value) != *value;
+    return is_news ? device_check(device) : device_poll(device);
 }
 
 VkResult scoria_SignalSemaphore(VkDevice device, const VkSemaphoreSignalInfo *info)

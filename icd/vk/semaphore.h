@@ -5,11 +5,14 @@
 
 #include "icd/vk/object.h"
 
+#include <stdatomic.h>
+
 struct semaphore {
     struct object base;
     struct winsys_sync sync;
     bool is_timeline;
     uint64_t binary_signals;
+    atomic_uint_least64_t last_read; /* by vkGetSemaphoreCounterValue */
 };
 DEFINE_HANDLE(semaphore, VkSemaphore)
 

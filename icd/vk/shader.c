@@ -5,7 +5,7 @@
 struct compiler_input shader_default_input(const struct device *device)
 {
     return (struct compiler_input){
-        .isa = device->vendor->isa,
+        .isa = device->physical->isa,
         .stage = COMPILER_STAGE_COMPUTE,
         .entry_point = "main",
         .subgroup_size = device->physical->properties.subgroupSize,
@@ -21,7 +21,7 @@ VkResult shader_upload(struct device *device, const struct binary *binary, struc
 
     memcpy(shader->code.map, binary->code, binary->code_B);
     shader->info = binary->info;
-    device->vendor->prepare_shader(shader);
+    device->vendor->prepare_shader(device->physical, shader);
     return VK_SUCCESS;
 }
 

@@ -5,7 +5,7 @@
 #include "icd/vk/binary.h"
 #include "icd/vk/heap.h"
 
-#define MAX_LAUNCH_WORDS 24
+#define MAX_LAUNCH_WORDS 96
 
 /* All zero is no shader. */
 struct shader {
@@ -14,7 +14,7 @@ struct shader {
 
     /* What the vendor works out once, so that a dispatch need not. */
     struct {
-        uint32_t words[MAX_LAUNCH_WORDS]; /* the commands that bind the shader */
+        uint32_t words[MAX_LAUNCH_WORDS]; /* the commands or the descriptor that launch it */
         uint32_t word_count;
         uint32_t dispatch_word;
         int32_t group_count_slot; /* where the shader takes it from, or -1 */

@@ -18,11 +18,18 @@ const struct entry_point *find_entry_point(const char *name)
                    compare_with_entry_point);
 }
 
-VkResult list_extensions(bool for_device, uint32_t *count, VkExtensionProperties *properties)
+void select_extensions(enum extension_kind kind, bool set[EXTENSION_COUNT])
+{
+    for (unsigned i = 0; i < EXTENSION_COUNT; i++)
+        set[i] = extensions[i].kind == kind;
+}
+
+VkResult list_extensions(const bool offered[EXTENSION_COUNT], uint32_t *count,
+                         VkExtensionProperties *properties)
 {
     struct out_array out = OUT_ARRAY(properties, count);
     for (unsigned i = 0; i < EXTENSION_COUNT; i++) {
-        if (extensions[i].is_for_device != for_device)
+        if (!offered[i])
             continue;
 
         VkExtensionProperties *item = out_array_add(&out);
@@ -40,12 +47,12 @@ static unsigned find_extension(const char *name)
     return index;
 }
 
-VkResult enable_extensions(bool for_device, const char *const *names, uint32_t count,
-                           bool enabled[EXTENSION_COUNT])
+VkResult enable_extensions(const bool offered[EXTENSION_COUNT], const char *const *names,
+                           uint32_t count, bool enabled[EXTENSION_COUNT])
 {
     for (uint32_t i = 0; i < count; i++) {
         unsigned index = find_extension(names[i]);
-        if (index == EXTENSION_COUNT || extensions[index].is_for_device != for_device)
+        if (index == EXTENSION_COUNT || !offered[index])
             return VK_ERROR_EXTENSION_NOT_PRESENT;
         enabled[index] = true;
     }

@@ -24,9 +24,15 @@ struct entry_point {
     enum extension_index extension; /* EXTENSION_COUNT for a core command */
 };
 
+enum extension_kind {
+    EXTENSION_OF_INSTANCE,
+    EXTENSION_OF_EVERY_DEVICE,
+    EXTENSION_OF_ONE_VENDOR,
+};
+
 struct extension {
     VkExtensionProperties properties;
-    bool is_for_device;
+    enum extension_kind kind;
 };
 
 /* A member of a structure that extends VkPhysicalDeviceFeatures2 or ...Properties2. */
@@ -46,9 +52,12 @@ extern const struct chained_member property_members[];
 /* NULL for an unknown name. */
 const struct entry_point *find_entry_point(const char *name);
 
-VkResult list_extensions(bool for_device, uint32_t *count, VkExtensionProperties *properties);
-VkResult enable_extensions(bool for_device, const char *const *names, uint32_t count,
-                           bool enabled[EXTENSION_COUNT]);
+/* A set of extensions is a flag for each. */
+void select_extensions(enum extension_kind kind, bool set[EXTENSION_COUNT]);
+VkResult list_extensions(const bool offered[EXTENSION_COUNT], uint32_t *count,
+                         VkExtensionProperties *properties);
+VkResult enable_extensions(const bool offered[EXTENSION_COUNT], const char *const *names,
+                           uint32_t count, bool enabled[EXTENSION_COUNT]);
 
 /* Fills the structures of a pNext chain that the table knows from the flat structure. */
 void fill_chain(void *chain, const struct chained_member *members, const void *flat);

@@ -18,7 +18,7 @@ static struct winsys_device *open_model(void)
 {
     struct winsys_adapter adapter = find_model("navi21");
     struct winsys_device *device;
-    CHECK_EQUAL(winsys_device_create(&adapter, &device), WINSYS_SUCCESS);
+    CHECK_EQUAL(winsys_device_create(&adapter, 1, &device), WINSYS_SUCCESS);
     return device;
 }
 

@@ -23,7 +23,6 @@ void amdgpu_destroy_memory(struct winsys_device *device, const struct winsys_mem
 enum winsys_result amdgpu_find_map_offset(struct winsys_device *device,
                                           const struct winsys_memory *memory, uint64_t *offset);
 
-enum winsys_result amdgpu_submit(struct winsys_device *device, uint32_t queue,
-                                 const struct winsys_submission *submission);
+int amdgpu_submit(struct winsys_device *device, uint32_t queue, const struct winsys_job *job);
 
 #endif

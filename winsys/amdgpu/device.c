@@ -22,12 +22,6 @@ static int query(const struct winsys_device *device, uint32_t subject, void *rep
     return winsys_ioctl(device, DRM_IOCTL_AMDGPU_INFO, &request);
 }
 
-static bool has_timelines(const struct winsys_device *device)
-{
-    struct drm_get_cap request = {.capability = DRM_CAP_SYNCOBJ_TIMELINE};
-    return !winsys_ioctl(device, DRM_IOCTL_GET_CAP, &request) && request.value;
-}
-
 /* Older kernels give 10.0 as the version of every gfx10 chip, so the table is asked first. */
 static const char *name_chip(const struct drm_amdgpu_info_device *info,
                              const struct drm_amdgpu_info_hw_ip *rings)
@@ -64,7 +58,7 @@ static bool describe(struct winsys_device *device)
     adapter->mappable_device_memory_B = memory.cpu_accessible_vram.total_heap_size;
     adapter->host_memory_B = memory.gtt.total_heap_size;
 
-    return is_working && adapter->chip && adapter->queue_count && has_timelines(device);
+    return is_working && adapter->chip && adapter->queue_count && winsys_has_timelines(device);
 }
 
 static enum winsys_result start(struct winsys_device *device, uint64_t *address_end)

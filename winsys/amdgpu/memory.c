@@ -1,7 +1,5 @@
 #include "winsys/amdgpu/amdgpu.h"
 
-#include <errno.h>
-
 /* Any buffer can be reached through a device address, so all of them stay resident, and submissions
  * need no list of buffers. */
 #define COMMON_FLAGS (AMDGPU_GEM_CREATE_VM_ALWAYS_VALID | AMDGPU_GEM_CREATE_EXPLICIT_SYNC)
@@ -41,19 +39,6 @@ static int change_binding(struct winsys_device *device, const struct winsys_memo
     return winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_VA, &request);
 }
 
-static void close_handle(struct winsys_device *device, uint32_t handle)
-{
-    struct drm_gem_close request = {.handle = handle};
-    winsys_ioctl(device, DRM_IOCTL_GEM_CLOSE, &request);
-}
-
-static enum winsys_result allocation_result(int error)
-{
-    if (error == ENOMEM || error == ENOSPC)
-        return WINSYS_NO_DEVICE_MEMORY;
-    return winsys_result_of(error, "allocate memory");
-}
-
 enum winsys_result amdgpu_create_memory(struct winsys_device *device,
                                         enum winsys_placement placement, uint32_t flags,
                                         struct winsys_memory *memory)
@@ -66,19 +51,19 @@ enum winsys_result amdgpu_create_memory(struct winsys_device *device,
     };
     int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_CREATE, &request);
     if (error)
-        return allocation_result(error);
+        return winsys_allocation_result(error);
 
     memory->handle = request.out.handle;
     error = change_binding(device, memory, AMDGPU_VA_OP_MAP, page_flags(flags));
     if (error)
-        close_handle(device, memory->handle);
-    return allocation_result(error);
+        winsys_close_memory(device, memory);
+    return winsys_allocation_result(error);
 }
 
 void amdgpu_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory)
 {
     change_binding(device, memory, AMDGPU_VA_OP_UNMAP, 0);
-    close_handle(device, memory->handle);
+    winsys_close_memory(device, memory);
 }
 
 enum winsys_result amdgpu_find_map_offset(struct winsys_device *device,

@@ -2,123 +2,60 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-/* A job has to fit in the kernel's ring, which on a compute ring holds some 120 buffers. */
-#define MAX_JOB_BUFFERS 64
+/* One for each indirect buffer, one for the waits and one for the signals. */
+#define MAX_CHUNKS (WINSYS_MAX_JOB_SEGMENTS + 2)
 
-/* While other processes hold the GPU's memory, a job may find none for a moment. */
-#define MEMORY_RETRIES 100
-#define MEMORY_RETRY_US 1000
-
-/* One call of the CS ioctl: indirect buffers, then a chunk of waits and one of signals. */
-struct job {
-    struct drm_amdgpu_cs_chunk_ib buffers[MAX_JOB_BUFFERS];
-    struct drm_amdgpu_cs_chunk chunks[MAX_JOB_BUFFERS + 2];
-    uint64_t chunk_pointers[MAX_JOB_BUFFERS + 2];
-    uint32_t buffer_count;
-    uint32_t chunk_count;
-};
-
-struct kernel_points {
-    struct drm_amdgpu_cs_chunk_syncobj *at;
+struct chunk_list {
+    struct drm_amdgpu_cs_chunk chunks[MAX_CHUNKS];
+    uint64_t pointers[MAX_CHUNKS];
     uint32_t count;
 };
 
-static void add_chunk(struct job *job, uint32_t id, const void *data, size_t size_B)
+static void add_chunk(struct chunk_list *list, uint32_t id, const void *data, size_t size_B)
 {
-    struct drm_amdgpu_cs_chunk *chunk = &job->chunks[job->chunk_count];
+    if (!size_B)
+        return;
+
+    struct drm_amdgpu_cs_chunk *chunk = &list->chunks[list->count];
     *chunk = (struct drm_amdgpu_cs_chunk){id, size_B / sizeof(uint32_t), (uintptr_t)data};
-    job->chunk_pointers[job->chunk_count++] = (uintptr_t)chunk;
+    list->pointers[list->count++] = (uintptr_t)chunk;
 }
 
-static void add_buffer(struct job *job, uint32_t ring, struct winsys_segment segment)
+int amdgpu_submit(struct winsys_device *device, uint32_t queue, const struct winsys_job *job)
 {
-    struct drm_amdgpu_cs_chunk_ib *buffer = &job->buffers[job->buffer_count++];
-    *buffer = (struct drm_amdgpu_cs_chunk_ib){
-        .va_start = segment.address,
-        .ib_bytes = segment.size_B,
-        .ip_type = AMDGPU_HW_IP_COMPUTE,
-        .ring = ring,
-    };
-    add_chunk(job, AMDGPU_CHUNK_ID_IB, buffer, sizeof(*buffer));
-}
+    uint32_t point_count = job->wait_count + job->signal_count;
+    struct drm_amdgpu_cs_chunk_syncobj *points = calloc(MAX(point_count, 1), sizeof(*points));
+    if (!points)
+        return ENOMEM;
 
-static void add_points(struct job *job, uint32_t id, struct kernel_points points)
-{
-    if (points.count)
-        add_chunk(job, id, points.at, points.count * sizeof(*points.at));
-}
-
-/* Leaves out point 0, which is always reached. */
-static struct kernel_points convert_points(struct drm_amdgpu_cs_chunk_syncobj *storage,
-                                           const struct winsys_point *points, uint32_t count)
-{
-    struct kernel_points converted = {storage, 0};
-    for (uint32_t i = 0; i < count; i++) {
-        if (points[i].value)
-            storage[converted.count++] = (struct drm_amdgpu_cs_chunk_syncobj){
-                .handle = points[i].sync.handle,
-                .point = points[i].value,
-            };
-    }
-    return converted;
-}
-
-static int send_job(struct winsys_device *device, const struct job *job)
-{
-    for (unsigned retries = 0;; retries++) {
-        union drm_amdgpu_cs request = {
-            .in.ctx_id = amdgpu_device(device)->context,
-            .in.num_chunks = job->chunk_count,
-            .in.chunks = (uintptr_t)job->chunk_pointers,
+    struct chunk_list list = {0};
+    struct drm_amdgpu_cs_chunk_ib buffers[WINSYS_MAX_JOB_SEGMENTS];
+    for (uint32_t i = 0; i < job->segment_count; i++) {
+        buffers[i] = (struct drm_amdgpu_cs_chunk_ib){
+            .va_start = job->segments[i].address,
+            .ib_bytes = job->segments[i].size_B,
+            .ip_type = AMDGPU_HW_IP_COMPUTE,
+            .ring = queue,
         };
-        int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_CS, &request);
-        if (error != ENOMEM || retries == MEMORY_RETRIES)
-            return error;
-        usleep(MEMORY_RETRY_US);
+        add_chunk(&list, AMDGPU_CHUNK_ID_IB, &buffers[i], sizeof(buffers[i]));
     }
-}
 
-/* A ring runs its jobs in order, so the first one takes the waits and the last one the signals. */
-static int send_jobs(struct winsys_device *device, uint32_t ring,
-                     const struct winsys_submission *submission, struct kernel_points waits,
-                     struct kernel_points signals)
-{
-    uint32_t sent = 0;
-    int error;
-    do {
-        struct job job;
-        job.buffer_count = 0;
-        job.chunk_count = 0;
-        bool is_first = sent == 0;
+    for (uint32_t i = 0; i < point_count; i++) {
+        points[i].handle = job->points[i].sync.handle;
+        points[i].point = job->points[i].value;
+    }
+    add_chunk(&list, AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_WAIT, points,
+              job->wait_count * sizeof(*points));
+    add_chunk(&list, AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_SIGNAL, points + job->wait_count,
+              job->signal_count * sizeof(*points));
 
-        add_buffer(&job, ring, submission->preamble);
-        while (sent < submission->segment_count && job.buffer_count < MAX_JOB_BUFFERS)
-            add_buffer(&job, ring, submission->segments[sent++]);
-
-        if (is_first)
-            add_points(&job, AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_WAIT, waits);
-        if (sent == submission->segment_count)
-            add_points(&job, AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_SIGNAL, signals);
-        error = send_job(device, &job);
-    } while (!error && sent < submission->segment_count);
+    union drm_amdgpu_cs request = {
+        .in.ctx_id = amdgpu_device(device)->context,
+        .in.num_chunks = list.count,
+        .in.chunks = (uintptr_t)list.pointers,
+    };
+    int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_CS, &request);
+    free(points);
     return error;
-}
-
-enum winsys_result amdgpu_submit(struct winsys_device *device, uint32_t queue,
-                                 const struct winsys_submission *submission)
-{
-    size_t point_count = (size_t)submission->wait_count + submission->signal_count;
-    struct drm_amdgpu_cs_chunk_syncobj *storage = malloc(MAX(point_count, 1) * sizeof(*storage));
-    if (!storage)
-        return WINSYS_NO_HOST_MEMORY;
-
-    struct kernel_points waits = convert_points(storage, submission->waits, submission->wait_count);
-    struct kernel_points signals =
-        convert_points(storage + waits.count, submission->signals, submission->signal_count);
-    int error = send_jobs(device, queue, submission, waits, signals);
-
-    free(storage);
-    return winsys_result_of(error, "run a submission");
 }
