@@ -90,18 +90,13 @@ ir_value builder_append(struct ir_builder *b, const struct ir_instr *instr, stru
     return b->instrs.count++;
 }
 
-static bool is_equal(const void *instr, const void *other)
-{
-    return memcmp(instr, other, sizeof(struct ir_instr)) == 0;
-}
-
 /* The slot that holds an equal instruction, or the empty one where it belongs. */
 static ir_value *find_slot(const struct ir_builder *b, const struct ir_instr *instr)
 {
     ir_value *table = b->state->numbered.at;
     uint32_t mask = b->state->numbered.count - 1;
     uint32_t slot = ir_hash(instr) & mask;
-    while (table[slot] && !is_equal(ir_def(b, table[slot]), instr))
+    while (table[slot] && !ir_is_equal(ir_def(b, table[slot]), instr))
         slot = (slot + 1) & mask;
     return &table[slot];
 }

@@ -315,6 +315,11 @@ static inline void ir_complete_type(const struct ir_instr *values, struct ir_ins
     instr->components = MAX(instr->components, 1);
 }
 
+static inline bool ir_is_equal(const void *instr, const void *other)
+{
+    return memcmp(instr, other, sizeof(struct ir_instr)) == 0;
+}
+
 /* A multiply for each word: this runs for every instruction of every sweep. */
 static inline uint32_t ir_hash(const struct ir_instr *instr)
 {

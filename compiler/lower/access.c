@@ -198,10 +198,10 @@ static unsigned load_piece(struct cutter *c, unsigned position)
     unsigned size_B = narrow_size(c, position);
 
     unsigned into_word_B = (unsigned)(c->origin_B + position - c->run->aligned_at_B) % WORD_B;
-    bool gains = c->run->is_scalar || load.space == IR_SPACE_ROOT ||
+    bool gains = c->run->is_scalar ||
                  count_needed(c, position, 2 * WORD_B - into_word_B) > size_B;
     bool is_exact = !into_word_B && count_needed(c, position, WORD_B) == WORD_B;
-    bool may_widen = gains && !(load.flags & IR_VOLATILE);
+    bool may_widen = load.space == IR_SPACE_ROOT || (gains && !(load.flags & IR_VOLATILE));
 
     if (c->run->align_B >= WORD_B && (is_exact || may_widen)) {
         position -= into_word_B;

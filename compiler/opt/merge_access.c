@@ -55,9 +55,6 @@ struct planner {
     const struct access_run **runs;
 };
 
-/* Used as a descriptor, which should keep registers of its own. */
-#define USED_AS_BASE (1u << IR_MAX_COMPONENTS)
-
 static uint32_t *find_used_components(const struct ir_shader *shader)
 {
     uint32_t *used = ARENA_NEW(&shader->compile->arena, uint32_t, shader->instrs.count);
@@ -68,9 +65,8 @@ static uint32_t *find_used_components(const struct ir_shader *shader)
         if (instr->op == IR_EXTRACT) {
             used[instr->src[0]] |= 1u << instr->index;
         } else if (ir_is_access(instr)) {
-            used[instr->src[IR_DATA]] |= USED_AS_BASE - 1;
-            if (instr->space == IR_SPACE_BUFFER)
-                used[instr->src[IR_BASE]] = UINT32_MAX;
+            used[instr->src[IR_DATA]] = UINT32_MAX;
+            used[instr->src[IR_BASE]] = UINT32_MAX;
         }
     }
     return used;
@@ -185,8 +181,7 @@ static void add_candidate(struct planner *p, uint32_t at)
         history->store_epoch = at;
     }
 
-    if (!p->merge || access->flags & (IR_COHERENT | IR_VOLATILE) ||
-        p->used_components[at] & USED_AS_BASE)
+    if (!p->merge || access->flags & (IR_COHERENT | IR_VOLATILE))
         candidate.epoch = ~at;
     *ARRAY_ADD(p->arena, &p->candidates) = candidate;
 }

@@ -7,6 +7,7 @@
 #include "compiler/opt/motion.h"
 
 #include "compiler/ir/divergence.h"
+#include "compiler/lower/lower.h"
 #include "compiler/opt/passes.h"
 
 enum register_kind {
@@ -226,6 +227,8 @@ void move_code(struct ir_shader *shader)
         return;
 
     struct ir_rewriter rw = ir_rewrite_begin(shader);
+    rw.b->lower = lower_operations;
+
     for (uint32_t at = 1; at < shader->instrs.count;) {
         for (uint32_t moved = m.placements[at].first; moved; moved = m.placements[moved].next)
             rw.map[moved] = ir_emit(rw.b, ir_rewrite_sources(&rw, moved));

@@ -63,7 +63,7 @@ bool plan_sharing(struct ir_shader *shader, struct placement *placements)
 
         struct slot *slot = &table[ir_hash(instr) % TABLE_SIZE];
         if (at - slot->last_seen <= MAX_DISTANCE &&
-            memcmp(ir_at(shader, slot->value), instr, sizeof(*instr)) == 0 &&
+            ir_is_equal(ir_at(shader, slot->value), instr) &&
             try_to_share(shader, placements, slot->value, at)) {
             same_as[at] = slot->value;
             any = true;

@@ -4,6 +4,7 @@
  * neighbouring phis of a loop, as in Larsen and Amarasinghe's superword-level parallelism. A pair
  * is made where its later member was, so nothing before that may need the earlier one. Sources that
  * are no pair must be packed, and a tree is kept only if it saves more than that costs. */
+#include "compiler/lower/lower.h"
 #include "compiler/opt/passes.h"
 
 /* In the shader's values. */
@@ -211,6 +212,7 @@ static void emit_pair(struct ir_rewriter *rw, struct halves pair)
 static void emit_pairs(struct ir_shader *shader, const struct pairer *p)
 {
     struct ir_rewriter rw = ir_rewrite_begin(shader);
+    rw.b->lower = lower_operations;
     rw.high_phis = p->high_of;
 
     for (uint32_t at = 1; at < shader->instrs.count;) {

@@ -72,7 +72,7 @@ static void run_shader(const struct ir_shader *shader, struct memory *memory)
     uint32_t root[ROOT_B / 4];
     uint32_t descriptors[WORLD_BUFFERS][COMPILER_BUFFER_DESCRIPTOR_B / 4] = {0};
     struct ir_region regions[WORLD_BUFFERS + 1] = {
-        [WORLD_BUFFERS] = {SET_ADDRESS, descriptors, sizeof(descriptors)},
+        [WORLD_BUFFERS] = {.address = SET_ADDRESS, .bytes = descriptors, .size_B = sizeof(descriptors)},
     };
     uint64_t seed = 1;
     fill_root(root);
