@@ -26,13 +26,33 @@ struct target {
     int32_t min_global_offset_B;
     int32_t max_global_offset_B;
 
+    /* What divides the address and the size of every buffer, and how many bits of the address its
+     * descriptor holds. The rest are copies of the top one. */
+    uint32_t buffer_align_B;
+    uint32_t descriptor_address_bits;
+
+    /* Accesses; opt/pipeline.h has the details. */
+    bool needs_natural_alignment;
+    bool has_buffer_access;  /* loads and stores through a uniform descriptor, with its bounds */
+    bool has_guarded_access; /* IR_GUARD */
+    bool has_scalar_loads;   /* uniform, reorderable loads of up to 16 aligned words */
+    bool has_wide_shared_atomics;
+
+    /* Operations; lower/lower.h has the details. */
     bool has_16_bit_integers;
-    bool has_buffer_access; /* loads and stores through a uniform descriptor, with its bounds */
-    bool has_scalar_loads;  /* uniform, reorderable loads of up to 16 aligned words */
-    bool has_reductions;    /* subgroup reductions and scans of 32-bit values */
-    bool has_float_pairs;   /* the opcodes on two 16-bit floats */
-    bool has_mixed_dot;     /* IR_SUDOT4 */
-    bool has_core_ids;      /* IR_SYSTEM_CORE_ID and its kin */
+    bool has_saturating_add;
+    bool has_bit_fields;
+    bool has_wide_bit_scans;
+    bool has_mixed_dot;
+    bool has_float_parts;
+    bool has_float_pairs;
+    bool has_half_min_max;
+    bool has_half_functions;
+    bool has_double_functions;
+    bool has_lane_operations;
+    bool has_reductions;
+
+    bool has_core_ids; /* IR_SYSTEM_CORE_ID and its kin */
 };
 
 struct compile {

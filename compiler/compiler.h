@@ -28,11 +28,13 @@ enum compiler_stage {
  * the addresses of descriptor sets, dynamic descriptors, and a few values of its own. The driver
  * lays it out. How it reaches the shader is the back end's choice (see the infos below).
  *
- * A buffer's descriptor is four words: the address's low word, its next 16 bits, the size in bytes,
- * and a word that the vendor defines. */
+ * A buffer's descriptor is four words: the address's low word, the rest of it (on AMD, only the
+ * next 16 bits), the size in bytes, and a word that the vendor defines. The address and the size
+ * are multiples of 4 on AMD, and of 16 on NVIDIA. */
 
 #define COMPILER_MAX_ROOT_B 2048
 #define COMPILER_BUFFER_DESCRIPTOR_B 16
+#define COMPILER_SET_ALIGNMENT_B 16 /* divides the address of every set */
 
 enum compiler_binding_kind {
     COMPILER_BINDING_NONE,

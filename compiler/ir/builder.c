@@ -178,6 +178,8 @@ static ir_value stored_value(const struct ir_builder *b, const struct ir_instr *
         return IR_NONE;
 
     /* A store beyond a buffer's end is dropped, and robust access must not show it. */
+    if (store->src[IR_GUARD] || load->src[IR_GUARD])
+        return IR_NONE;
     if (load->space == IR_SPACE_BUFFER && b->shader->compile->input->robust_buffer_access)
         return IR_NONE;
 

@@ -108,17 +108,12 @@ _Noreturn static void fail(const struct evaluator *e, const struct subgroup *sub
 static uint64_t atomic_result(const struct evaluator *e, const struct ir_instr *atomic,
                               uint64_t old, uint64_t data, uint64_t compare)
 {
-    static const enum ir_op ops[] = {
-        [IR_ATOMIC_ADD] = IR_IADD,  [IR_ATOMIC_UMIN] = IR_UMIN, [IR_ATOMIC_UMAX] = IR_UMAX,
-        [IR_ATOMIC_IMIN] = IR_IMIN, [IR_ATOMIC_IMAX] = IR_IMAX, [IR_ATOMIC_AND] = IR_IAND,
-        [IR_ATOMIC_OR] = IR_IOR,    [IR_ATOMIC_XOR] = IR_IXOR,
-    };
     if (atomic->atomic == IR_ATOMIC_SWAP)
         return data;
     if (atomic->atomic == IR_ATOMIC_COMPARE_SWAP)
         return old == compare ? data : old;
 
-    struct ir_instr step = {.op = ops[atomic->atomic], .bits = atomic->bits};
+    struct ir_instr step = {.op = ir_atomic_opcode(atomic->atomic), .bits = atomic->bits};
     return ir_fold(e->shader, &step, step.bits, (uint64_t[3]){old, data});
 }
 
@@ -129,6 +124,11 @@ void evaluator_access(const struct evaluator *e, const struct subgroup *subgroup
     const uint64_t *data = evaluator_value(e, subgroup, lane, access->src[IR_DATA]);
     uint64_t compare = *evaluator_value(e, subgroup, lane, access->src[IR_COMPARE]);
     uint64_t *result = evaluator_value(e, subgroup, lane, subgroup->at);
+
+    if (access->op != IR_ATOMIC && access->src[IR_GUARD] && !compare) {
+        memset(result, 0, access->components * sizeof(*result));
+        return;
+    }
 
     struct place place = find_place(e, subgroup, lane, access);
     if (place.address % access->align_B)

@@ -91,6 +91,9 @@ enum ir_flag {
     IR_REORDERABLE = 1 << 8,
     /* This load cannot fault, so it may run where the source did not ask for it. */
     IR_SPECULATABLE = 1 << 9,
+
+    /* Every lane of the subgroup is active at this subgroup operation. */
+    IR_ALL_LANES = 1 << 10,
 };
 
 /* An access is at base + zero-extended offset + `offset_B`. That last sum does not wrap: it is
@@ -111,6 +114,9 @@ enum ir_memory_source {
     IR_OFFSET,
     IR_DATA,
     IR_COMPARE, /* of IR_ATOMIC_COMPARE_SWAP */
+
+    /* A load or store may have a boolean here. Where that is false it gives 0, or does nothing. */
+    IR_GUARD = IR_COMPARE,
 };
 
 enum ir_atomic {
@@ -267,6 +273,17 @@ uint32_t *ir_count_uses(const struct ir_shader *shader);
 
 /* The value that leaves the other source of a reduction's opcode unchanged. */
 uint64_t ir_reduction_identity(enum ir_op op, unsigned bits);
+
+/* The opcode with which an atomic combines the old value and its data; IR_NOP for the swaps. */
+static inline enum ir_op ir_atomic_opcode(enum ir_atomic atomic)
+{
+    static const enum ir_op ops[IR_ATOMIC_COUNT] = {
+        [IR_ATOMIC_ADD] = IR_IADD,  [IR_ATOMIC_UMIN] = IR_UMIN, [IR_ATOMIC_UMAX] = IR_UMAX,
+        [IR_ATOMIC_IMIN] = IR_IMIN, [IR_ATOMIC_IMAX] = IR_IMAX, [IR_ATOMIC_AND] = IR_IAND,
+        [IR_ATOMIC_OR] = IR_IOR,    [IR_ATOMIC_XOR] = IR_IXOR,
+    };
+    return ops[atomic];
+}
 
 static inline struct ir_instr *ir_at(const struct ir_shader *shader, ir_value value)
 {

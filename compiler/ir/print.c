@@ -8,7 +8,7 @@
 
 const char *const ir_flag_names[] = {
     "exact",    "no_wrap",  "unroll",      "dont_unroll",  "non_writable", "restrict",
-    "coherent", "volatile", "reorderable", "speculatable", NULL,
+    "coherent", "volatile", "reorderable", "speculatable", "all_lanes",    NULL,
 };
 const char *const ir_float_mode_names[] = {
     "keep_denormals", "flush_denormals", "keep_specials", "toward_zero", NULL,

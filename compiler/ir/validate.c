@@ -133,6 +133,8 @@ static const char *check_access(const struct ir_shader *shader, const struct ir_
         if (instr->bits < 32 || !is_scalar(src[IR_DATA], instr->bits) ||
             (compares ? !is_scalar(src[IR_COMPARE], instr->bits) : instr->src[IR_COMPARE]))
             return "its values do not suit the operation";
+    } else if (instr->src[IR_GUARD] && !is_scalar(src[IR_GUARD], 1)) {
+        return "its guard is not a boolean";
     }
     return NULL;
 }

@@ -46,6 +46,8 @@ ir_value emit_access_at(struct ir_builder *b, struct ir_instr access, int64_t of
     }
 
     access.offset_B = (int32_t)offset_B;
+    if (access.space == IR_SPACE_BUFFER && !target->has_buffer_access)
+        return emit_as_global(b, access);
     return ir_emit(b, access);
 }
 
@@ -106,6 +108,12 @@ static unsigned count_needed(const struct cutter *c, unsigned position, unsigned
 static unsigned vector_words(const struct cutter *c, unsigned position, unsigned wanted)
 {
     unsigned words = MIN(wanted, MAX_VECTOR_WORDS);
+    if (c->rw.from->compile->target->needs_natural_alignment) {
+        if (c->access.space == IR_SPACE_ROOT)
+            words = MIN(words, c->access.src[IR_OFFSET] ? 2 : 1);
+        return MIN(1u << highest_bit(words), alignment(c, position) / WORD_B);
+    }
+
     if (c->access.space != IR_SPACE_SHARED || words <= 2)
         return words;
     return alignment(c, position) >= (words == 3 ? 16 : 8) ? words : 2;
@@ -122,6 +130,11 @@ static unsigned load_words(const struct cutter *c, unsigned position)
                 return words;
         }
     }
+
+    /* Where there is no load of three words, the fourth is within the same aligned 16 bytes. */
+    if (wanted == 3 && vector_words(c, position, 3) < 3 && vector_words(c, position, 4) == 4 &&
+        c->access.space == IR_SPACE_BUFFER && !(c->access.flags & IR_VOLATILE))
+        return 4;
 
     unsigned words = vector_words(c, position, wanted);
     while (!count_needed(c, position + (words - 1) * WORD_B, WORD_B))
@@ -157,8 +170,9 @@ static ir_value load_narrow_from_root(struct cutter *c, unsigned position, unsig
 static bool is_worth_realigning(const struct cutter *c, unsigned position)
 {
     unsigned size_B = c->end - position;
-    return c->access.space == IR_SPACE_BUFFER && c->access.flags & IR_REORDERABLE &&
-           c->run->align_B < WORD_B && c->origin_B + position >= 0 &&
+    return c->rw.from->compile->target->has_buffer_access && c->access.space == IR_SPACE_BUFFER &&
+           c->access.flags & IR_REORDERABLE && c->run->align_B < WORD_B &&
+           c->origin_B + position >= 0 &&
            count_needed(c, position, MIN(size_B, MAX_REALIGNED_B)) >=
                MIN_REALIGNED_PIECES * narrow_size(c, position);
 }
@@ -198,8 +212,7 @@ static unsigned load_piece(struct cutter *c, unsigned position)
     unsigned size_B = narrow_size(c, position);
 
     unsigned into_word_B = (unsigned)(c->origin_B + position - c->run->aligned_at_B) % WORD_B;
-    bool gains = c->run->is_scalar ||
-                 count_needed(c, position, 2 * WORD_B - into_word_B) > size_B;
+    bool gains = c->run->is_scalar || count_needed(c, position, 2 * WORD_B - into_word_B) > size_B;
     bool is_exact = !into_word_B && count_needed(c, position, WORD_B) == WORD_B;
     bool may_widen = load.space == IR_SPACE_ROOT || (gains && !(load.flags & IR_VOLATILE));
 
@@ -230,16 +243,20 @@ static void deliver(struct cutter *c, const struct access_member *member)
 {
     struct ir_builder *b = c->rw.b;
     const struct ir_instr *load = ir_at(c->rw.from, member->at);
-    ir_value *values = ARENA_NEW(&b->shader->compile->arena, ir_value, load->components);
+    ir_value *values = ARENA_RAW(&b->shader->compile->arena, ir_value, load->components);
 
-    for (uint64_t left = member->components; left;) {
-        unsigned i = take_lowest_bit(&left);
+    for (unsigned i = 0; i < load->components; i++) {
+        if (!(member->components >> i & 1)) {
+            values[i] = ir_undef(b, load->bits);
+            continue;
+        }
+
         unsigned position = member_position(c, member, i, load->bits);
         values[i] = gather_bytes(b, c->bytes + position, load->bits / 8);
     }
 
     c->components[member->at] = values;
-    if (load->components <= IR_MAX_SOURCES && member->components == low_bits(load->components))
+    if (load->components <= IR_MAX_SOURCES)
         c->rw.map[member->at] = ir_vector(b, values, load->components);
 }
 

@@ -7,11 +7,18 @@
 #define WORD_B 4
 #define MAX_ACCESS_B (IR_MAX_COMPONENTS * 8)
 
+enum descriptor_word {
+    DESCRIPTOR_ADDRESS_LOW,
+    DESCRIPTOR_ADDRESS_HIGH,
+    DESCRIPTOR_SIZE,
+};
+
 /* Turns private variables into values, and keeps each access to scratch inside its variable. Its
  * sweep also binds descriptors and lowers operations. */
 void lower_variables(struct ir_shader *shader);
 
-/* Turns the buffer accesses that the target cannot make into global ones with a bounds check. */
+/* Turns buffer accesses whose descriptor is divergent into global ones, if the target has others.
+ */
 void lower_buffers(struct ir_shader *shader);
 
 /* Merges neighbouring accesses, and cuts them to the ones that exist. */
@@ -19,6 +26,9 @@ void lower_access(struct ir_shader *shader);
 
 /* Emits an access with any constant offset. What the instruction cannot hold goes into a source. */
 ir_value emit_access_at(struct ir_builder *b, struct ir_instr access, int64_t offset_B);
+
+/* Emits a buffer access as a global one. Under robust access it checks the bound. */
+ir_value emit_as_global(struct ir_builder *b, struct ir_instr access);
 
 /* Accesses that are made together, as if they were one. All values are the shader's. */
 struct access_run {

@@ -151,15 +151,51 @@ static ir_value signed_high_64(struct ir_builder *b, ir_value x, ir_value y)
 }
 
 /* The sum has wrapped if it moved against the sign of `y`. */
-static ir_value signed_saturating_add_64(struct ir_builder *b, ir_value x, ir_value y)
+static ir_value signed_saturating_add(struct ir_builder *b, ir_value x, ir_value y)
 {
+    unsigned bits = ir_bits(b, x);
     ir_value sum = ir_op2(b, IR_IADD, x, y);
     ir_value downward = emit_is_negative(b, y);
     ir_value wrapped = ir_op2(b, IR_IXOR, downward, ir_op2(b, IR_ILT, sum, x));
 
-    ir_value smallest = ir_const(b, 64, (uint64_t)INT64_MIN);
-    ir_value limit = ir_select(b, downward, smallest, ir_const(b, 64, INT64_MAX));
+    ir_value smallest = ir_const(b, bits, ~low_bits(bits - 1));
+    ir_value limit = ir_select(b, downward, smallest, ir_const(b, bits, low_bits(bits - 1)));
     return ir_select(b, wrapped, limit, sum);
+}
+
+/* No more is added to `x` than there is room for. */
+static ir_value unsigned_saturating_add(struct ir_builder *b, ir_value x, ir_value y)
+{
+    return ir_op2(b, IR_IADD, ir_op2(b, IR_UMIN, x, ir_op1(b, IR_INOT, y)), y);
+}
+
+/* A scan gives -1 for a word of zeros. That survives the `or`, and loses to any real position when
+ * it is read as unsigned in a minimum, or as signed in a maximum. */
+static ir_value scan_words(struct ir_builder *b, const struct ir_instr *instr)
+{
+    ir_value low = ir_op1(b, instr->op, ir_low(b, instr->src[0]));
+    ir_value high = ir_op1(b, instr->op, ir_high(b, instr->src[0]));
+    if (instr->op == IR_BIT_COUNT)
+        return ir_op2(b, IR_IADD, low, high);
+
+    high = ir_op_const(b, IR_IOR, high, 32);
+    return ir_op2(b, instr->op == IR_FIND_LSB ? IR_UMIN : IR_IMAX, low, high);
+}
+
+static ir_value extract_field(struct ir_builder *b, const struct ir_instr *instr)
+{
+    bool is_signed = instr->op == IR_IBFE;
+    if (is_signed && ir_is_const(b, instr->src[1]) && ir_is_const(b, instr->src[2]))
+        return IR_NONE;
+
+    ir_value shifted = ir_op2(b, is_signed ? IR_ISHR : IR_USHR, instr->src[0], instr->src[1]);
+    ir_value past = ir_op2(b, IR_ISHL, ir_u32(b, 1), instr->src[2]);
+    ir_value field = ir_op2(b, IR_IAND, shifted, ir_op_const(b, IR_ISUB, past, 1));
+    if (!is_signed)
+        return field;
+
+    ir_value sign = ir_op_const(b, IR_USHR, past, 1);
+    return ir_op2(b, IR_ISUB, ir_op2(b, IR_IXOR, field, sign), sign);
 }
 
 static ir_value split(struct ir_builder *b, const struct ir_instr *instr)
@@ -182,13 +218,10 @@ static ir_value split(struct ir_builder *b, const struct ir_instr *instr)
     case IR_UMAX:
     case IR_IMAX:
         return ir_select(b, ir_op2(b, instr->op == IR_UMAX ? IR_ULT : IR_ILT, x, y), y, x);
-    case IR_UADD_SAT: {
-        ir_value sum = ir_op2(b, IR_IADD, x, y);
-        ir_value wrapped = ir_op2(b, IR_ULT, sum, x);
-        return ir_select(b, wrapped, ir_const(b, 64, UINT64_MAX), sum);
-    }
-    case IR_IADD_SAT:
-        return signed_saturating_add_64(b, x, y);
+    case IR_BIT_COUNT:
+    case IR_FIND_LSB:
+    case IR_FIND_MSB:
+        return b->shader->compile->target->has_wide_bit_scans ? IR_NONE : scan_words(b, instr);
     case IR_BIT_REVERSE: {
         ir_value low = ir_op1(b, IR_BIT_REVERSE, ir_high(b, x));
         return ir_pack(b, low, ir_op1(b, IR_BIT_REVERSE, ir_low(b, x)));
@@ -249,7 +282,7 @@ static ir_value expand(struct ir_builder *b, const struct ir_instr *instr)
     if (ir_ops[instr->op].result == IR_RESULT_GIVEN)
         return expand_conversion(b, instr);
     if (ir_has(instr, IR_IS_FLOAT))
-        return instr->op == IR_FDIV ? divide_floats(b, instr) : IR_NONE;
+        return instr->op == IR_FDIV ? divide_floats(b, instr) : expand_float(b, instr);
 
     switch (instr->op) {
     case IR_SELECT:
@@ -260,6 +293,15 @@ static ir_value expand(struct ir_builder *b, const struct ir_instr *instr)
         return IR_NONE;
     case IR_SUDOT4:
         return target->has_mixed_dot ? IR_NONE : mixed_dot(b, instr);
+    case IR_UBFE:
+    case IR_IBFE:
+        return target->has_bit_fields ? IR_NONE : extract_field(b, instr);
+    case IR_UADD_SAT:
+    case IR_IADD_SAT:
+        if (bits < 32 || (bits == 32 && target->has_saturating_add))
+            break;
+        return instr->op == IR_UADD_SAT ? unsigned_saturating_add(b, instr->src[0], instr->src[1])
+                                        : signed_saturating_add(b, instr->src[0], instr->src[1]);
     default:
         break;
     }
@@ -288,5 +330,7 @@ ir_value lower_arithmetic(struct ir_builder *b, const struct ir_instr *instr)
 
 ir_value lower_operations(struct ir_builder *b, const struct ir_instr *instr)
 {
-    return ir_has(instr, IR_IS_CONVERGENT) ? lower_subgroups(b, instr) : lower_arithmetic(b, instr);
+    if (ir_has(instr, IR_IS_ARITHMETIC))
+        return lower_arithmetic(b, instr);
+    return instr->op == IR_ATOMIC ? expand_atomic(b, instr) : lower_subgroups(b, instr);
 }

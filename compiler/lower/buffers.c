@@ -1,43 +1,48 @@
-/* A buffer access that the target cannot make through its descriptor becomes a global access that
- * runs only if it lies wholly inside the buffer. Otherwise it gives zero and changes nothing. */
+/* A buffer access that the target cannot make through its descriptor becomes a global access.
+ * Under robust access it runs only if it lies inside the buffer; else it gives zero, and changes
+ * nothing. */
 #include "compiler/ir/divergence.h"
 #include "compiler/lower/access.h"
 #include "compiler/lower/lower.h"
 
-enum descriptor_word {
-    DESCRIPTOR_ADDRESS_LOW,
-    DESCRIPTOR_ADDRESS_HIGH,
-    DESCRIPTOR_SIZE,
-};
-
-#define ADDRESS_HIGH_BITS 16
-
-static bool must_lower(const struct ir_shader *shader, const bool *divergent, uint32_t at)
-{
-    const struct ir_instr *instr = ir_at(shader, at);
-    return ir_is_access(instr) && instr->space == IR_SPACE_BUFFER &&
-           (divergent[instr->src[IR_BASE]] || !shader->compile->target->has_buffer_access);
-}
-
 static ir_value emit_address(struct ir_builder *b, ir_value descriptor)
 {
+    unsigned high_bits = b->shader->compile->target->descriptor_address_bits - 32;
     ir_value low = ir_extract(b, descriptor, DESCRIPTOR_ADDRESS_LOW);
     ir_value high = ir_extract(b, descriptor, DESCRIPTOR_ADDRESS_HIGH);
-    ir_value first_bit = ir_u32(b, 0);
-    return ir_pack(b, low, ir_op3(b, IR_IBFE, high, first_bit, ir_u32(b, ADDRESS_HIGH_BITS)));
+
+    if (high_bits < 32) {
+        ir_value first_bit = ir_u32(b, 0);
+        high = ir_op3(b, IR_IBFE, high, first_bit, ir_u32(b, high_bits));
+    }
+    return ir_pack(b, low, high);
 }
 
-/* No step here can wrap. */
-static ir_value emit_is_inside(struct ir_builder *b, const struct ir_instr *access, unsigned size_B)
+/* No step here can wrap. The constant comes off the size, which neighbours in a loop share. */
+static ir_value emit_is_inside(struct ir_builder *b, const struct ir_instr *access)
 {
+    const struct ir_instr *data = access->bits ? access : ir_def(b, access->src[IR_DATA]);
+    uint32_t size_B = data->bits / 8 * data->components;
+
+    /* An aligned access cannot straddle the end, so any one of its bytes will do. */
+    uint32_t buffer_align_B = b->shader->compile->target->buffer_align_B;
+    uint32_t probe_B = (uint32_t)access->offset_B;
+    if (size_B > MIN(access->align_B, buffer_align_B))
+        probe_B += size_B - 1;
+
+    /* For the same reason, accesses within one aligned piece can share a check. */
+    uint32_t offset_align_B = offset_alignment(b->ranges.at, access->src[IR_OFFSET]);
+    probe_B = (uint32_t)align_down(probe_B, MIN(offset_align_B, buffer_align_B));
+
     ir_value buffer_B = ir_extract(b, access->src[IR_BASE], DESCRIPTOR_SIZE);
-    ir_value last_byte = ir_u32(b, (uint32_t)access->offset_B + size_B - 1);
-    if (access->src[IR_OFFSET])
-        last_byte = ir_op2(b, IR_UADD_SAT, access->src[IR_OFFSET], last_byte);
-    return ir_op2(b, IR_ULT, last_byte, buffer_B);
+    if (!access->src[IR_OFFSET])
+        return ir_op2(b, IR_ULT, ir_u32(b, probe_B), buffer_B);
+
+    ir_value room_B = ir_op_const(b, IR_ISUB, ir_op_const(b, IR_UMAX, buffer_B, probe_B), probe_B);
+    return ir_op2(b, IR_ULT, access->src[IR_OFFSET], room_B);
 }
 
-static ir_value emit_checked(struct ir_builder *b, struct ir_instr access, unsigned size_B)
+static ir_value emit_inside_if(struct ir_builder *b, struct ir_instr access, ir_value is_inside)
 {
     unsigned count = access.op == IR_STORE ? 0 : access.components;
     ir_var results[IR_MAX_SOURCES];
@@ -46,13 +51,8 @@ static ir_value emit_checked(struct ir_builder *b, struct ir_instr access, unsig
         ir_set(b, results[i], ir_const(b, access.bits, 0));
     }
 
-    ir_value is_inside = emit_is_inside(b, &access, size_B);
-    access.src[IR_BASE] = emit_address(b, access.src[IR_BASE]);
-    access.space = IR_SPACE_GLOBAL;
-    access.flags &= ~IR_SPECULATABLE;
-
     ir_begin_if(b, is_inside);
-    ir_value result = ir_emit(b, access);
+    ir_value result = emit_access_at(b, access, access.offset_B);
     for (unsigned i = 0; i < count; i++)
         ir_set(b, results[i], ir_extract(b, result, i));
     ir_end(b);
@@ -61,6 +61,34 @@ static ir_value emit_checked(struct ir_builder *b, struct ir_instr access, unsig
     for (unsigned i = 0; i < count; i++)
         components[i] = ir_get(b, results[i]);
     return count ? ir_vector(b, components, count) : IR_NONE;
+}
+
+ir_value emit_as_global(struct ir_builder *b, struct ir_instr access)
+{
+    const struct compile *compile = b->shader->compile;
+    ir_value is_inside =
+        compile->input->robust_buffer_access ? emit_is_inside(b, &access) : IR_NONE;
+
+    access.src[IR_BASE] = emit_address(b, access.src[IR_BASE]);
+    access.space = IR_SPACE_GLOBAL;
+    access.flags &= ~IR_SPECULATABLE;
+
+    if (is_inside && (access.op == IR_ATOMIC || !compile->target->has_guarded_access))
+        return emit_inside_if(b, access, is_inside);
+    if (is_inside)
+        access.src[IR_GUARD] = is_inside;
+    return emit_access_at(b, access, access.offset_B);
+}
+
+static bool is_buffer_access(const struct ir_instr *instr)
+{
+    return ir_is_access(instr) && instr->space == IR_SPACE_BUFFER;
+}
+
+static bool must_lower(const struct ir_shader *shader, const bool *divergent, uint32_t at)
+{
+    const struct ir_instr *instr = ir_at(shader, at);
+    return is_buffer_access(instr) && divergent[instr->src[IR_BASE]];
 }
 
 /* Most descriptors are loaded from a fixed place, and need no analysis to be known uniform. */
@@ -77,10 +105,8 @@ static bool is_plainly_uniform(const struct ir_shader *shader, ir_value value)
 
 static bool may_need_lowering(const struct ir_shader *shader, const struct ir_instr *instr)
 {
-    if (!ir_is_access(instr) || instr->space != IR_SPACE_BUFFER)
+    if (!is_buffer_access(instr))
         return false;
-    if (!shader->compile->target->has_buffer_access)
-        return true;
 
     ir_value source = instr->src[IR_BASE];
     const struct ir_instr *load = ir_at(shader, source);
@@ -91,6 +117,10 @@ static bool may_need_lowering(const struct ir_shader *shader, const struct ir_in
 
 void lower_buffers(struct ir_shader *shader)
 {
+    /* Then lower_access turns them all, once it has merged them. */
+    if (!shader->compile->target->has_buffer_access)
+        return;
+
     uint32_t first = 1;
     while (first < shader->instrs.count && !may_need_lowering(shader, ir_at(shader, first)))
         first++;
@@ -108,8 +138,7 @@ void lower_buffers(struct ir_shader *shader)
 
     for (uint32_t at = 1; at < shader->instrs.count;) {
         if (must_lower(shader, divergent, at)) {
-            unsigned size_B = access_size(shader, ir_at(shader, at));
-            rw.map[at] = emit_checked(rw.b, ir_rewrite_sources(&rw, at), size_B);
+            rw.map[at] = emit_as_global(rw.b, ir_rewrite_sources(&rw, at));
             at++;
         } else {
             at = ir_rewrite_copy(&rw, at);

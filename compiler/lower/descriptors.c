@@ -75,7 +75,7 @@ static ir_value load_descriptor(struct ir_builder *b, const struct ir_instr *buf
         .flags = IR_REORDERABLE,
         .bits = 32,
         .components = words,
-        .align_B = WORD_B,
+        .align_B = alignment_at(COMPILER_SET_ALIGNMENT_B, binding->offset_B | binding->stride_B),
         .src = {[IR_OFFSET] = offset},
     };
     if (binding->count == 1 && ir_range_of(b, element).max == 0)

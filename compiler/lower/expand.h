@@ -1,10 +1,13 @@
-/* The parts of lower_arithmetic. Each returns IR_NONE for an instruction that needs no lowering. */
+/* The parts of lower_operations. Each returns IR_NONE for an instruction that needs no lowering. */
 #ifndef COMPILER_LOWER_EXPAND_H
 #define COMPILER_LOWER_EXPAND_H
 
 #include "compiler/lower/lower.h"
 
 ir_value expand_conversion(struct ir_builder *b, const struct ir_instr *instr);
+
+ir_value expand_float(struct ir_builder *b, const struct ir_instr *instr);
+ir_value expand_atomic(struct ir_builder *b, const struct ir_instr *atomic);
 
 /* Of 32- and 64-bit integers. */
 ir_value expand_division(struct ir_builder *b, const struct ir_instr *instr);

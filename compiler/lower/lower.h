@@ -10,19 +10,33 @@
  * load from an inline uniform block becomes a global load. */
 ir_value lower_descriptors(struct ir_builder *b, const struct ir_instr *instr);
 
-/* Runs the two below. What is left of arithmetic and subgroup operations afterwards:
+/* Runs the two below, and expands atomics. What is left afterwards, on any target:
  *
  *   any width     const, undef, phi, select, iand, ior, ixor, inot, zext, sext, trunc
  *   pack, high    between 16 and 32 bits, and between 32 and 64
- *   8 bits        nothing else
- *   16 bits       with has_16_bit_integers: iadd, isub, imul, shifts, minima, maxima, comparisons
- *   32 bits       all integer opcodes but divisions and remainders (sudot4 with has_mixed_dot)
- *   64 bits       iadd, isub, shifts, comparisons, bit_count, find_lsb, find_msb
- *   floats        all but fdiv; of 64 bits, frcp, frsq and fsqrt need single precision only
+ *   32 bits       the integer opcodes, but no division or remainder, and see below
+ *   64 bits       iadd, isub, shifts, comparisons
+ *   floats        fadd, fmul, ffma, fneg, fabs and comparisons; of 16 bits also fsat; of 64 bits
+ *                 also the four roundings; of 32 bits all but fdiv, and see below
  *   conversions   between 32-bit integers and floats of 32 or 64 bits; f2f between 16 and 32 and
  *                 between 32 and 64 bits; f2f16_rte and f2f16_rtz from 32 bits
- *   subgroups     ballot, inverse_ballot and count_below; the others on 32-bit values only, and
- *                 reductions and scans only with has_reductions */
+ *   subgroups     ballot; read_lane, shuffle and shuffle_xor of 32 bits
+ *
+ * And only where the target has them:
+ *
+ *   16_bit_integers       iadd, isub, imul, shifts, minima, maxima and comparisons of 16 bits
+ *   saturating_add        uadd_sat and iadd_sat of 32 bits
+ *   bit_fields            ubfe; ibfe with an offset or count that is not constant
+ *   wide_bit_scans        bit_count, find_lsb and find_msb of 64 bits
+ *   mixed_dot             sudot4
+ *   float_parts           ffract, ldexp and the halves of frexp
+ *   float_pairs           the opcodes on two 16-bit floats
+ *   half_min_max          fmin and fmax of 16 bits
+ *   half_functions        every other float opcode of 16 bits
+ *   double_functions      fmin, fmax and fsat of 64 bits; frcp, frsq and fsqrt, to single precision
+ *   lane_operations       inverse_ballot, count_below; read_first and quad_broadcast of 32 bits
+ *   reductions            reductions and scans of 32 bits
+ *   wide_shared_atomics   64-bit atomics on shared memory, other than the two swaps */
 ir_value lower_operations(struct ir_builder *b, const struct ir_instr *instr);
 
 ir_value lower_arithmetic(struct ir_builder *b, const struct ir_instr *instr);

@@ -16,6 +16,44 @@ static ir_value apply_to_halves(struct ir_builder *b, const struct ir_instr *ins
     return ir_pack(b, low, apply_to(b, instr, ir_high(b, instr->src[0])));
 }
 
+static ir_value own_bit(struct ir_builder *b)
+{
+    ir_value one = ir_const(b, b->shader->subgroup_size, 1);
+    return ir_op2(b, IR_ISHL, one, ir_system(b, IR_SYSTEM_LANE_ID));
+}
+
+static ir_value active_lanes(struct ir_builder *b, const struct ir_instr *instr)
+{
+    if (instr->flags & IR_ALL_LANES)
+        return ir_const(b, b->shader->subgroup_size, UINT64_MAX);
+    return ir_ballot(b, ir_const(b, 1, 1));
+}
+
+/* What a target without has_lane_operations makes of ballots, shuffles and the lane's id. */
+static ir_value lower_lane_operation(struct ir_builder *b, const struct ir_instr *instr)
+{
+    ir_value x = instr->src[0];
+    if (b->shader->compile->target->has_lane_operations)
+        return IR_NONE;
+
+    switch (instr->op) {
+    case IR_READ_FIRST:
+        return ir_op2(b, IR_READ_LANE, x, ir_op1(b, IR_FIND_LSB, active_lanes(b, instr)));
+    case IR_QUAD_BROADCAST: {
+        ir_value first = ir_op_const(b, IR_IAND, ir_system(b, IR_SYSTEM_LANE_ID), ~3u);
+        return ir_op2(b, IR_SHUFFLE, x, ir_op_const(b, IR_IOR, first, instr->index));
+    }
+    case IR_INVERSE_BALLOT:
+        return ir_op_const(b, IR_INE, ir_op2(b, IR_IAND, x, own_bit(b)), 0);
+    case IR_COUNT_BELOW: {
+        ir_value below = ir_op_const(b, IR_ISUB, own_bit(b), 1);
+        return ir_op1(b, IR_BIT_COUNT, ir_op2(b, IR_IAND, x, below));
+    }
+    default:
+        return IR_NONE;
+    }
+}
+
 static ir_value lower_move(struct ir_builder *b, const struct ir_instr *instr)
 {
     ir_value x = instr->src[0];
@@ -24,7 +62,7 @@ static ir_value lower_move(struct ir_builder *b, const struct ir_instr *instr)
         x = ir_select(b, x, ir_u32(b, 1), ir_u32(b, 0));
         return ir_op_const(b, IR_INE, apply_to(b, instr, x), 0);
     case 32:
-        return IR_NONE;
+        return lower_lane_operation(b, instr);
     case 64:
         return apply_to_halves(b, instr);
     default:
@@ -88,11 +126,8 @@ static ir_value reduce_with_shuffles(struct ir_builder *b, const struct ir_instr
 {
     unsigned size = b->shader->subgroup_size;
     unsigned cluster = cluster_size(b, instr);
-    ir_value active = ir_ballot(b, ir_const(b, 1, 1));
-    ir_value members = ir_op2(b, IR_IAND, active, cluster_mask(b, cluster));
-
-    ir_value own_bit = ir_op2(b, IR_ISHL, ir_const(b, size, 1), ir_system(b, IR_SYSTEM_LANE_ID));
-    ir_value below = ir_op2(b, IR_IAND, members, ir_op_const(b, IR_ISUB, own_bit, 1));
+    ir_value members = ir_op2(b, IR_IAND, active_lanes(b, instr), cluster_mask(b, cluster));
+    ir_value below = ir_op2(b, IR_IAND, members, ir_op_const(b, IR_ISUB, own_bit(b), 1));
     ir_value previous = ir_op1(b, IR_FIND_MSB, below);
 
     ir_value total = instr->src[0];
@@ -117,6 +152,29 @@ static ir_value reduce_with_shuffles(struct ir_builder *b, const struct ir_instr
     return ir_select(b, ir_op_const(b, IR_IGE, previous, 0), earlier, identity);
 }
 
+/* With all lanes active, each step combines with the other half of a cluster twice as large. */
+static ir_value reduce_all_lanes(struct ir_builder *b, const struct ir_instr *instr)
+{
+    ir_value total = instr->src[0];
+    for (uint32_t distance = 1; distance < instr->reduction.cluster; distance *= 2) {
+        struct ir_instr shuffle = {.op = IR_SHUFFLE_XOR, .src = {total}, .index = distance};
+        total = ir_op2(b, instr->reduction.op, total, ir_emit(b, shuffle));
+    }
+    return total;
+}
+
+static ir_value reduce_either_way(struct ir_builder *b, const struct ir_instr *instr)
+{
+    ir_var total = ir_new_var(b, instr->bits);
+    ir_begin_if(b, ir_op_const(b, IR_IEQ, active_lanes(b, instr), UINT64_MAX));
+    ir_set(b, total, reduce_all_lanes(b, instr));
+    ir_begin_else(b);
+    if (b->reachable)
+        ir_set(b, total, reduce_with_shuffles(b, instr));
+    ir_end(b);
+    return ir_get(b, total);
+}
+
 static ir_value lower_reduction(struct ir_builder *b, const struct ir_instr *instr)
 {
     enum ir_op op = instr->reduction.op;
@@ -129,8 +187,9 @@ static ir_value lower_reduction(struct ir_builder *b, const struct ir_instr *ins
     if (instr->bits == 64 && (op == IR_IAND || op == IR_IOR || op == IR_IXOR))
         return apply_to_halves(b, instr);
 
-    bool is_native = instr->bits == 32 && b->shader->compile->target->has_reductions;
-    return is_native ? IR_NONE : reduce_with_shuffles(b, instr);
+    if (instr->bits == 32 && b->shader->compile->target->has_reductions)
+        return IR_NONE;
+    return instr->op == IR_REDUCE ? reduce_either_way(b, instr) : reduce_with_shuffles(b, instr);
 }
 
 ir_value lower_subgroups(struct ir_builder *b, const struct ir_instr *instr)
@@ -142,6 +201,9 @@ ir_value lower_subgroups(struct ir_builder *b, const struct ir_instr *instr)
     case IR_SHUFFLE_XOR:
     case IR_QUAD_BROADCAST:
         return lower_move(b, instr);
+    case IR_INVERSE_BALLOT:
+    case IR_COUNT_BELOW:
+        return lower_lane_operation(b, instr);
     case IR_REDUCE:
     case IR_INCLUSIVE_SCAN:
     case IR_EXCLUSIVE_SCAN:

@@ -59,6 +59,10 @@ static uint32_t *find_used_components(const struct ir_shader *shader)
 {
     uint32_t *used = ARENA_NEW(&shader->compile->arena, uint32_t, shader->instrs.count);
 
+    uint32_t descriptor_words = UINT32_MAX;
+    if (!shader->compile->target->has_buffer_access)
+        descriptor_words = low_bits(DESCRIPTOR_SIZE + shader->compile->input->robust_buffer_access);
+
     /* The operands of phis are scalars, whose one component is always used. */
     for (uint32_t at = 1; at < shader->instrs.count; at++) {
         const struct ir_instr *instr = ir_at(shader, at);
@@ -66,7 +70,7 @@ static uint32_t *find_used_components(const struct ir_shader *shader)
             used[instr->src[0]] |= 1u << instr->index;
         } else if (ir_is_access(instr)) {
             used[instr->src[IR_DATA]] = UINT32_MAX;
-            used[instr->src[IR_BASE]] = UINT32_MAX;
+            used[instr->src[IR_BASE]] |= descriptor_words;
         }
     }
     return used;
@@ -198,7 +202,10 @@ static void find_alignment(const struct ir_shader *shader, const struct candidat
                            uint32_t count, struct access_run *run)
 {
     enum ir_space space = ir_at(shader, candidates->member.at)->space;
-    uint32_t base_align_B = space == IR_SPACE_GLOBAL ? 1 : space == IR_SPACE_BUFFER ? WORD_B : 16;
+    uint32_t base_align_B = space == IR_SPACE_GLOBAL ? 1 : MAX_VECTOR_B;
+    if (space == IR_SPACE_BUFFER)
+        base_align_B = shader->compile->target->buffer_align_B;
+
     uint32_t offset_align_B = offset_alignment(shader->ranges.at, run->offset);
 
     run->align_B = MIN(base_align_B, offset_align_B);

@@ -17,6 +17,9 @@ void unroll_loops(struct ir_shader *shader);
 /* Joins adjacent barriers, and narrows those of a workgroup that is one subgroup. */
 void simplify_barriers(struct ir_shader *shader);
 
+/* Gives IR_ALL_LANES to the subgroup operations whose lowering gains from it. */
+void find_full_subgroups(struct ir_shader *shader);
+
 /* Makes 16-bit float arithmetic two at a time, where the target can and it gains. */
 void pair_halves(struct ir_shader *shader);
 

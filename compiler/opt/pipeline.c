@@ -27,6 +27,7 @@ void preprocess(struct ir_shader *shader)
 void postprocess(struct ir_shader *shader)
 {
     RUN(shader, simplify_barriers, COMPILER_NO_POSTPROCESS);
+    RUN(shader, find_full_subgroups, COMPILER_NO_POSTPROCESS);
     RUN(shader, move_variables_to_scratch, COMPILER_NO_SCRATCH);
     RUN(shader, move_scratch_to_variables, COMPILER_NO_SCRATCH_TO_VAR);
     RUN(shader, lower_variables, ALWAYS);

@@ -12,9 +12,14 @@ void preprocess(struct ir_shader *shader);
  *
  *   - It moves one 8- or 16-bit scalar, aligned to its size, or 1 to 4 words, aligned to 4 bytes.
  *     In shared memory, 3 or 4 words are aligned to 8 bytes at least, and 3 words to 16.
+ *   - With needs_natural_alignment it is instead of 1, 2 or 4 words and aligned to its size, given
+ *     that shared memory, scratch, the root and the data each start at a multiple of 16 bytes. From
+ *     the root it is one word at a constant offset, and at most two elsewhere.
  *   - With has_scalar_loads, a reorderable load at a uniform address may also be of 8 or 16 words.
  *   - A load from the root is of whole words. An atomic is on one 32- or 64-bit scalar.
- *   - A buffer's descriptor is uniform.
+ *   - A buffer's descriptor is uniform. Without has_buffer_access there are only global accesses,
+ *     whose bounds are checked under robust access: by IR_GUARD with has_guarded_access, and else,
+ *     as for atomics, by an `if`.
  *   - `offset_B` is within the target's range for a global access, and not negative elsewhere.
  *
  * So every vector is of 32-bit words. */

@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-#define SET_ALIGNMENT_B 16
+#define SET_ALIGNMENT_B COMPILER_SET_ALIGNMENT_B
 
 /* Sets and pipeline layouts may outlive the handle, and hold references. So the layout
  * comes from the device's allocator. */

@@ -31,7 +31,8 @@ struct trial {
 
     struct ir_builder *b;
     const char *rest;
-    bool is_inexact; /* its result may differ in the last places */
+    bool is_inexact;     /* its result may differ in the last places */
+    bool is_approximate; /* it has an opcode that promises single precision at most */
     uint64_t undefined_lanes;
     struct term letters[26];
     unsigned slot_count;
@@ -136,6 +137,7 @@ static struct term operation(struct trial *t, enum ir_op op, unsigned bits)
 {
     struct ir_instr instr = {.op = op, .bits = bits};
     instr.flags = ir_has(&instr, IR_IS_FLOAT) ? t->b->float_flags : 0;
+    t->is_approximate |= op >= IR_FRCP && op <= IR_FCOS_TURNS;
     bool follows_source = ir_ops[op].result == IR_RESULT_SAME || op == IR_SELECT;
     unsigned source_bits = follows_source ? bits : draw_width(t);
     bool takes_floats = ir_has(&instr, IR_IS_FLOAT) && op != IR_U2F && op != IR_I2F;
@@ -202,8 +204,9 @@ static bool agrees(const struct trial *t, bool is_float, unsigned bits, uint64_t
 
     double x = ir_float_value(bits, got);
     double y = ir_float_value(bits, right);
-    double tolerance = bits == 16 ? 0x1p-8 : bits == 32 ? 0x1p-21 : 0x1p-50;
-    return (isnan(x) && isnan(y)) || (t->is_inexact && fabs(x - y) <= fabs(y) * tolerance);
+    double tolerance = bits == 16 ? 0x1p-8 : bits == 32 || t->is_approximate ? 0x1p-21 : 0x1p-50;
+    bool may_differ = t->is_inexact || t->is_approximate;
+    return (isnan(x) && isnan(y)) || (may_differ && fabs(x - y) <= fabs(y) * tolerance);
 }
 
 static void compare(struct trial *t, const struct term *term, unsigned bits, const char *when)

@@ -11,7 +11,7 @@ enum {
     LANE_SLOT,
 };
 
-static void draw_inputs(const struct ir_instr *instr, slots input)
+static void draw_inputs(const struct ir_instr *instr, bool all_lanes, slots input)
 {
     bool is_reduction = instr->op >= IR_REDUCE;
     bool is_float = is_reduction && ir_ops[instr->reduction.op].properties & IR_IS_FLOAT;
@@ -21,7 +21,7 @@ static void draw_inputs(const struct ir_instr *instr, slots input)
     for (unsigned lane = 0; lane < LANES; lane++) {
         uint64_t random = check_random(&seed);
         double small = (lane % 2 ? 0.5 : 2) * (random % 2 ? 1 : -1);
-        input[ACTIVE_SLOT][lane] = !is_reduction || check_random(&seed) % 4;
+        input[ACTIVE_SLOT][lane] = all_lanes || !is_reduction || check_random(&seed) % 4;
         input[VALUE_SLOT][lane] =
             is_float ? ir_float_constant(instr->bits, small) : random & low_bits(instr->bits);
         input[LANE_SLOT][lane] = instr->op == IR_READ_LANE ? 7 : check_random(&seed) % LANES;
@@ -42,14 +42,19 @@ static void check_operation(struct compile *compile, void *context)
     ir_end(b);
     ir_builder_finish(b);
 
-    slots input = {0};
-    slots before;
-    slots after;
-    draw_inputs(&instr, input);
-    run_shader(b->shader, input, before);
+    /* A reduction takes a shorter way when all lanes are active. */
+    slots inputs[2] = {0};
+    slots before[2];
+    slots after[2];
+    for (unsigned i = 0; i < 2; i++) {
+        draw_inputs(&instr, i, inputs[i]);
+        run_shader(b->shader, inputs[i], before[i]);
+    }
+
     ir_rewrite_all(b->shader, lower_operations);
-    run_shader(b->shader, input, after);
-    if (memcmp(before, after, sizeof(slots)) != 0)
+    for (unsigned i = 0; i < 2; i++)
+        run_shader(b->shader, inputs[i], after[i]);
+    if (memcmp(before, after, sizeof(before)) != 0)
         FAIL("%s of %u bits changes:\n%s", ir_ops[instr.op].name, instr.bits,
              shader_text(b->shader));
 

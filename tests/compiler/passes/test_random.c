@@ -206,6 +206,17 @@ static void emit_accesses(struct generator *g)
     }
 }
 
+static void emit_atomic(struct generator *g)
+{
+    struct ir_instr atomic = access_to(g->b, pick(g, PLACE_SHARED + 1), pick_index(g, 8));
+    atomic.op = IR_ATOMIC;
+    atomic.bits = 32 << pick(g, 2);
+    atomic.align_B = 8;
+    atomic.atomic = pick(g, IR_ATOMIC_COMPARE_SWAP);
+    atomic.src[IR_DATA] = ir_convert(g->b, IR_SEXT, atomic.bits, pick_value(g));
+    mix_in(g, ir_emit(g->b, atomic));
+}
+
 static void emit_statements(struct generator *g, unsigned depth);
 
 static void emit_body(struct generator *g, unsigned depth)
@@ -323,6 +334,9 @@ static void emit_simple_statement(struct generator *g)
     case 1:
         mix_in(g, ir_op1(g->b, IR_READ_FIRST, pick_value(g)));
         break;
+    case 7:
+        emit_atomic(g);
+        break;
     case 2:
     case 3:
     case 4:
@@ -430,7 +444,7 @@ static void run_batch(const void *argument)
     for (uint64_t seed = first; seed < first + PROGRAMS_IN_BATCH; seed++) {
         uint64_t off = seed % (3 * ARRAY_LENGTH(switches) + 1);
         struct world_case test = {
-            .target = seed % 4 ? &world_rich_target : &world_plain_target,
+            .target = seed % 2 ? &world_rich_target : &world_plain_target,
             .debug = off < ARRAY_LENGTH(switches) ? switches[off] : 0,
             .robust = seed % 3 == 0,
             .make = generate,

@@ -21,9 +21,19 @@ const struct target world_rich_target = {
     .indexed_registers_B = 64,
     .min_global_offset_B = -2048,
     .max_global_offset_B = 2047,
+    .buffer_align_B = 4,
+    .descriptor_address_bits = 48,
     .has_16_bit_integers = true,
     .has_buffer_access = true,
     .has_scalar_loads = true,
+    .has_wide_shared_atomics = true,
+    .has_saturating_add = true,
+    .has_bit_fields = true,
+    .has_wide_bit_scans = true,
+    .has_float_parts = true,
+    .has_half_functions = true,
+    .has_double_functions = true,
+    .has_lane_operations = true,
     .has_reductions = true,
     .has_float_pairs = true,
 };
@@ -32,6 +42,11 @@ const struct target world_plain_target = {
     .indexed_registers_B = 16,
     .min_global_offset_B = -32,
     .max_global_offset_B = 31,
+    .buffer_align_B = 16,
+    .descriptor_address_bits = 64,
+    .needs_natural_alignment = true,
+    .has_guarded_access = true,
+    .has_float_pairs = true,
 };
 
 static const struct compiler_binding bindings[] = {
@@ -72,8 +87,11 @@ static void run_shader(const struct ir_shader *shader, struct memory *memory)
     uint32_t root[ROOT_B / 4];
     uint32_t descriptors[WORLD_BUFFERS][COMPILER_BUFFER_DESCRIPTOR_B / 4] = {0};
     struct ir_region regions[WORLD_BUFFERS + 1] = {
-        [WORLD_BUFFERS] = {.address = SET_ADDRESS, .bytes = descriptors, .size_B = sizeof(descriptors)},
+        [WORLD_BUFFERS] = {.address = SET_ADDRESS,
+                           .bytes = descriptors,
+                           .size_B = sizeof(descriptors)},
     };
+    unsigned high_bits = shader->compile->target->descriptor_address_bits - 32;
     uint64_t seed = 1;
     fill_root(root);
 
@@ -85,7 +103,7 @@ static void run_shader(const struct ir_shader *shader, struct memory *memory)
 
         uint64_t address = FIRST_BUFFER_ADDRESS + i * BUFFER_SPACING_B;
         descriptors[i][0] = (uint32_t)address;
-        descriptors[i][1] = (uint16_t)(address >> 32);
+        descriptors[i][1] = (uint32_t)(address >> 32 & low_bits(high_bits));
         descriptors[i][2] = WORLD_BUFFER_B;
         regions[i] = (struct ir_region){
             .address = address,
@@ -166,6 +184,10 @@ static void check_shape(const struct ir_shader *shader, const bool *divergent, u
     } else if (data->bits < 32) {
         CHECK(data->components == 1 && access->align_B >= data->bits / 8);
         CHECK(access->space != IR_SPACE_ROOT);
+    } else if (shader->compile->target->needs_natural_alignment) {
+        unsigned most = access->space != IR_SPACE_ROOT ? 4 : access->src[IR_OFFSET] ? 2 : 1;
+        CHECK(data->bits == 32 && data->components <= most && data->components != 3);
+        CHECK(access->align_B >= access_size(shader, access));
     } else if (data->components > 4) {
         CHECK(data->bits == 32 && (data->components == 8 || data->components == 16));
         CHECK(shader->compile->target->has_scalar_loads && access->op == IR_LOAD);
@@ -183,6 +205,7 @@ static void check_address(const struct ir_shader *shader, const bool *divergent,
 {
     const struct target *target = shader->compile->target;
     CHECK(access->space != IR_SPACE_PRIVATE);
+    CHECK(access->op == IR_ATOMIC || !access->src[IR_GUARD] || target->has_guarded_access);
 
     if (access->space == IR_SPACE_BUFFER)
         CHECK(target->has_buffer_access && !divergent[access->src[IR_BASE]]);

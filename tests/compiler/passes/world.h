@@ -17,7 +17,8 @@ enum world_root {
     WORLD_PUSH_CONSTANTS_B = 48,
 };
 
-/* One has buffer and scalar accesses, as AMD does, and the other has neither. */
+/* One has buffer and scalar accesses and most operations, as AMD does. The other has few, and
+ * wants accesses aligned to their size, as NVIDIA does. */
 extern const struct target world_rich_target;
 extern const struct target world_plain_target;
 
