@@ -125,7 +125,7 @@ struct amd_condition amd_condition(struct amd_selection *s, ir_value value, bool
      * mask's life short, so that it can be in VCC. */
     const struct ir_instr *def = amd_def(s, value);
     if (vector_comparisons[def->op][1] && is_private && value > s->run_start &&
-         !is_scalar_comparison(s, value))
+        !is_scalar_comparison(s, value))
         return (struct amd_condition){compare_lanes(s, def, negate), false, true};
 
     bool is_exact = !negate && s->values[value].exact_in == s->lanes.id;
