@@ -123,15 +123,24 @@ static void walk(struct analysis *a)
     const struct ir_shader *shader = a->shader;
     uint32_t open = 0;
     uint32_t before_next_break = 0;
+    bool is_reachable = true;
 
     for (uint32_t at = 1; at < shader->instrs.count; at++) {
         const struct ir_instr *instr = ir_at(shader, at);
 
         if (instr->op == IR_BLOCK || instr->op == IR_LOOP || instr->op == IR_IF) {
             open = instr->index;
+        } else if (instr->op == IR_ELSE) {
+            a->partings[open].arrivals += is_reachable;
+            is_reachable = true;
         } else if (instr->op == IR_END) {
+            bool is_loop = ir_at(shader, shader->constructs.at[open].begin)->op == IR_LOOP;
+            a->partings[open].arrivals += is_reachable && !is_loop;
+            is_reachable = a->partings[open].arrivals;
             open = shader->constructs.at[open].parent;
         } else if (instr->op == IR_BREAK) {
+            a->partings[instr->index].arrivals++;
+            is_reachable = false;
             a->break_parent[at] = open;
             while (before_next_break <= at)
                 a->next_break[before_next_break++] = at;
@@ -155,7 +164,6 @@ static bool merges_one_value(const struct analysis *a, uint32_t construct, uint3
 {
     struct ir_sources operands = ir_sources(a->shader, ir_at(a->shader, phi));
     ir_value only = IR_NONE;
-    uint32_t edges = 0;
 
     for (uint32_t i = 0; i < operands.count; i++) {
         if (ir_at(a->shader, operands.at[i])->op == IR_UNDEF)
@@ -163,11 +171,11 @@ static bool merges_one_value(const struct analysis *a, uint32_t construct, uint3
         if (only && only != operands.at[i])
             return false;
         only = operands.at[i];
-        edges++;
     }
 
     return only < a->shader->constructs.at[construct].begin ||
-           (edges == 1 && !a->partings[construct].left_on_different_trips);
+           (a->partings[construct].arrivals == 1 &&
+            !a->partings[construct].left_on_different_trips);
 }
 
 static void mark_merging_phis(struct analysis *a, uint32_t construct)
@@ -271,6 +279,24 @@ bool *ir_analyse_partings(const struct ir_shader *shader, struct ir_parting *par
 
     arena_rewind(arena, temporaries);
     return divergent;
+}
+
+bool ir_is_last(const struct ir_shader *shader, uint32_t construct, bool parent_is_last,
+                bool sides_take_turns)
+{
+    const struct ir_construct *extent = &shader->constructs.at[construct];
+    const struct ir_construct *outer = &shader->constructs.at[extent->parent];
+    uint32_t next = extent->end + 1;
+
+    if (!extent->parent)
+        return next == shader->instrs.count;
+    if (!parent_is_last || ir_at(shader, outer->begin)->op == IR_LOOP)
+        return false;
+    if (next == outer->end)
+        return true;
+
+    return ir_at(shader, outer->begin)->op == IR_IF && next == outer->middle &&
+           (!sides_take_turns || outer->middle + 1 == outer->end);
 }
 
 bool *ir_analyse_divergence(const struct ir_shader *shader)

@@ -22,3 +22,4 @@ compiler_sources += custom_target(
   output: 'rules.c',
   command: [python, '@INPUT@', '@OUTPUT@'],
 )
+compiler_sources += files('match.c', 'match_bytes.c')

@@ -83,7 +83,7 @@ static void find_reads(struct amd_selection *s, struct root_reads *reads)
             if (!is_fixed_root_load(load))
                 continue;
 
-            for (unsigned word = 0; word < amd_word_count(load); word++) {
+            for (unsigned word = 0; word < ir_word_count(load); word++) {
                 if (instr->op != IR_EXTRACT || instr->index == word)
                     note_root_word(reads, load->offset_B / 4 + word);
             }

@@ -44,10 +44,11 @@ static bool is_scalar_comparison(const struct amd_selection *s, ir_value value)
 /* Selects `x & bit`, compared with zero, as one instruction. */
 static bool test_bit(struct amd_selection *s, const struct ir_instr *comparison)
 {
-    const struct ir_instr *masked = amd_foldable(s, comparison->src[0], IR_IAND);
+    const struct ir_instr *masked = ir_foldable(&s->ir, comparison->src[0], IR_IAND);
 
     if ((comparison->op != IR_IEQ && comparison->op != IR_INE) || !masked || masked->bits != 32 ||
-        !amd_is_const_of(s, comparison->src[1], 0) || !amd_is_const(s, masked->src[1]))
+        !ir_is_constant_of(&s->ir, comparison->src[1], 0) ||
+        !ir_is_constant(&s->ir, masked->src[1]))
         return false;
 
     uint64_t bit = amd_def(s, masked->src[1])->constant;
@@ -113,12 +114,12 @@ void amd_select_comparison(struct amd_selection *s, const struct ir_instr *instr
 
 struct amd_condition amd_condition(struct amd_selection *s, ir_value value, bool negate)
 {
-    bool is_private = s->values[value].uses == 1;
+    bool is_private = ir_uses(&s->ir, value) == 1;
 
     if (amd_def(s, value)->op == IR_INOT && is_private) {
         value = amd_def(s, value)->src[0];
         negate = !negate;
-        is_private = s->values[value].uses == 1;
+        is_private = ir_uses(&s->ir, value) == 1;
     }
 
     /* Comparing again here costs nothing if it replaces the first comparison. It also keeps the
@@ -148,7 +149,7 @@ static bool combine_with_scc(struct amd_selection *s, const struct ir_instr *ins
     ir_value comparison = MAX(instr->src[0], instr->src[1]);
     ir_value other = MIN(instr->src[0], instr->src[1]);
 
-    if (instr->op == IR_IXOR || s->values[comparison].uses > 1 ||
+    if (instr->op == IR_IXOR || ir_uses(&s->ir, comparison) > 1 ||
         !is_scalar_comparison(s, comparison))
         return false;
 
@@ -234,9 +235,9 @@ void amd_select_boolean(struct amd_selection *s, const struct ir_instr *instr)
 /* Whether a choice is `condition ? x + 1 : x`, which is an addition of the carry. */
 static bool is_increment(const struct amd_selection *s, const struct ir_instr *choice)
 {
-    const struct ir_instr *sum = amd_foldable(s, choice->src[1], IR_IADD);
+    const struct ir_instr *sum = ir_foldable(&s->ir, choice->src[1], IR_IADD);
     return sum && sum->bits <= 32 && sum->src[0] == choice->src[2] &&
-           amd_is_const_of(s, sum->src[1], 1);
+           ir_is_constant_of(&s->ir, sum->src[1], 1);
 }
 
 static void choose_scalar(struct amd_selection *s, const struct ir_instr *instr)
@@ -254,31 +255,31 @@ static void choose_scalar(struct amd_selection *s, const struct ir_instr *instr)
 }
 
 /* A float's sign can change on the way through v_cndmask_b32, unless that must flush it. */
-static struct amd_signed choice_source(const struct amd_selection *s, ir_value value)
+static struct ir_signed choice_source(const struct amd_selection *s, ir_value value)
 {
-    if (amd_def(s, value)->bits != 32 || s->values[value].uses > 1 ||
+    if (amd_def(s, value)->bits != 32 || ir_uses(&s->ir, value) > 1 ||
         ir_float_mode(s->shader, 32) & IR_FLOAT_FLUSH_DENORMALS)
-        return (struct amd_signed){.value = value};
-    return amd_find_signs(s, value);
+        return (struct ir_signed){.value = value};
+    return ir_find_signs(&s->ir, value);
 }
 
 static void choose_in_lanes(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct amd_signed if_true = choice_source(s, instr->src[1]);
-    struct amd_signed if_false = choice_source(s, instr->src[2]);
+    struct ir_signed if_true = choice_source(s, instr->src[1]);
+    struct ir_signed if_false = choice_source(s, instr->src[2]);
 
     /* The short encoding has a VGPR for its true side. */
     bool wants_swap = !amd_is_vgpr(s, amd_value(s, if_true.value)) &&
                       amd_is_vgpr(s, amd_value(s, if_false.value));
     struct amd_condition condition = amd_condition(s, instr->src[0], wants_swap);
     if (wants_swap != condition.is_negated) {
-        struct amd_signed swapped = if_true;
+        struct ir_signed swapped = if_true;
         if_true = if_false;
         if_false = swapped;
     }
 
     struct mach_operand words[2];
-    for (unsigned i = 0; i < amd_word_count(instr); i++) {
+    for (unsigned i = 0; i < ir_word_count(instr); i++) {
         words[i] = amd_valu(s, AMD_V_CNDMASK_B32,
                             AMD_LIST(amd_word(s, if_false.value, i), amd_word(s, if_true.value, i),
                                      condition.mask));

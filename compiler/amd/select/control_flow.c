@@ -161,23 +161,6 @@ static bool must_not_run_empty(const struct amd_selection *s, uint32_t at)
 
 /* ---- Opening and closing constructs ---- */
 
-static bool is_last(const struct amd_selection *s, const struct ir_construct *extent)
-{
-    const struct ir_construct *outer = extent_of(s, extent->parent);
-    uint32_t next = extent->end + 1;
-
-    if (!extent->parent)
-        return next == s->shader->instrs.count;
-    if (!s->control->frames[extent->parent].is_last || amd_def(s, outer->begin)->op == IR_LOOP)
-        return false;
-    if (next == outer->end)
-        return true;
-
-    /* After the first side of a divergent if, its other side has yet to run. */
-    return amd_def(s, outer->begin)->op == IR_IF && next == outer->middle &&
-           (!s->divergent[outer->begin] || outer->middle + 1 == outer->end);
-}
-
 static struct amd_frame *open_construct(struct amd_selection *s)
 {
     struct amd_control *control = s->control;
@@ -189,7 +172,8 @@ static struct amd_frame *open_construct(struct amd_selection *s)
     frame->outer_scope_end = s->scope_end;
     frame->entry_lanes = s->lanes;
     frame->is_divergent = s->divergent[s->at];
-    frame->is_last = is_last(s, extent);
+    frame->is_last =
+        ir_is_last(s->shader, construct, innermost(s)->is_last, innermost(s)->is_divergent);
     control->innermost = construct;
 
     amd_begin_merge(s, frame, construct);

@@ -63,54 +63,17 @@ static void select_as(struct amd_selection *s, enum amd_op op, const struct ir_i
 
 /* ---- Sums and products ---- */
 
-/* first * second + addend, where a factor or the addend may be missing. */
-struct multiply_add {
-    ir_value sources[3];
-    unsigned negated;
-};
-
-static bool find_product(const struct amd_selection *s, const struct ir_instr *sum, unsigned index,
-                         struct multiply_add *found)
-{
-    struct amd_signed source = amd_find_signs(s, sum->src[index]);
-    const struct ir_instr *product = amd_foldable(s, source.value, IR_FMUL);
-
-    if (!product || source.abs || (product->flags | sum->flags) & IR_EXACT ||
-        s->values[sum->src[index]].uses > 1)
-        return false;
-
-    *found = (struct multiply_add){
-        .sources = {product->src[0], product->src[1], sum->src[1 - index]},
-        .negated = source.neg,
-    };
-    return true;
-}
-
-static struct multiply_add as_multiply_add(const struct amd_selection *s,
-                                           const struct ir_instr *instr)
-{
-    if (instr->op != IR_FADD)
-        return (struct multiply_add){.sources = {instr->src[0], instr->src[1], instr->src[2]}};
-
-    /* Of two products the later one is fused, so that the factors of the other can die. */
-    unsigned later = instr->src[1] > instr->src[0];
-    struct multiply_add fused;
-    if (find_product(s, instr, later, &fused) || find_product(s, instr, !later, &fused))
-        return fused;
-
-    return (struct multiply_add){.sources = {instr->src[0], IR_NONE, instr->src[1]}};
-}
-
 static bool is_widened_half(const struct amd_selection *s, ir_value value)
 {
     const struct ir_instr *def = amd_def(s, value);
     return def->op == IR_F2F && amd_def(s, def->src[0])->bits == 16;
 }
 
-static bool has_widened_source(const struct amd_selection *s, const struct multiply_add *operation)
+static bool has_widened_source(const struct amd_selection *s,
+                               const struct ir_multiply_add *operation)
 {
     for (unsigned i = 0; i < 3; i++) {
-        if (is_widened_half(s, amd_find_signs(s, operation->sources[i]).value))
+        if (is_widened_half(s, ir_find_signs(&s->ir, operation->sources[i]).value))
             return true;
     }
     return false;
@@ -119,16 +82,16 @@ static bool has_widened_source(const struct amd_selection *s, const struct multi
 static struct mach_operand mixed_source(const struct amd_selection *s, ir_value value,
                                         unsigned index, struct amd_fields *fields)
 {
-    struct amd_signed source = amd_find_signs(s, value);
+    struct ir_signed source = ir_find_signs(&s->ir, value);
 
     if (is_widened_half(s, source.value)) {
-        struct amd_signed half = amd_find_signs(s, amd_def(s, source.value)->src[0]);
+        struct ir_signed half = ir_find_signs(&s->ir, amd_def(s, source.value)->src[0]);
         source.neg ^= half.neg && !source.abs;
         source.abs |= half.abs;
         source.value = half.value;
         fields->op_sel_hi |= 1U << index;
 
-        struct amd_field field = amd_find_field(s, half.value, true);
+        struct ir_field field = ir_find_field(&s->ir, half.value, true);
         if (field.count == 16 && field.offset % 16 == 0) {
             source.value = field.value;
             fields->op_sel |= field.offset / 16 << index;
@@ -141,7 +104,7 @@ static struct mach_operand mixed_source(const struct amd_selection *s, ir_value 
 }
 
 static void select_mixed(struct amd_selection *s, enum amd_op op,
-                         const struct multiply_add *operation)
+                         const struct ir_multiply_add *operation)
 {
     struct amd_fields fields = {.neg = operation->negated};
     struct mach_operand sources[] = {mach_undefined(1), float_constant(1), float_constant(0)};
@@ -166,7 +129,7 @@ static bool may_mix(const struct amd_selection *s)
 
 static void select_multiply_add(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct multiply_add operation = as_multiply_add(s, instr);
+    struct ir_multiply_add operation = ir_as_multiply_add(&s->ir, instr);
     unsigned width = instr->bits / 32;
 
     if (instr->bits == 32 && may_mix(s) && has_widened_source(s, &operation))
@@ -187,39 +150,17 @@ static struct mach_operand packed_source(const struct amd_selection *s, ir_value
     if (def->op == IR_CONST && def->constant >> 16 == (uint16_t)def->constant)
         return mach_constant((uint16_t)def->constant);
 
-    if (def->op == IR_PACK) {
-        struct amd_signed low = amd_find_signs(s, def->src[0]);
-        struct amd_signed high = amd_find_signs(s, def->src[1]);
-        struct amd_field low_half = amd_find_field(s, low.value, true);
-        struct amd_field high_half = amd_find_field(s, high.value, true);
-
-        if (low_half.value == high_half.value && !low.abs && !high.abs && low_half.count == 16 &&
-            high_half.count == 16 && (low_half.offset | high_half.offset) % 16 == 0) {
-            fields->op_sel |= low_half.offset / 16 << index;
-            fields->op_sel_hi |= high_half.offset / 16 << index;
-            fields->neg |= low.neg << index;
-            fields->neg_hi |= high.neg << index;
-            return amd_value(s, low_half.value);
-        }
-    }
-
-    fields->op_sel_hi |= 1U << index;
-    return amd_value(s, value);
+    struct ir_halves halves = ir_find_halves(&s->ir, value);
+    fields->op_sel |= halves.is_high[0] << index;
+    fields->op_sel_hi |= halves.is_high[1] << index;
+    fields->neg |= halves.neg[0] << index;
+    fields->neg_hi |= halves.neg[1] << index;
+    return amd_value(s, halves.value);
 }
 
 static void select_pair(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct ir_instr fused = *instr;
-
-    for (unsigned i = 0; i < 2 && fused.op == IR_FADD_PAIR; i++) {
-        const struct ir_instr *product = amd_foldable(s, instr->src[i], IR_FMUL_PAIR);
-        if (product && !((product->flags | instr->flags) & IR_EXACT))
-            fused = (struct ir_instr){
-                .op = IR_FFMA_PAIR,
-                .src = {product->src[0], product->src[1], instr->src[1 - i]},
-            };
-    }
-
+    struct ir_instr fused = ir_fuse_pair(&s->ir, instr);
     unsigned count = ir_ops[fused.op].source_count;
     struct amd_fields fields = {0};
     struct mach_operand sources[3];
@@ -245,7 +186,7 @@ static void select_sign(struct amd_selection *s, const struct ir_instr *instr)
         return;
     }
 
-    unsigned top = amd_word_count(instr) - 1;
+    unsigned top = ir_word_count(instr) - 1;
     uint32_t sign = 1U << (instr->bits - 1) % 32;
     struct mach_operand words[] = {amd_word(s, instr->src[0], 0), amd_word(s, instr->src[0], top)};
     struct mach_operand sources[] = {mach_constant(instr->op == IR_FNEG ? sign : sign - 1),
@@ -261,7 +202,7 @@ static void select_sign(struct amd_selection *s, const struct ir_instr *instr)
 static void select_saturation(struct amd_selection *s, const struct ir_instr *instr)
 {
     struct amd_value *source = &s->values[instr->src[0]];
-    struct mach_instr *maker = source->uses == 1 ? source->maker : NULL;
+    struct mach_instr *maker = ir_uses(&s->ir, instr->src[0]) == 1 ? source->maker : NULL;
 
     if (maker && amd_op_has(maker->op, AMD_OP_CLAMP) && amd_fields(maker)->form != AMD_FORM_DPP16 &&
         amd_op_infos[maker->op].dst_type ==
@@ -277,8 +218,8 @@ static void select_saturation(struct amd_selection *s, const struct ir_instr *in
 
 static bool fuse_limits(struct amd_selection *s, const struct ir_instr *instr, unsigned index)
 {
-    const struct ir_instr *same = amd_foldable(s, instr->src[index], instr->op);
-    const struct ir_instr *lower = amd_foldable(s, instr->src[index], IR_FMAX);
+    const struct ir_instr *same = ir_foldable(&s->ir, instr->src[index], instr->op);
+    const struct ir_instr *lower = ir_foldable(&s->ir, instr->src[index], IR_FMAX);
     ir_value other = instr->src[1 - index];
     bool is_half = instr->bits == 16;
     enum amd_op op = AMD_OP_NONE;
@@ -288,8 +229,8 @@ static bool fuse_limits(struct amd_selection *s, const struct ir_instr *instr, u
             op = is_half ? AMD_V_MIN3_F16 : AMD_V_MIN3_F32;
         else
             op = is_half ? AMD_V_MAX3_F16 : AMD_V_MAX3_F32;
-    } else if (instr->op == IR_FMIN && lower && amd_is_const(s, lower->src[1]) &&
-               amd_is_const(s, other) &&
+    } else if (instr->op == IR_FMIN && lower && ir_is_constant(&s->ir, lower->src[1]) &&
+               ir_is_constant(&s->ir, other) &&
                ir_float_value(instr->bits, amd_def(s, lower->src[1])->constant) <
                    ir_float_value(instr->bits, amd_def(s, other)->constant)) {
         op = is_half ? AMD_V_MED3_F16 : AMD_V_MED3_F32;
@@ -307,7 +248,7 @@ static bool fuse_limits(struct amd_selection *s, const struct ir_instr *instr, u
 static void select_from_integer(struct amd_selection *s, const struct ir_instr *instr)
 {
     bool is_signed = instr->op == IR_I2F;
-    struct amd_field field = amd_find_field(s, instr->src[0], true);
+    struct ir_field field = ir_find_field(&s->ir, instr->src[0], true);
 
     if (instr->bits == 64) {
         select_as(s, is_signed ? AMD_V_CVT_F64_I32 : AMD_V_CVT_F64_U32, instr);
@@ -325,11 +266,11 @@ static bool narrow_while_computing(struct amd_selection *s, const struct ir_inst
     const struct ir_instr *source = amd_def(s, instr->src[0]);
 
     if ((source->op != IR_FADD && source->op != IR_FMUL && source->op != IR_FFMA) ||
-        s->values[instr->src[0]].uses > 1 || (instr->flags | source->flags) & IR_EXACT ||
+        ir_uses(&s->ir, instr->src[0]) > 1 || (instr->flags | source->flags) & IR_EXACT ||
         s->shader->float_modes[0] || s->shader->float_modes[1])
         return false;
 
-    struct multiply_add operation = as_multiply_add(s, source);
+    struct ir_multiply_add operation = ir_as_multiply_add(&s->ir, source);
     for (unsigned i = 0; i < 3; i++) {
         struct mach_operand operand = amd_value(s, operation.sources[i]);
         if (operand.kind == MACH_CONSTANT && !amd_is_inline(operand, AMD_TYPE_F32))

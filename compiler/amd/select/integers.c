@@ -12,12 +12,12 @@ struct integer_op {
 };
 
 static const struct integer_op integer_ops[IR_OP_COUNT] = {
-    [IR_IADD] = {AMD_S_ADD_I32, AMD_V_ADD_NC_U32, .triple = AMD_V_ADD3_U32},
-    [IR_ISUB] = {AMD_S_SUB_I32, AMD_V_SUB_NC_U32},
-    [IR_IMUL] = {AMD_S_MUL_I32, AMD_V_MUL_LO_U32},
-    [IR_UMUL_HIGH] = {AMD_S_MUL_HI_U32, AMD_V_MUL_HI_U32},
-    [IR_IMUL_HIGH] = {AMD_S_MUL_HI_I32, AMD_V_MUL_HI_I32},
-    [IR_IABS] = {AMD_S_ABS_I32},
+    [IR_IADD] = {.scalar = AMD_S_ADD_I32, .vector = AMD_V_ADD_NC_U32, .triple = AMD_V_ADD3_U32},
+    [IR_ISUB] = {.scalar = AMD_S_SUB_I32, .vector = AMD_V_SUB_NC_U32},
+    [IR_IMUL] = {.scalar = AMD_S_MUL_I32, .vector = AMD_V_MUL_LO_U32},
+    [IR_UMUL_HIGH] = {.scalar = AMD_S_MUL_HI_U32, .vector = AMD_V_MUL_HI_U32},
+    [IR_IMUL_HIGH] = {.scalar = AMD_S_MUL_HI_I32, .vector = AMD_V_MUL_HI_I32},
+    [IR_IABS] = {.scalar = AMD_S_ABS_I32},
     [IR_UMIN] = {AMD_S_MIN_U32, AMD_V_MIN_U32, AMD_V_MIN_U16, AMD_V_MIN3_U32},
     [IR_UMAX] = {AMD_S_MAX_U32, AMD_V_MAX_U32, AMD_V_MAX_U16, AMD_V_MAX3_U32},
     [IR_IMIN] = {AMD_S_MIN_I32, AMD_V_MIN_I32, AMD_V_MIN_I16, AMD_V_MIN3_I32},
@@ -26,19 +26,25 @@ static const struct integer_op integer_ops[IR_OP_COUNT] = {
     [IR_IADD_SAT] = {.vector = AMD_V_ADD_NC_I32},
     [IR_UDOT4] = {.vector = AMD_V_DOT4_U32_U8},
     [IR_SDOT4] = {.vector = AMD_V_DOT4_I32_I8},
-    [IR_IAND] = {AMD_S_AND_B32, AMD_V_AND_B32},
-    [IR_IOR] = {AMD_S_OR_B32, AMD_V_OR_B32, .triple = AMD_V_OR3_B32},
-    [IR_IXOR] = {AMD_S_XOR_B32, AMD_V_XOR_B32, .triple = AMD_V_XOR3_B32},
-    [IR_INOT] = {AMD_S_NOT_B32, AMD_V_NOT_B32},
-    [IR_ISHL] = {AMD_S_LSHL_B32, AMD_V_LSHLREV_B32, AMD_V_LSHLREV_B16},
-    [IR_USHR] = {AMD_S_LSHR_B32, AMD_V_LSHRREV_B32, AMD_V_LSHRREV_B16},
-    [IR_ISHR] = {AMD_S_ASHR_I32, AMD_V_ASHRREV_I32, AMD_V_ASHRREV_I16},
+    [IR_IAND] = {.scalar = AMD_S_AND_B32, .vector = AMD_V_AND_B32},
+    [IR_IOR] = {.scalar = AMD_S_OR_B32, .vector = AMD_V_OR_B32, .triple = AMD_V_OR3_B32},
+    [IR_IXOR] = {.scalar = AMD_S_XOR_B32, .vector = AMD_V_XOR_B32, .triple = AMD_V_XOR3_B32},
+    [IR_INOT] = {.scalar = AMD_S_NOT_B32, .vector = AMD_V_NOT_B32},
+    [IR_ISHL] = {.scalar = AMD_S_LSHL_B32,
+                 .vector = AMD_V_LSHLREV_B32,
+                 .narrow = AMD_V_LSHLREV_B16},
+    [IR_USHR] = {.scalar = AMD_S_LSHR_B32,
+                 .vector = AMD_V_LSHRREV_B32,
+                 .narrow = AMD_V_LSHRREV_B16},
+    [IR_ISHR] = {.scalar = AMD_S_ASHR_I32,
+                 .vector = AMD_V_ASHRREV_I32,
+                 .narrow = AMD_V_ASHRREV_I16},
     [IR_UBFE] = {.vector = AMD_V_BFE_U32},
     [IR_IBFE] = {.vector = AMD_V_BFE_I32},
-    [IR_BIT_REVERSE] = {AMD_S_BREV_B32, AMD_V_BFREV_B32},
-    [IR_BIT_COUNT] = {AMD_S_BCNT1_I32_B32},
-    [IR_FIND_LSB] = {AMD_S_FF1_I32_B32, AMD_V_FFBL_B32},
-    [IR_FIND_MSB] = {AMD_S_FLBIT_I32_B32},
+    [IR_BIT_REVERSE] = {.scalar = AMD_S_BREV_B32, .vector = AMD_V_BFREV_B32},
+    [IR_BIT_COUNT] = {.scalar = AMD_S_BCNT1_I32_B32},
+    [IR_FIND_LSB] = {.scalar = AMD_S_FF1_I32_B32, .vector = AMD_V_FFBL_B32},
+    [IR_FIND_MSB] = {.scalar = AMD_S_FLBIT_I32_B32},
     [IR_FADD] = {.vector = AMD_V_ADD_F32},
     [IR_FMUL] = {.vector = AMD_V_MUL_F32},
     [IR_FMIN] = {.vector = AMD_V_MIN_F32},
@@ -62,17 +68,17 @@ bool amd_prefers_salu(const struct amd_selection *s, const struct ir_instr *inst
         return true;
 
     /* Reading a source back pays unless the result goes straight to the VALU again. */
-    const struct amd_value *value = &s->values[s->at];
-    const struct ir_instr *user = amd_def(s, value->last_user);
-    return value->uses > 1 ||
-           !(s->divergent[value->last_user] || user->op == IR_STORE || ir_has(user, IR_IS_FLOAT));
+    ir_value last_user = s->ir.last_users[s->at];
+    const struct ir_instr *user = amd_def(s, last_user);
+    return ir_uses(&s->ir, s->at) > 1 ||
+           !(s->divergent[last_user] || user->op == IR_STORE || ir_has(user, IR_IS_FLOAT));
 }
 
 static bool needs_narrow_op(const struct amd_selection *s, const struct ir_instr *instr)
 {
     if (instr->bits == 32 || !integer_ops[instr->op].narrow)
         return false;
-    return instr->op != IR_ISHL || !amd_is_const(s, instr->src[1]) ||
+    return instr->op != IR_ISHL || !ir_is_constant(&s->ir, instr->src[1]) ||
            amd_def(s, instr->src[1])->constant >= instr->bits;
 }
 
@@ -83,8 +89,8 @@ static bool add_shifted_scalar(struct amd_selection *s, ir_value shifted, ir_val
     static const uint16_t ops[] = {AMD_OP_NONE, AMD_S_LSHL1_ADD_U32, AMD_S_LSHL2_ADD_U32,
                                    AMD_S_LSHL3_ADD_U32, AMD_S_LSHL4_ADD_U32};
 
-    const struct ir_instr *shift = amd_foldable(s, shifted, IR_ISHL);
-    if (!shift || !amd_is_const(s, shift->src[1]) || s->divergent[shift->src[0]])
+    const struct ir_instr *shift = ir_foldable(&s->ir, shifted, IR_ISHL);
+    if (!shift || !ir_is_constant(&s->ir, shift->src[1]) || s->divergent[shift->src[0]])
         return false;
 
     uint64_t count = amd_def(s, shift->src[1])->constant;
@@ -99,7 +105,7 @@ static bool add_shifted_scalar(struct amd_selection *s, ir_value shifted, ir_val
 static bool combine_with_inverse(struct amd_selection *s, enum ir_op op, ir_value inverted,
                                  ir_value other)
 {
-    const struct ir_instr *inversion = amd_foldable(s, inverted, IR_INOT);
+    const struct ir_instr *inversion = ir_foldable(&s->ir, inverted, IR_INOT);
     if (!inversion)
         return false;
 
@@ -142,11 +148,11 @@ static bool fits_24_bits(const struct amd_selection *s, ir_value value)
 
 static bool fits_24_signed_bits(const struct amd_selection *s, ir_value value)
 {
-    if (amd_is_const(s, value))
+    if (ir_is_constant(&s->ir, value))
         return sign_extend(amd_def(s, value)->constant, 24) ==
                sign_extend(amd_def(s, value)->constant, 32);
 
-    struct amd_field field = amd_find_field(s, value, true);
+    struct ir_field field = ir_find_field(&s->ir, value, true);
     return s->shader->ranges.at[value].max <= MAX_24_BITS / 2 ||
            (field.is_signed && field.count <= 24);
 }
@@ -189,15 +195,16 @@ static enum amd_op fused_op(const struct amd_selection *s, const struct ir_instr
 /* Whether a source has a plain instruction of its own, which its only user could replace. */
 static bool can_absorb(const struct amd_selection *s, ir_value value)
 {
-    return s->values[value].uses == 1 && s->values[value].maker;
+    return ir_uses(&s->ir, value) == 1 && s->values[value].maker;
 }
 
 static bool clamp_to_constants(struct amd_selection *s, const struct ir_instr *instr)
 {
     bool is_signed = instr->op == IR_IMIN;
-    const struct ir_instr *inner = amd_foldable(s, instr->src[0], is_signed ? IR_IMAX : IR_UMAX);
+    const struct ir_instr *inner =
+        ir_foldable(&s->ir, instr->src[0], is_signed ? IR_IMAX : IR_UMAX);
 
-    if (!inner || !amd_is_const(s, inner->src[1]) || !amd_is_const(s, instr->src[1]))
+    if (!inner || !ir_is_constant(&s->ir, inner->src[1]) || !ir_is_constant(&s->ir, instr->src[1]))
         return false;
 
     uint32_t low = amd_def(s, inner->src[1])->constant;
@@ -214,8 +221,8 @@ static bool clamp_to_constants(struct amd_selection *s, const struct ir_instr *i
 /* Selects `(x & mask) | (y & ~mask)`, given the side with the inversion second. */
 static bool insert_bits(struct amd_selection *s, ir_value inserted, ir_value kept)
 {
-    const struct ir_instr *first = amd_foldable(s, inserted, IR_IAND);
-    const struct ir_instr *second = amd_foldable(s, kept, IR_IAND);
+    const struct ir_instr *first = ir_foldable(&s->ir, inserted, IR_IAND);
+    const struct ir_instr *second = ir_foldable(&s->ir, kept, IR_IAND);
     if (!first || !second)
         return false;
 
@@ -225,7 +232,8 @@ static bool insert_bits(struct amd_selection *s, ir_value inserted, ir_value kep
 
         bool is_opposite = inverse->op == IR_INOT && inverse->src[0] == mask;
         if (inverse->op == IR_CONST)
-            is_opposite = amd_is_const_of(s, mask, ~inverse->constant & low_bits(first->bits));
+            is_opposite =
+                ir_is_constant_of(&s->ir, mask, ~inverse->constant & low_bits(first->bits));
         if (!is_opposite)
             continue;
 
@@ -287,7 +295,8 @@ static bool fuse_product(struct amd_selection *s, const struct ir_instr *instr)
         multiply_scalars_first(s, instr->src[1], instr->src[0]))
         return true;
 
-    uint64_t factor = amd_is_const(s, instr->src[1]) ? amd_def(s, instr->src[1])->constant : 0;
+    uint64_t factor =
+        ir_is_constant(&s->ir, instr->src[1]) ? amd_def(s, instr->src[1])->constant : 0;
     if (!is_power_of_two(factor - 1))
         return false;
 
@@ -301,11 +310,11 @@ static bool fuse_product(struct amd_selection *s, const struct ir_instr *instr)
 /* Masking with a constant makes it needless to extend the source first. */
 static bool mask_without_extending(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct amd_field field = amd_find_field(s, instr->src[0], true);
+    struct ir_field field = ir_find_field(&s->ir, instr->src[0], true);
 
-    if (!amd_is_const(s, instr->src[1]) || field.value == instr->src[0] || field.offset ||
+    if (!ir_is_constant(&s->ir, instr->src[1]) || field.value == instr->src[0] || field.offset ||
         amd_def(s, instr->src[1])->constant > low_bits(field.count) ||
-        s->values[instr->src[0]].uses > 1)
+        ir_uses(&s->ir, instr->src[0]) > 1)
         return false;
 
     amd_define(s, s->at,
@@ -325,7 +334,7 @@ static bool fuse_vector(struct amd_selection *s, const struct ir_instr *instr)
         return fuse_product(s, instr);
     if (instr->op == IR_IAND)
         return mask_without_extending(s, instr);
-    if (instr->op == IR_IOR && amd_select_permutation(s, instr))
+    if (instr->op == IR_IOR && amd_select_permutation(s))
         return true;
     return fuse_source(s, instr, 0) || (ir_has(instr, IR_COMMUTES) && fuse_source(s, instr, 1));
 }
@@ -370,7 +379,8 @@ static struct mach_operand select_plain(struct amd_selection *s, const struct ir
     }
 
     /* A small negative number is an inline constant only at its full width. */
-    if (instr->bits < 32 && !ops->narrow && instr->src[1] && amd_is_const(s, instr->src[1])) {
+    if (instr->bits < 32 && !ops->narrow && instr->src[1] &&
+        ir_is_constant(&s->ir, instr->src[1])) {
         struct mach_operand extended =
             mach_constant(sign_extend(amd_def(s, instr->src[1])->constant, instr->bits));
         if ((int32_t)extended.value < 0)

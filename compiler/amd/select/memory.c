@@ -176,7 +176,7 @@ static struct mach_operand offset_of(const struct amd_selection *s, const struct
 static struct mach_operand base_of(struct amd_selection *s, const struct ir_instr *instr)
 {
     if (instr->space == IR_SPACE_ROOT) {
-        uint32_t end_B = instr->offset_B + 4 * amd_word_count(instr);
+        uint32_t end_B = instr->offset_B + 4 * ir_word_count(instr);
         uint32_t root_B = s->shader->compile->input->layout->root_B;
         uint32_t *read_B = &s->program->info.root_read_B;
 
@@ -219,18 +219,11 @@ static void address_global(struct amd_selection *s, const struct ir_instr *instr
     }
 }
 
-static bool cannot_wrap(const struct amd_selection *s, const struct ir_instr *sum)
-{
-    const struct ir_range *ranges = s->shader->ranges.at;
-    return sum->flags & IR_NO_WRAP ||
-           (uint64_t)ranges[sum->src[0]].max + ranges[sum->src[1]].max <= UINT32_MAX;
-}
-
 /* Shares a buffer's offset between a VGPR and an SGPR, which the hardware adds without wrapping. */
 static void share_offset(const struct amd_selection *s, ir_value offset,
                          struct mach_operand *vector, struct mach_operand *scalar)
 {
-    const struct ir_instr *sum = amd_foldable(s, offset, IR_IADD);
+    const struct ir_instr *sum = ir_foldable(&s->ir, offset, IR_IADD);
 
     if (!amd_is_vgpr(s, *vector)) {
         *scalar = *vector;
@@ -238,7 +231,7 @@ static void share_offset(const struct amd_selection *s, ir_value offset,
         return;
     }
 
-    for (unsigned i = 0; i < 2 && sum && cannot_wrap(s, sum); i++) {
+    for (unsigned i = 0; i < 2 && sum && ir_cannot_wrap(&s->ir, sum); i++) {
         if (!amd_is_vgpr(s, amd_value(s, sum->src[i]))) {
             *scalar = amd_value(s, sum->src[i]);
             *vector = amd_value(s, sum->src[1 - i]);
@@ -335,7 +328,7 @@ static struct ir_instr fold_constant_offset(const struct amd_selection *s, struc
 {
     const struct ir_instr *sum = amd_def(s, access.src[IR_OFFSET]);
 
-    if (sum->op == IR_IADD && amd_is_const(s, sum->src[1]) &&
+    if (sum->op == IR_IADD && ir_is_constant(&s->ir, sum->src[1]) &&
         amd_is_vgpr(s, amd_value(s, sum->src[0])) &&
         amd_def(s, sum->src[1])->constant + access.offset_B <= max_offset_B) {
         access.src[IR_OFFSET] = sum->src[0];
@@ -401,13 +394,13 @@ static void finish_access(struct amd_selection *s, const struct ir_instr *instr,
 
 static enum size size_of(const struct ir_instr *value)
 {
-    return value->bits < 32 ? value->bits / 16 : ONE_WORD + amd_word_count(value) - 1;
+    return value->bits < 32 ? value->bits / 16 : ONE_WORD + ir_word_count(value) - 1;
 }
 
 static void select_vector_load(struct amd_selection *s, const struct ir_instr *instr)
 {
     struct amd_value *value = &s->values[s->at];
-    unsigned words = amd_word_count(instr);
+    unsigned words = ir_word_count(instr);
     if (words > 4)
         amd_reject(s);
 
@@ -415,7 +408,7 @@ static void select_vector_load(struct amd_selection *s, const struct ir_instr *i
     enum amd_op op = loads[access.path][size_of(instr)];
     value->upper = AMD_UPPER_ZERO;
 
-    if (instr->bits < 32 && amd_def(s, value->last_user)->op == IR_SEXT) {
+    if (instr->bits < 32 && amd_def(s, s->ir.last_users[s->at])->op == IR_SEXT) {
         op = signed_loads[access.path][size_of(instr)];
         value->upper = AMD_UPPER_SIGN;
     } else if (pair_element_B(instr, words)) {
@@ -472,7 +465,7 @@ static struct access begin_scalar_access(struct amd_selection *s, const struct i
 static void select_scalar_load(struct amd_selection *s, const struct ir_instr *instr)
 {
     struct access access = begin_scalar_access(s, instr);
-    unsigned count = amd_word_count(instr);
+    unsigned count = ir_word_count(instr);
 
     if (count != 3) {
         amd_define(s, s->at, load_scalars(s, instr, access, 0, count));
@@ -489,7 +482,7 @@ static void select_scalar_load(struct amd_selection *s, const struct ir_instr *i
 static void select_root_load(struct amd_selection *s, const struct ir_instr *instr)
 {
     const struct amd_inputs *inputs = &s->inputs;
-    unsigned count = amd_word_count(instr);
+    unsigned count = ir_word_count(instr);
     struct mach_operand words[IR_MAX_COMPONENTS];
     bool needs_memory = false;
 
@@ -536,13 +529,13 @@ static struct mach_operand collect_words(struct amd_selection *s, ir_value value
 static void select_store(struct amd_selection *s, const struct ir_instr *instr)
 {
     ir_value data = instr->src[IR_DATA];
-    unsigned words = amd_word_count(amd_def(s, data));
+    unsigned words = ir_word_count(amd_def(s, data));
     enum size size = size_of(amd_def(s, data));
     struct access access = begin_access(s, instr, words);
     enum amd_op op = stores[access.path][size];
 
     if (size < ONE_WORD) {
-        struct amd_field field = amd_find_field(s, data, true);
+        struct ir_field field = ir_find_field(&s->ir, data, true);
         if (field.offset == 16 && field.count == amd_def(s, data)->bits) {
             op = high_stores[access.path][size];
             data = field.value;
@@ -565,8 +558,8 @@ static void select_shared_atomic(struct amd_selection *s, const struct ir_instr 
                                  struct access *access)
 {
     const struct atomic_ops *ops = &atomics[instr->atomic];
-    unsigned words = amd_word_count(instr);
-    bool returns = s->values[s->at].uses || !ops->shared[words - 1];
+    unsigned words = ir_word_count(instr);
+    bool returns = ir_uses(&s->ir, s->at) || !ops->shared[words - 1];
 
     access->sources[AMD_SRC_DATA] = amd_vgprs(s, instr->src[IR_DATA]);
     if (instr->atomic == IR_ATOMIC_COMPARE_SWAP) {
@@ -587,7 +580,7 @@ static void select_memory_atomic(struct amd_selection *s, const struct ir_instr 
                                  struct access *access)
 {
     const struct atomic_ops *ops = &atomics[instr->atomic];
-    unsigned words = amd_word_count(instr);
+    unsigned words = ir_word_count(instr);
     enum amd_op op = (access->path == THROUGH_MUBUF ? ops->buffer : ops->global)[words - 1];
     struct mach_operand *data = &access->sources[AMD_SRC_DATA];
     struct mach_operand parts[4];
@@ -600,7 +593,7 @@ static void select_memory_atomic(struct amd_selection *s, const struct ir_instr 
         *data = amd_vgprs(s, instr->src[IR_DATA]);
     }
 
-    if (!s->values[s->at].uses) {
+    if (!ir_uses(&s->ir, s->at)) {
         finish_access(s, instr, op, mach_undefined(1), access);
         return;
     }
@@ -621,7 +614,7 @@ void amd_select_access(struct amd_selection *s, const struct ir_instr *instr)
     if (instr->op == IR_STORE) {
         select_store(s, instr);
     } else if (instr->op == IR_ATOMIC) {
-        struct access access = begin_access(s, instr, amd_word_count(instr));
+        struct access access = begin_access(s, instr, ir_word_count(instr));
         if (access.path == THROUGH_SCRATCH)
             amd_reject(s);
         else if (access.path == THROUGH_DS)

@@ -88,7 +88,7 @@ static bool is_undefined(const struct amd_selection *s, ir_value value)
 static unsigned words_of(const struct amd_selection *s, ir_value value)
 {
     const struct ir_instr *def = amd_def(s, value);
-    return def->bits == 1 ? amd_mask_words(s->program) : amd_word_count(def);
+    return def->bits == 1 ? amd_mask_words(s->program) : ir_word_count(def);
 }
 
 /* A guess, for a uniform value that may not have been selected yet. */
@@ -140,7 +140,7 @@ static struct amd_phi plan_phi(struct amd_selection *s, ir_value value, uint32_t
             phi.kind = AMD_PHI_OF_EDGES;
 
         /* An edge with a constant is cheap to merge, so any other operand is a better start. */
-        if (operand < begin && (!phi.base || amd_is_const(s, phi.base)))
+        if (operand < begin && (!phi.base || ir_is_constant(&s->ir, phi.base)))
             phi.base = operand;
     }
 
@@ -191,17 +191,6 @@ static struct mach_operand phi_source(struct amd_selection *s, ir_value value, e
     return file == AMD_VGPR ? amd_vgprs(s, value) : amd_scalar(s, value);
 }
 
-/* Lanes that come by other edges will read this too, so it must not depend on the active lanes. */
-static struct mach_operand assigned_value(struct amd_selection *s, ir_value value)
-{
-    if (amd_def(s, value)->bits != 1)
-        return amd_scalar(s, value);
-
-    amd_set_scc(s, value);
-    return amd_salu(s, AMD_MASK_OP(s, AMD_S_CSELECT),
-                    AMD_LIST(amd_mask_constant(s, true), amd_mask_constant(s, false)));
-}
-
 /* Replaces the active lanes' bits in a mask by those of a boolean. */
 static struct mach_operand merge_lanes(struct amd_selection *s, struct mach_operand mask,
                                        ir_value value)
@@ -210,7 +199,7 @@ static struct mach_operand merge_lanes(struct amd_selection *s, struct mach_oper
 
     if (mask.kind == MACH_UNDEFINED)
         return amd_value(s, value);
-    if (amd_is_const(s, value))
+    if (ir_is_constant(&s->ir, value))
         return amd_salu(
             s, amd_def(s, value)->constant ? AMD_MASK_OP(s, AMD_S_OR) : AMD_MASK_OP(s, AMD_S_ANDN2),
             AMD_LIST(mask, exec));
@@ -259,7 +248,7 @@ void amd_take_edge(struct amd_selection *s, struct amd_frame *frame, uint32_t ed
         } else if (phi->kind != AMD_PHI_EARLIER_VALUE && value != phi->base &&
                    !is_undefined(s, value)) {
             struct mach_operand *variable = &s->control->variables.at[phi->variable];
-            *variable = phi->kind == AMD_PHI_ASSIGNED ? assigned_value(s, value)
+            *variable = phi->kind == AMD_PHI_ASSIGNED ? amd_scalar(s, value)
                                                       : merge_lanes(s, *variable, value);
         }
         *ARRAY_ADD(s->arena, &merge->sources) = source;

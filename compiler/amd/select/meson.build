@@ -1,7 +1,6 @@
 compiler_sources += files(
   'abi.c',
   'booleans.c',
-  'bytes.c',
   'control_flow.c',
   'expand.c',
   'floats.c',

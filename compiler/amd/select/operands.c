@@ -60,7 +60,7 @@ void amd_define(struct amd_selection *s, ir_value value, struct mach_operand who
 void amd_define_words(struct amd_selection *s, ir_value value, const struct mach_operand *words)
 {
     struct amd_value *defined = &s->values[value];
-    unsigned count = amd_word_count(amd_def(s, value));
+    unsigned count = ir_word_count(amd_def(s, value));
 
     if (count == 1) {
         defined->whole = words[0];

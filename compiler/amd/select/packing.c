@@ -1,7 +1,11 @@
 /* Putting values together and taking them apart: vectors, halves and bit fields. */
 #include "compiler/amd/select/selection.h"
 
-static bool is_extended_already(const struct amd_selection *s, struct amd_field field)
+/* Selectors of v_perm_b32. The bytes of its second source are 0 to 3. */
+#define PERM_FIRST_SOURCE 4
+#define PERM_ZERO 0xcU
+
+static bool is_extended_already(const struct amd_selection *s, struct ir_field field)
 {
     enum amd_upper_bits upper = field.is_signed ? AMD_UPPER_SIGN : AMD_UPPER_ZERO;
     unsigned end = field.offset + field.count;
@@ -10,7 +14,7 @@ static bool is_extended_already(const struct amd_selection *s, struct amd_field 
            (end == amd_def(s, field.value)->bits && s->values[field.value].upper == upper);
 }
 
-static struct mach_operand shift_down(struct amd_selection *s, struct amd_field field, bool on_salu)
+static struct mach_operand shift_down(struct amd_selection *s, struct ir_field field, bool on_salu)
 {
     struct mach_operand source = amd_value(s, field.value);
     struct mach_operand offset = mach_constant(field.offset);
@@ -24,7 +28,7 @@ static struct mach_operand shift_down(struct amd_selection *s, struct amd_field 
                     AMD_LIST(offset, source));
 }
 
-static struct mach_operand cut_out(struct amd_selection *s, struct amd_field field, bool on_salu)
+static struct mach_operand cut_out(struct amd_selection *s, struct ir_field field, bool on_salu)
 {
     struct mach_operand source = amd_value(s, field.value);
 
@@ -47,9 +51,9 @@ static struct mach_operand cut_out(struct amd_selection *s, struct amd_field fie
 }
 
 /* Selects the low bits of a value that is shifted down by a variable count. */
-static bool cut_at_variable_offset(struct amd_selection *s, struct amd_field field)
+static bool cut_at_variable_offset(struct amd_selection *s, struct ir_field field)
 {
-    const struct ir_instr *shift = amd_foldable(s, field.value, IR_USHR);
+    const struct ir_instr *shift = ir_foldable(&s->ir, field.value, IR_USHR);
     if (!shift || shift->bits != 32 || field.offset || field.is_signed ||
         !s->values[field.value].maker)
         return false;
@@ -63,7 +67,7 @@ static bool cut_at_variable_offset(struct amd_selection *s, struct amd_field fie
 
 bool amd_select_field(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct amd_field field = amd_find_field(s, s->at, false);
+    struct ir_field field = ir_find_field(&s->ir, s->at, false);
     if (field.value == s->at)
         return false;
 
@@ -87,19 +91,37 @@ bool amd_select_field(struct amd_selection *s, const struct ir_instr *instr)
     return true;
 }
 
-/* The half of a register that holds a 16-bit value. */
-static struct amd_field find_half(const struct amd_selection *s, ir_value value)
+bool amd_select_permutation(struct amd_selection *s)
 {
-    struct amd_field half = amd_find_field(s, value, true);
+    /* Another instruction can often take in one shift or mask, and needs no literal. */
+    struct ir_permutation found;
+    if (!ir_find_permutation(&s->ir, s->at, &found) || found.replaced < 2)
+        return false;
+
+    uint32_t selectors = 0;
+    for (unsigned i = 0; i < ARRAY_LENGTH(found.bytes); i++)
+        selectors |= (found.bytes[i] == IR_ZERO_BYTE ? PERM_ZERO : found.bytes[i]) << 8 * i;
+
+    struct mach_operand first = amd_value(s, found.sources[found.sources[1] != IR_NONE]);
+    struct mach_operand second = amd_value(s, found.sources[0]);
+    amd_define(s, s->at,
+               amd_valu(s, AMD_V_PERM_B32, AMD_LIST(first, second, mach_constant(selectors))));
+    return true;
+}
+
+/* The half of a register that holds a 16-bit value. */
+static struct ir_field find_half(const struct amd_selection *s, ir_value value)
+{
+    struct ir_field half = ir_find_field(&s->ir, value, true);
 
     if (half.count == 16 && half.offset % 8 == 0)
         return half;
-    return (struct amd_field){value, 0, 16, false};
+    return (struct ir_field){value, 0, 16, false};
 }
 
 static struct mach_operand pack_scalars(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct amd_field high = find_half(s, instr->src[1]);
+    struct ir_field high = find_half(s, instr->src[1]);
     struct mach_operand low = amd_value(s, instr->src[0]);
 
     if (high.offset == 16)
@@ -122,8 +144,8 @@ static bool write_high_half(struct amd_selection *s, const struct ir_instr *inst
     const struct mach_instr *maker = high->maker;
     struct mach_operand low = amd_value(s, instr->src[0]);
 
-    if (!maker || high->uses > 1 || instr->src[1] < s->run_start ||
-        s->values[instr->src[0]].uses > 1 || !s->values[instr->src[0]].maker)
+    if (!maker || ir_uses(&s->ir, instr->src[1]) > 1 || instr->src[1] < s->run_start ||
+        ir_uses(&s->ir, instr->src[0]) > 1 || !s->values[instr->src[0]].maker)
         return false;
 
     struct amd_fields fields = *amd_fields(maker);
@@ -159,8 +181,8 @@ static struct mach_operand pack_in_lanes(struct amd_selection *s, const struct i
     if (is_computed_float(s, instr->src[0]) && is_computed_float(s, instr->src[1]))
         return amd_valu_of(s, AMD_V_PACK_B32_F16, instr->src, 2, 0);
 
-    struct amd_field low = find_half(s, instr->src[0]);
-    struct amd_field high = find_half(s, instr->src[1]);
+    struct ir_field low = find_half(s, instr->src[0]);
+    struct ir_field high = find_half(s, instr->src[1]);
     struct mach_operand low_word = amd_value(s, low.value);
     struct mach_operand high_word = amd_value(s, high.value);
 
@@ -172,7 +194,7 @@ static struct mach_operand pack_in_lanes(struct amd_selection *s, const struct i
                         AMD_LIST(high_word, mach_constant(16), amd_value(s, instr->src[0])));
 
     unsigned low_byte = low.offset / 8;
-    unsigned high_byte = AMD_PERM_FIRST_SOURCE + high.offset / 8;
+    unsigned high_byte = PERM_FIRST_SOURCE + high.offset / 8;
     uint32_t selectors = low_byte | (low_byte + 1) << 8 | high_byte << 16 | (high_byte + 1) << 24;
     return amd_valu(s, AMD_V_PERM_B32, AMD_LIST(high_word, low_word, mach_constant(selectors)));
 }
@@ -199,6 +221,6 @@ void amd_select_packing(struct amd_selection *s, const struct ir_instr *instr)
         amd_define(s, s->at, amd_word(s, instr->src[0], instr->index));
     else if (amd_is_scalar(s, instr->src[0]) && amd_is_scalar(s, instr->src[1]))
         amd_define(s, s->at, pack_scalars(s, instr));
-    else if (!write_high_half(s, instr) && !amd_select_permutation(s, instr))
+    else if (!write_high_half(s, instr) && !amd_select_permutation(s))
         amd_define(s, s->at, pack_in_lanes(s, instr));
 }

@@ -8,18 +8,6 @@ void amd_reject(const struct amd_selection *s)
                  ir_ops[instr->op].name, instr->bits, amd_def(s, instr->src[0])->bits);
 }
 
-static void find_users(struct amd_selection *s)
-{
-    for (uint32_t at = 1; at < s->shader->instrs.count; at++) {
-        struct ir_sources sources = ir_sources(s->shader, amd_def(s, at));
-
-        for (uint32_t i = 0; i < sources.count; i++) {
-            s->values[sources.at[i]].uses++;
-            s->values[sources.at[i]].last_user = at;
-        }
-    }
-}
-
 /* An undefined value is zero, but for the phis and vectors that can leave it out. */
 static void select_constant(struct amd_selection *s, const struct ir_instr *instr)
 {
@@ -28,7 +16,7 @@ static void select_constant(struct amd_selection *s, const struct ir_instr *inst
 
     if (instr->components > 1) {
         struct mach_operand words[IR_MAX_COMPONENTS];
-        for (unsigned i = 0; i < amd_word_count(instr); i++)
+        for (unsigned i = 0; i < ir_word_count(instr); i++)
             words[i] = mach_constant(0);
         amd_define_words(s, s->at, words);
     } else if (instr->bits == 1) {
@@ -118,7 +106,7 @@ void amd_select(struct amd_program *program, const struct ir_shader *shader)
     };
     s.divergent = ir_analyse_partings(shader, partings);
     s.values = ARENA_NEW(arena, struct amd_value, shader->instrs.count);
-    find_users(&s);
+    s.ir = ir_make_matcher(shader);
 
     amd_begin_control(&s);
     amd_begin_abi(&s);

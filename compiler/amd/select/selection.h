@@ -12,6 +12,7 @@
 
 #include "compiler/amd/machine.h"
 #include "compiler/ir/divergence.h"
+#include "compiler/ir/match.h"
 
 /* What the register of a narrow value holds above it. */
 enum amd_upper_bits {
@@ -27,8 +28,6 @@ struct amd_value {
 
     const struct mach_instr *lane_move; /* the v_mov_b32 with DPP whose result it is */
 
-    uint32_t uses;
-    ir_value last_user;
     uint32_t exact_in; /* the `id` of the active lanes, if this mask is zero outside them */
     uint8_t upper;     /* enum amd_upper_bits */
 };
@@ -78,6 +77,7 @@ struct amd_selection {
     struct arena *arena;
     const struct ir_shader *shader;
 
+    struct ir_matcher ir;
     const bool *divergent;
     const struct ir_parting *partings;
     struct amd_value *values;
@@ -110,29 +110,6 @@ static inline const struct ir_instr *amd_def(const struct amd_selection *s, ir_v
     return ir_at(s->shader, value);
 }
 
-static inline bool amd_is_const(const struct amd_selection *s, ir_value value)
-{
-    return amd_def(s, value)->op == IR_CONST;
-}
-
-static inline bool amd_is_const_of(const struct amd_selection *s, ir_value value, uint64_t bits)
-{
-    return amd_is_const(s, value) && amd_def(s, value)->constant == bits;
-}
-
-/* The definition of a value, if it has this opcode and folding it into its user removes it. */
-static inline const struct ir_instr *amd_foldable(const struct amd_selection *s, ir_value value,
-                                                  enum ir_op op)
-{
-    const struct ir_instr *def = amd_def(s, value);
-    return def->op == op && s->values[value].uses == 1 ? def : NULL;
-}
-
-static inline unsigned amd_word_count(const struct ir_instr *instr)
-{
-    return (instr->bits * instr->components + 31U) / 32;
-}
-
 /* ---- operands.c: values, and instructions on operands of any file ---- */
 
 static inline struct mach_operand amd_value(const struct amd_selection *s, ir_value value)
@@ -150,10 +127,6 @@ static inline bool amd_is_inline(struct mach_operand operand, enum amd_type type
     return operand.kind == MACH_CONSTANT && operand.words == 1 &&
            amd_inline_constant(operand.value, type) != AMD_REG_LITERAL;
 }
-
-/* Selectors of v_perm_b32. The bytes of its second source are 0 to 3. */
-#define AMD_PERM_FIRST_SOURCE 4
-#define AMD_PERM_ZERO 0xc
 
 /* The second source of s_bfe. */
 static inline struct mach_operand amd_scalar_field(unsigned offset, unsigned count)
@@ -219,27 +192,6 @@ struct mach_operand amd_valu(struct amd_selection *s, enum amd_op op,
 
 /* ---- sources.c: folding signs and parts of registers into an instruction ---- */
 
-/* Some bits of a value of up to 32, extended. */
-struct amd_field {
-    ir_value value;
-    uint8_t offset;
-    uint8_t count;
-    bool is_signed;
-};
-
-/* A float, with the modifiers that make another of it. */
-struct amd_signed {
-    ir_value value;
-    bool neg;
-    bool abs;
-};
-
-/* A value as a field of another, or else of itself. Beyond its own instruction, this looks through
- * those that other users keep alive only if `through_shared`. */
-struct amd_field amd_find_field(const struct amd_selection *s, ir_value value, bool through_shared);
-
-struct amd_signed amd_find_signs(const struct amd_selection *s, ir_value value);
-
 /* A VALU instruction on IR values, which takes in their signs, and the bytes and halves that they
  * are of other registers. `negated` has a bit for each source. */
 struct mach_operand amd_valu_of(struct amd_selection *s, enum amd_op op, const ir_value *sources,
@@ -287,7 +239,7 @@ void amd_select_subgroup(struct amd_selection *s, const struct ir_instr *instr);
 bool amd_select_field(struct amd_selection *s, const struct ir_instr *instr);
 
 /* Selects the instruction as v_perm_b32, if it only moves bytes and that saves code. */
-bool amd_select_permutation(struct amd_selection *s, const struct ir_instr *instr);
+bool amd_select_permutation(struct amd_selection *s);
 
 /* Fails the compile: lowering should have removed the instruction. */
 _Noreturn void amd_reject(const struct amd_selection *s);

@@ -2,117 +2,19 @@
  * or half of a register, through SDWA or op_sel. */
 #include "compiler/amd/select/selection.h"
 
-/* How far a search looks back, so that a long chain is not walked by each of its members. */
-#define MAX_STEPS 4
-
-struct amd_signed amd_find_signs(const struct amd_selection *s, ir_value value)
-{
-    struct amd_signed found = {.value = value};
-
-    for (unsigned step = 0; step < MAX_STEPS; step++) {
-        const struct ir_instr *def = amd_def(s, found.value);
-
-        if (def->op == IR_FABS)
-            found.abs = true;
-        else if (def->op == IR_FNEG)
-            found.neg ^= !found.abs;
-        else
-            break;
-        found.value = def->src[0];
-    }
-
-    return found;
-}
-
-/* The field of its first source that an instruction makes; its count is 0 if it makes none. */
-static struct amd_field field_made_by(const struct amd_selection *s, const struct ir_instr *instr)
-{
-    const struct amd_field none = {0};
-    ir_value source = instr->src[0];
-
-    if (!ir_has(instr, IR_IS_ARITHMETIC) || amd_def(s, source)->bits > 32)
-        return none;
-
-    unsigned width = amd_def(s, source)->bits;
-    bool has_constant = instr->src[1] && amd_is_const(s, instr->src[1]);
-    uint64_t constant = has_constant ? amd_def(s, instr->src[1])->constant : 0;
-
-    switch (instr->op) {
-    case IR_ZEXT:
-    case IR_SEXT:
-        return (struct amd_field){source, 0, width, instr->op == IR_SEXT};
-    case IR_TRUNC:
-        return (struct amd_field){source, 0, instr->bits, false};
-    case IR_HIGH:
-        return (struct amd_field){source, instr->bits, instr->bits, false};
-    case IR_IAND:
-        if (!is_power_of_two(constant + 1))
-            return none;
-        return (struct amd_field){source, 0, count_bits(constant), false};
-    case IR_USHR:
-    case IR_ISHR:
-        if (!has_constant || constant >= width)
-            return none;
-        return (struct amd_field){source, constant, width - constant, instr->op == IR_ISHR};
-    case IR_UBFE:
-    case IR_IBFE:
-        if (!has_constant || !amd_is_const(s, instr->src[2]))
-            return none;
-        uint64_t count = amd_def(s, instr->src[2])->constant % 32;
-        if (constant % 32 + count > width)
-            return none;
-        return (struct amd_field){source, constant % 32, count, instr->op == IR_IBFE};
-    default:
-        return none;
-    }
-}
-
-/* Turns a field of `inner` into one of inner's own source, where that is possible. */
-static bool compose(struct amd_field *outer, struct amd_field inner, unsigned result_bits)
-{
-    if (outer->offset >= inner.count)
-        return false;
-
-    if (outer->offset + outer->count > inner.count) {
-        if (inner.is_signed && !outer->is_signed && outer->count < result_bits)
-            return false;
-        outer->count = inner.count - outer->offset;
-        outer->is_signed = inner.is_signed;
-    }
-
-    outer->value = inner.value;
-    outer->offset += inner.offset;
-    return true;
-}
-
-struct amd_field amd_find_field(const struct amd_selection *s, ir_value value, bool through_shared)
-{
-    unsigned bits = amd_def(s, value)->bits;
-    struct amd_field field = {value, 0, bits, false};
-
-    for (unsigned step = 0; step < MAX_STEPS; step++) {
-        const struct ir_instr *def = amd_def(s, field.value);
-        bool is_shared = step > 0 && s->values[field.value].uses > 1 && def->op != IR_TRUNC;
-
-        if ((is_shared && !through_shared) || !compose(&field, field_made_by(s, def), bits))
-            break;
-    }
-
-    return field;
-}
-
 /* The byte or half of another register that a source is, if reading it there saves code. */
 static bool find_part(const struct amd_selection *s, enum amd_op op, ir_value value,
-                      struct amd_field *part)
+                      struct ir_field *part)
 {
     const struct amd_value *held = &s->values[value];
     unsigned bits = amd_def(s, value)->bits;
 
     /* SDWA makes each user longer, which few users make up for. */
-    if (bits > 32 || (held->uses > (bits == 16 ? 2 : 1) && !amd_op_has(op, AMD_OP_OP_SEL)))
+    if (bits > 32 ||
+        (ir_uses(&s->ir, value) > (bits == 16 ? 2 : 1) && !amd_op_has(op, AMD_OP_OP_SEL)))
         return false;
 
-    *part = amd_find_field(s, value, true);
+    *part = ir_find_field(&s->ir, value, true);
     if (part->value == value || (part->count != 8 && part->count != 16) ||
         part->offset % part->count != 0)
         return false;
@@ -122,7 +24,7 @@ static bool find_part(const struct amd_selection *s, enum amd_op op, ir_value va
            (amd_is_vgpr(s, held->whole) || (!amd_is_vgpr(s, whole) && value > s->run_start));
 }
 
-static enum amd_sdwa_sel selector_of(struct amd_field part)
+static enum amd_sdwa_sel selector_of(struct ir_field part)
 {
     if (part.count == 8)
         return AMD_SDWA_BYTE_0 + part.offset / 8;
@@ -149,7 +51,7 @@ static void fold_parts(const struct amd_selection *s, enum amd_op op, ir_value *
 {
     for (unsigned i = 0; i < count; i++) {
         enum amd_type type = amd_op_infos[op].src_types[i];
-        struct amd_field part;
+        struct ir_field part;
 
         if (!find_part(s, op, sources[i], &part))
             continue;
@@ -185,7 +87,7 @@ static void fold_dpp(const struct amd_selection *s, enum amd_op op, const ir_val
 
     for (unsigned i = 0; i < 2; i++) {
         const struct mach_instr *move = s->values[values[i]].lane_move;
-        if (!move || s->values[values[i]].uses > 1 || values[i] < s->run_start ||
+        if (!move || ir_uses(&s->ir, values[i]) > 1 || values[i] < s->run_start ||
             !amd_is_vgpr(s, operands[1 - i]))
             continue;
 
@@ -230,7 +132,7 @@ struct mach_operand amd_valu_of(struct amd_selection *s, enum amd_op op, const i
         if (!amd_op_has(op, AMD_OP_NEG_ABS) || !amd_type_is_float(amd_op_infos[op].src_types[i]))
             continue;
 
-        struct amd_signed source = amd_find_signs(s, sources[i]);
+        struct ir_signed source = ir_find_signs(&s->ir, sources[i]);
         values[i] = source.value;
         fields.neg ^= source.neg << i;
         fields.abs |= source.abs << i;

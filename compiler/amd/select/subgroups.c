@@ -10,7 +10,7 @@ static void select_ballot(struct amd_selection *s, const struct ir_instr *instr)
     if (instr->bits != s->program->wave_size)
         amd_reject(s);
 
-    if (amd_is_const_of(s, instr->src[0], true))
+    if (ir_is_constant_of(&s->ir, instr->src[0], true))
         amd_define(s, s->at, amd_active_lanes(s));
     else
         amd_define(s, s->at, amd_lanes_where(s, instr->src[0], false));
@@ -87,7 +87,7 @@ static bool is_in_own_half(const struct amd_selection *s, ir_value lane)
             lane = def->src[1];
         else if (sets_bits && is_below_half(s, def->src[1]))
             lane = def->src[0];
-        else if (def->op == IR_IAND && amd_is_const(s, def->src[1]) &&
+        else if (def->op == IR_IAND && ir_is_constant(&s->ir, def->src[1]) &&
                  amd_def(s, def->src[1])->constant & AMD_HALF_WAVE_LANES)
             lane = def->src[0];
         else
@@ -206,7 +206,7 @@ static struct mach_operand read_other_lanes(struct amd_selection *s, const struc
     const struct ir_instr *lane = amd_def(s, instr->src[1]);
     if (instr->op == IR_READ_LANE || !s->divergent[instr->src[1]])
         return read_lane(s, instr);
-    if (lane->op == IR_IXOR && is_lane_id(s, lane->src[0]) && amd_is_const(s, lane->src[1]))
+    if (lane->op == IR_IXOR && is_lane_id(s, lane->src[0]) && ir_is_constant(&s->ir, lane->src[1]))
         return shuffle_xor(s, data, amd_def(s, lane->src[1])->constant);
     return shuffle(s, data, instr->src[1]);
 }

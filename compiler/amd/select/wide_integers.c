@@ -16,22 +16,6 @@ static bool is_constant(struct mach_operand operand, uint32_t bits)
     return operand.kind == MACH_CONSTANT && operand.value == bits;
 }
 
-/* The multiplication whose two halves make up a value, if only the value's one user needs them. */
-static const struct ir_instr *find_wide_product(const struct amd_selection *s, ir_value value)
-{
-    const struct ir_instr *pack = amd_def(s, value);
-    if (pack->op != IR_PACK)
-        return NULL;
-
-    const struct ir_instr *low = amd_foldable(s, pack->src[0], IR_IMUL);
-    const struct ir_instr *high = amd_def(s, pack->src[1]);
-    if (!low || (high->op != IR_UMUL_HIGH && high->op != IR_IMUL_HIGH) ||
-        s->values[pack->src[1]].uses > 1 || !s->divergent[value])
-        return NULL;
-
-    return low->src[0] == high->src[0] && low->src[1] == high->src[1] ? high : NULL;
-}
-
 static void multiply_add(struct amd_selection *s, const struct ir_instr *product,
                          struct mach_operand addend)
 {
@@ -55,8 +39,9 @@ static void select_sum(struct amd_selection *s, const struct ir_instr *instr)
     }
 
     for (unsigned i = 0; adds && i < 2; i++) {
-        const struct ir_instr *product = find_wide_product(s, instr->src[i]);
-        if (product && s->values[instr->src[i]].uses == 1) {
+        const struct ir_instr *product =
+            s->divergent[instr->src[i]] ? ir_find_wide_product(&s->ir, instr->src[i]) : NULL;
+        if (product && ir_uses(&s->ir, instr->src[i]) == 1) {
             multiply_add(s, product, amd_value(s, instr->src[1 - i]));
             return;
         }
@@ -115,13 +100,12 @@ static void select_shift(struct amd_selection *s, const struct ir_instr *instr)
     static const uint16_t vector_ops[] = {AMD_V_LSHLREV_B64, AMD_V_LSHRREV_B64, AMD_V_ASHRREV_I64};
     unsigned index = instr->op - IR_ISHL;
     struct mach_operand count = amd_value(s, instr->src[1]);
-    const struct amd_value *result = &s->values[s->at];
 
     if (amd_prefers_salu(s, instr)) {
         amd_define(s, s->at,
                    amd_salu(s, scalar_ops[index], AMD_LIST(amd_scalar(s, instr->src[0]), count)));
     } else if (instr->op == IR_USHR && s->shader->ranges.at[instr->src[1]].max < 32 &&
-               amd_def(s, result->last_user)->op == IR_TRUNC) {
+               amd_def(s, s->ir.last_users[s->at])->op == IR_TRUNC) {
         /* Made apart, the words need no pair of registers, and an unused one costs nothing. */
         struct mach_operand high = high_of(s, instr->src[0]);
         struct mach_operand low =
@@ -204,16 +188,14 @@ static void select_extension(struct amd_selection *s, const struct ir_instr *ins
 
 static void select_pack(struct amd_selection *s, const struct ir_instr *instr)
 {
-    const struct ir_instr *product = find_wide_product(s, s->at);
-    const struct ir_instr *low = amd_foldable(s, instr->src[0], IR_EXTRACT);
-    const struct ir_instr *high = amd_foldable(s, instr->src[1], IR_EXTRACT);
+    const struct ir_instr *product = ir_find_wide_product(&s->ir, s->at);
+    ir_value pair = ir_find_packed_vector(&s->ir, s->at);
 
-    if (product) {
+    if (product && s->divergent[s->at]) {
         multiply_add(s, product, mach_constant64(s->mach, 0));
-    } else if (low && high && low->src[0] == high->src[0] && low->index == 0 && high->index == 1 &&
-               amd_def(s, low->src[0])->components == 2) {
-        s->values[s->at].whole = s->values[low->src[0]].whole;
-        s->values[s->at].words = s->values[low->src[0]].words;
+    } else if (pair) {
+        s->values[s->at].whole = s->values[pair].whole;
+        s->values[s->at].words = s->values[pair].words;
     } else {
         amd_define_pair(s, s->at, amd_value(s, instr->src[0]), amd_value(s, instr->src[1]));
     }
