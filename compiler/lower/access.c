@@ -132,8 +132,10 @@ static unsigned load_words(const struct cutter *c, unsigned position)
     }
 
     /* Where there is no load of three words, the fourth is within the same aligned 16 bytes. */
+    bool is_device_memory =
+        c->access.space == IR_SPACE_BUFFER || c->access.space == IR_SPACE_GLOBAL;
     if (wanted == 3 && vector_words(c, position, 3) < 3 && vector_words(c, position, 4) == 4 &&
-        c->access.space == IR_SPACE_BUFFER && !(c->access.flags & IR_VOLATILE))
+        is_device_memory && !(c->access.flags & IR_VOLATILE))
         return 4;
 
     unsigned words = vector_words(c, position, wanted);
