@@ -6,3 +6,5 @@ test(
   executable('test_isa_llvm', 'test_isa_llvm.c', 'isa_samples.c', dependencies: hw_test_deps),
   kwargs: tap,
 )
+
+executable('list_nv_code', 'list_nv_code.c', 'nv_samples.c', dependencies: hw_dep)

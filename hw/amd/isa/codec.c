@@ -435,7 +435,7 @@ __attribute__((flatten)) unsigned amd_encode(const struct amd_instr *instr, unsi
     const struct amd_op_info *info = &amd_op_infos[instr->op];
     bool promoted = instr->form == AMD_FORM_VOP3;
     enum amd_encoding encoding = promoted ? AMD_ENC_VOP3 : info->encoding;
-    struct codec codec = {.encoding = true, .bits = signatures[encoding].match};
+    struct codec codec = {.encoding = true, .bits = {signatures[encoding].match}};
 
     struct amd_operand_dwords dwords = amd_operand_dwords(instr, wave_size);
     refuse(&codec, amd_check_operands(instr, &dwords));
@@ -451,9 +451,9 @@ __attribute__((flatten)) unsigned amd_encode(const struct amd_instr *instr, unsi
         return fail(reason, codec.error);
 
     unsigned length = dwords_before_literal(encoding, instr->form);
-    words[0] = (uint32_t)codec.bits;
+    words[0] = (uint32_t)codec.bits[0];
     if (length == 2)
-        words[1] = codec.bits >> 32;
+        words[1] = codec.bits[0] >> 32;
     if (has_literal)
         words[length++] = instr->literal;
 
@@ -541,7 +541,7 @@ static const char *identify(struct codec *codec, enum amd_encoding encoding,
     if (encoding == AMD_ENC_COUNT)
         return "unknown encoding";
 
-    codec->known = signatures[encoding].mask;
+    codec->known[0] = signatures[encoding].mask;
     unsigned number = opcode_field(codec, encoding, 0);
     instr->op = encoding == AMD_ENC_VOP3 ? find_vop3_op(number) : find_op(encoding, number);
     if (instr->op == AMD_OP_NONE)
@@ -561,7 +561,7 @@ unsigned amd_decode(const uint32_t *words, size_t word_count, unsigned wave_size
         return fail(reason, truncated);
 
     enum amd_encoding encoding = find_encoding(words[0]);
-    struct codec codec = {.bits = words[0] | (word_count > 1 ? (uint64_t)words[1] << 32 : 0)};
+    struct codec codec = {.bits = {words[0] | (word_count > 1 ? (uint64_t)words[1] << 32 : 0)}};
     const char *unknown = identify(&codec, encoding, instr);
     if (unknown)
         return fail(reason, unknown);
@@ -571,7 +571,7 @@ unsigned amd_decode(const uint32_t *words, size_t word_count, unsigned wave_size
         return fail(reason, truncated);
 
     layout(&codec, instr, encoding);
-    if (codec.bits & ~codec.known & low_bits(32 * length))
+    if (codec.bits[0] & ~codec.known[0] & low_bits(32 * length))
         return fail(reason, "reserved or unsupported bits are set");
 
     struct amd_operand_dwords dwords = amd_operand_dwords(instr, wave_size);

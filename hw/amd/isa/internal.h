@@ -3,6 +3,7 @@
 #define HW_AMD_ISA_INTERNAL_H
 
 #include "hw/amd/isa/isa.h"
+#include "hw/instr_text.h"
 
 /* An encoding's opcodes by hardware number, with AMD_OP_NONE in the gaps. */
 struct amd_op_index {
@@ -28,17 +29,9 @@ const char *amd_check_operands(const struct amd_instr *instr,
 const char *amd_check_selectors(const struct amd_instr *instr);
 const char *amd_check_modifiers(const struct amd_instr *instr);
 
-/* Text that grows in a buffer of AMD_MAX_INSTR_TEXT_B. */
-struct amd_text {
-    char *characters;
-    size_t length;
-};
-
-void amd_append(struct amd_text *text, const char *format, ...) PRINTF_LIKE(2, 3);
-
 /* The immediates that LLVM writes symbolically. */
-void amd_append_immediate(struct amd_text *text, const struct amd_instr *instr);
-void amd_append_swizzle(struct amd_text *text, unsigned pattern);
-void amd_append_buffer_format(struct amd_text *text, unsigned format);
+void amd_append_immediate(struct instr_text *text, const struct amd_instr *instr);
+void amd_append_swizzle(struct instr_text *text, unsigned pattern);
+void amd_append_buffer_format(struct instr_text *text, unsigned format);
 
 #endif

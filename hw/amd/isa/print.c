@@ -1,47 +1,31 @@
 /* Instructions as text, in the syntax of LLVM's assembler. */
 #include "hw/amd/isa/internal.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 /* The format of MTBUF that LLVM leaves out. */
 #define DEFAULT_BUFFER_FORMAT 1
 
 struct printer {
-    struct amd_text text;
+    struct instr_text text;
     const struct amd_instr *instr;
     const struct amd_op_info *info;
     struct amd_operand_dwords dwords;
-    unsigned operand_count;
 };
-
-void amd_append(struct amd_text *text, const char *format, ...)
-{
-    size_t room_B = AMD_MAX_INSTR_TEXT_B - text->length;
-    va_list arguments;
-
-    va_start(arguments, format);
-    size_t length = vsnprintf(text->characters + text->length, room_B, format, arguments);
-    va_end(arguments);
-
-    text->length += MIN(length, room_B - 1);
-}
 
 static void append_if(struct printer *printer, bool condition, const char *words)
 {
     if (condition)
-        amd_append(&printer->text, "%s", words);
+        instr_append(&printer->text, "%s", words);
 }
 
 /* ---- Operands ---- */
 
-static void append_registers(struct amd_text *text, const char *file, unsigned first,
+static void append_registers(struct instr_text *text, const char *file, unsigned first,
                              unsigned count)
 {
     if (count == 1)
-        amd_append(text, "%s%u", file, first);
+        instr_append(text, "%s%u", file, first);
     else
-        amd_append(text, "%s[%u:%u]", file, first, first + count - 1);
+        instr_append(text, "%s[%u:%u]", file, first, first + count - 1);
 }
 
 static const char *special_name(unsigned reg, unsigned dwords)
@@ -84,7 +68,7 @@ static const char *special_name(unsigned reg, unsigned dwords)
 
 static void append_operand(struct printer *printer, unsigned reg, unsigned dwords)
 {
-    struct amd_text *text = &printer->text;
+    struct instr_text *text = &printer->text;
 
     if (amd_reg_is_vgpr(reg))
         append_registers(text, "v", reg - AMD_REG_VGPR0, dwords);
@@ -93,23 +77,18 @@ static void append_operand(struct printer *printer, unsigned reg, unsigned dword
     else if (reg >= AMD_REG_TTMP0 && reg < AMD_REG_M0)
         append_registers(text, "ttmp", reg - AMD_REG_TTMP0, dwords);
     else if (reg >= AMD_REG_INT_0 && reg <= AMD_REG_INT_MINUS_16)
-        amd_append(text, "%d", (int32_t)amd_inline_constant_bits(reg, AMD_TYPE_I32));
+        instr_append(text, "%d", (int32_t)amd_inline_constant_bits(reg, AMD_TYPE_I32));
     else if (reg == AMD_REG_LITERAL)
-        amd_append(text, "0x%x", printer->instr->literal);
+        instr_append(text, "0x%x", printer->instr->literal);
     else
-        amd_append(text, "%s", special_name(reg, dwords));
-}
-
-static void begin_operand(struct printer *printer)
-{
-    amd_append(&printer->text, "%s", printer->operand_count++ ? ", " : " ");
+        instr_append(text, "%s", special_name(reg, dwords));
 }
 
 /* The next operand, if the instruction has it. */
 static void print_operand(struct printer *printer, unsigned reg, unsigned dwords)
 {
     if (dwords) {
-        begin_operand(printer);
+        instr_begin_operand(&printer->text);
         append_operand(printer, reg, dwords);
     }
 }
@@ -124,8 +103,8 @@ static void print_source_or_off(struct printer *printer, unsigned source)
     if (printer->dwords.src[source]) {
         print_source(printer, source);
     } else {
-        begin_operand(printer);
-        amd_append(&printer->text, "off");
+        instr_begin_operand(&printer->text);
+        instr_append(&printer->text, "off");
     }
 }
 
@@ -145,7 +124,7 @@ static void print_modified_source(struct printer *printer, unsigned source)
     /* A minus sign would become part of a constant. */
     bool neg_call = neg && !abs && (amd_reg_is_inline_constant(reg) || reg == AMD_REG_LITERAL);
 
-    begin_operand(printer);
+    instr_begin_operand(&printer->text);
     append_if(printer, neg, neg_call ? "neg(" : "-");
     append_if(printer, sext, "sext(");
     append_if(printer, abs, "|");
@@ -157,9 +136,9 @@ static void print_modified_source(struct printer *printer, unsigned source)
 
 static void print_bit_list(struct printer *printer, const char *name, unsigned bits, unsigned count)
 {
-    amd_append(&printer->text, " %s:[", name);
+    instr_append(&printer->text, " %s:[", name);
     for (unsigned i = 0; i < count; i++)
-        amd_append(&printer->text, "%u%s", (bits >> i) & 1, i + 1 < count ? "," : "]");
+        instr_append(&printer->text, "%u%s", (bits >> i) & 1, i + 1 < count ? "," : "]");
 }
 
 static void print_vop3p_modifiers(struct printer *printer)
@@ -198,22 +177,22 @@ static void print_sdwa(struct printer *printer)
     const struct amd_sdwa *sdwa = &printer->instr->sdwa;
 
     if (printer->info->encoding != AMD_ENC_VOPC) {
-        amd_append(&printer->text, " dst_sel:%s dst_unused:UNUSED_%s", parts[sdwa->dst_sel],
-                   unused[sdwa->dst_unused]);
+        instr_append(&printer->text, " dst_sel:%s dst_unused:UNUSED_%s", parts[sdwa->dst_sel],
+                     unused[sdwa->dst_unused]);
     }
 
     for (unsigned i = 0; i < MIN(printer->info->source_count, 2); i++)
-        amd_append(&printer->text, " src%u_sel:%s", i, parts[sdwa->src_sel[i]]);
+        instr_append(&printer->text, " src%u_sel:%s", i, parts[sdwa->src_sel[i]]);
 }
 
 static void print_lanes(struct printer *printer, const char *name, unsigned lane_bits)
 {
     unsigned count = 1U << lane_bits;
 
-    amd_append(&printer->text, " %s:[", name);
+    instr_append(&printer->text, " %s:[", name);
     for (unsigned i = 0; i < count; i++) {
         unsigned lane = (printer->instr->dpp.control >> (i * lane_bits)) % count;
-        amd_append(&printer->text, "%u%s", lane, i + 1 < count ? "," : "]");
+        instr_append(&printer->text, "%u%s", lane, i + 1 < count ? "," : "]");
     }
 }
 
@@ -229,13 +208,13 @@ static void print_dpp16(struct printer *printer)
     if (dpp->control < AMD_DPP_ROW_SHL)
         print_lanes(printer, "quad_perm", 2);
     else if (dpp->control == AMD_DPP_ROW_MIRROR)
-        amd_append(&printer->text, " row_mirror");
+        instr_append(&printer->text, " row_mirror");
     else if (dpp->control == AMD_DPP_ROW_HALF_MIRROR)
-        amd_append(&printer->text, " row_half_mirror");
+        instr_append(&printer->text, " row_half_mirror");
     else
-        amd_append(&printer->text, " %s:%u", names[dpp->control / 16], dpp->control % 16);
+        instr_append(&printer->text, " %s:%u", names[dpp->control / 16], dpp->control % 16);
 
-    amd_append(&printer->text, " row_mask:0x%x bank_mask:0x%x", dpp->row_mask, dpp->bank_mask);
+    instr_append(&printer->text, " row_mask:0x%x bank_mask:0x%x", dpp->row_mask, dpp->bank_mask);
     append_if(printer, dpp->bound_ctrl, " bound_ctrl:1");
 }
 
@@ -278,7 +257,7 @@ static void print_with_immediate(struct printer *printer)
         print_source(printer, 0);
 
     if (printer->info->flags & AMD_OP_IMMEDIATE || instr->immediate) {
-        begin_operand(printer);
+        instr_begin_operand(&printer->text);
         amd_append_immediate(&printer->text, instr);
     }
 
@@ -291,7 +270,7 @@ static void print_with_immediate(struct printer *printer)
 static void print_offset(struct printer *printer, const char *name, int32_t offset)
 {
     if (offset)
-        amd_append(&printer->text, " %s:%d", name, offset);
+        instr_append(&printer->text, " %s:%d", name, offset);
 }
 
 static void print_cache_policy(struct printer *printer)
@@ -318,8 +297,8 @@ static void print_smem(struct printer *printer)
         print_source(printer, AMD_SRC_SOFFSET);
 
     if (offset) {
-        amd_append(&printer->text, "%s%s0x%x", has_soffset ? " offset:" : ", ",
-                   offset < 0 ? "-" : "", offset < 0 ? -offset : offset);
+        instr_append(&printer->text, "%s%s0x%x", has_soffset ? " offset:" : ", ",
+                     offset < 0 ? "-" : "", offset < 0 ? -offset : offset);
     }
 
     print_cache_policy(printer);
@@ -334,7 +313,7 @@ static void print_ds(struct printer *printer)
         print_source(printer, i);
 
     if (instr->op == AMD_DS_SWIZZLE_B32 && instr->memory.offset) {
-        amd_append(&printer->text, " offset:");
+        instr_append(&printer->text, " offset:");
         amd_append_swizzle(&printer->text, instr->memory.offset);
     } else if (printer->info->flags & AMD_OP_PAIR) {
         print_offset(printer, "offset0", instr->memory.offset);
@@ -363,7 +342,7 @@ static void print_buffer(struct printer *printer)
     print_source(printer, AMD_SRC_SOFFSET);
 
     if (printer->info->encoding == AMD_ENC_MTBUF && instr->memory.format != DEFAULT_BUFFER_FORMAT) {
-        amd_append(&printer->text, " format:");
+        instr_append(&printer->text, " format:");
         amd_append_buffer_format(&printer->text, instr->memory.format);
     }
 
@@ -396,14 +375,14 @@ static const char *form_suffix(const struct amd_instr *instr)
 size_t amd_print(const struct amd_instr *instr, unsigned wave_size, char text[AMD_MAX_INSTR_TEXT_B])
 {
     struct printer printer = {
-        .text = {.characters = text},
+        .text = {.characters = text, .capacity_B = AMD_MAX_INSTR_TEXT_B},
         .instr = instr,
         .info = &amd_op_infos[instr->op],
         .dwords = amd_operand_dwords(instr, wave_size),
     };
     enum amd_encoding encoding = printer.info->encoding;
 
-    amd_append(&printer.text, "%s%s", printer.info->name, form_suffix(instr));
+    instr_append(&printer.text, "%s%s", printer.info->name, form_suffix(instr));
 
     if (encoding == AMD_ENC_SOPK || encoding == AMD_ENC_SOPP)
         print_with_immediate(&printer);

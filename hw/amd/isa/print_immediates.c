@@ -6,7 +6,7 @@
 /* LLVM writes greater numbers in hexadecimal. */
 #define LARGEST_DECIMAL 64
 
-static void append_waitcnt(struct amd_text *text, uint16_t immediate)
+static void append_waitcnt(struct instr_text *text, uint16_t immediate)
 {
     struct amd_waitcnt counts = amd_waitcnt_unpack(immediate);
     const struct {
@@ -20,7 +20,7 @@ static void append_waitcnt(struct amd_text *text, uint16_t immediate)
     };
 
     if (amd_waitcnt_pack(counts) != immediate) {
-        amd_append(text, "0x%x", immediate);
+        instr_append(text, "0x%x", immediate);
         return;
     }
 
@@ -28,13 +28,13 @@ static void append_waitcnt(struct amd_text *text, uint16_t immediate)
     const char *separator = "";
     for (unsigned i = 0; i < ARRAY_LENGTH(counters); i++) {
         if (counters[i].waits || !waits) {
-            amd_append(text, "%s%s(%u)", separator, counters[i].name, counters[i].count);
+            instr_append(text, "%s%s(%u)", separator, counters[i].name, counters[i].count);
             separator = " ";
         }
     }
 }
 
-static void append_hwreg(struct amd_text *text, uint16_t immediate)
+static void append_hwreg(struct instr_text *text, uint16_t immediate)
 {
 #define NAME(id) [AMD_HWREG_##id] = #id
     static const char *const names[] = {
@@ -47,14 +47,14 @@ static void append_hwreg(struct amd_text *text, uint16_t immediate)
     struct amd_hwreg field = amd_hwreg_unpack(immediate);
 
     if (field.id < ARRAY_LENGTH(names) && names[field.id])
-        amd_append(text, "hwreg(HW_REG_%s", names[field.id]);
+        instr_append(text, "hwreg(HW_REG_%s", names[field.id]);
     else
-        amd_append(text, "hwreg(%u", field.id);
+        instr_append(text, "hwreg(%u", field.id);
 
     if (field.first_bit != 0 || field.bit_count != 32)
-        amd_append(text, ", %u, %u", field.first_bit, field.bit_count);
+        instr_append(text, ", %u, %u", field.first_bit, field.bit_count);
 
-    amd_append(text, ")");
+    instr_append(text, ")");
 }
 
 static bool is_decimal(const struct amd_instr *instr)
@@ -68,7 +68,7 @@ static bool is_decimal(const struct amd_instr *instr)
     return !always_hexadecimal && instr->immediate <= LARGEST_DECIMAL;
 }
 
-void amd_append_immediate(struct amd_text *text, const struct amd_instr *instr)
+void amd_append_immediate(struct instr_text *text, const struct amd_instr *instr)
 {
     switch (instr->op) {
     case AMD_S_WAITCNT:
@@ -80,7 +80,7 @@ void amd_append_immediate(struct amd_text *text, const struct amd_instr *instr)
         append_hwreg(text, instr->immediate);
         break;
     default:
-        amd_append(text, is_decimal(instr) ? "%u" : "0x%x", instr->immediate);
+        instr_append(text, is_decimal(instr) ? "%u" : "0x%x", instr->immediate);
         break;
     }
 }
@@ -92,7 +92,7 @@ enum {
     SWIZZLE_LANES = 1 << SWIZZLE_MASK_BITS,
 };
 
-static void append_swizzle_masks(struct amd_text *text, unsigned pattern)
+static void append_swizzle_masks(struct instr_text *text, unsigned pattern)
 {
     unsigned and_mask = pattern % SWIZZLE_LANES;
     unsigned or_mask = (pattern >> SWIZZLE_MASK_BITS) % SWIZZLE_LANES;
@@ -100,38 +100,38 @@ static void append_swizzle_masks(struct amd_text *text, unsigned pattern)
     unsigned group = SWIZZLE_LANES - and_mask;
 
     if ((or_mask & and_mask) || (xor_mask & ~and_mask)) {
-        amd_append(text, "%u", pattern);
+        instr_append(text, "%u", pattern);
     } else if (group == 1 && is_power_of_two(xor_mask)) {
-        amd_append(text, "swizzle(SWAP,%u)", xor_mask);
+        instr_append(text, "swizzle(SWAP,%u)", xor_mask);
     } else if (group == 1 && xor_mask && is_power_of_two(xor_mask + 1)) {
-        amd_append(text, "swizzle(REVERSE,%u)", xor_mask + 1);
+        instr_append(text, "swizzle(REVERSE,%u)", xor_mask + 1);
     } else if (group > 1 && is_power_of_two(group) && !xor_mask) {
-        amd_append(text, "swizzle(BROADCAST,%u,%u)", group, or_mask);
+        instr_append(text, "swizzle(BROADCAST,%u,%u)", group, or_mask);
     } else {
-        amd_append(text, "swizzle(BITMASK_PERM,\"");
+        instr_append(text, "swizzle(BITMASK_PERM,\"");
         for (unsigned bit = SWIZZLE_LANES / 2; bit; bit /= 2) {
             char kept = xor_mask & bit ? 'i' : 'p';
             char forced = or_mask & bit ? '1' : '0';
-            amd_append(text, "%c", and_mask & bit ? kept : forced);
+            instr_append(text, "%c", and_mask & bit ? kept : forced);
         }
-        amd_append(text, "\")");
+        instr_append(text, "\")");
     }
 }
 
-void amd_append_swizzle(struct amd_text *text, unsigned pattern)
+void amd_append_swizzle(struct instr_text *text, unsigned pattern)
 {
     if (pattern < SWIZZLE_QUAD_PERM) {
         append_swizzle_masks(text, pattern);
     } else if (pattern - SWIZZLE_QUAD_PERM <= UINT8_MAX) {
-        amd_append(text, "swizzle(QUAD_PERM,%u,%u,%u,%u)", pattern % 4, (pattern >> 2) % 4,
-                   (pattern >> 4) % 4, (pattern >> 6) % 4);
+        instr_append(text, "swizzle(QUAD_PERM,%u,%u,%u,%u)", pattern % 4, (pattern >> 2) % 4,
+                     (pattern >> 4) % 4, (pattern >> 6) % 4);
     } else {
-        amd_append(text, "%u", pattern);
+        instr_append(text, "%u", pattern);
     }
 }
 
 /* Formats are numbered from 1, layout by layout, each with a run of the numeric kinds. */
-void amd_append_buffer_format(struct amd_text *text, unsigned format)
+void amd_append_buffer_format(struct instr_text *text, unsigned format)
 {
     enum kind {
         UNORM,
@@ -160,11 +160,11 @@ void amd_append_buffer_format(struct amd_text *text, unsigned format)
     for (unsigned i = 0; i < ARRAY_LENGTH(layouts); i++) {
         for (unsigned kind = layouts[i].first; kind <= layouts[i].last; kind++) {
             if (number++ == format) {
-                amd_append(text, "[BUF_FMT_%s_%s]", layouts[i].name, kinds[kind]);
+                instr_append(text, "[BUF_FMT_%s_%s]", layouts[i].name, kinds[kind]);
                 return;
             }
         }
     }
 
-    amd_append(text, format ? "%u" : "[BUF_FMT_INVALID]", format);
+    instr_append(text, format ? "%u" : "[BUF_FMT_INVALID]", format);
 }

@@ -54,7 +54,7 @@ const struct nv_op_info nv_op_infos[NV_OP_COUNT] = {
     [NV_I2F] = {"I2F", 0, 0},
     [NV_I2FP] = {"I2FP", 0, 86},
     [NV_FRND] = {"FRND", 0, 0},
-    [NV_F2FP] = {"F2FP", 0, 0},
+    [NV_F2FP] = {"F2FP", 0, 86},
     [NV_MOV] = {"MOV", UNIFORM, 0},
     [NV_SEL] = {"SEL", UNIFORM, 0},
     [NV_PLOP3] = {"PLOP3", UNIFORM, 0},
@@ -94,6 +94,7 @@ const struct nv_op_info nv_op_infos[NV_OP_COUNT] = {
     [NV_WARPSYNC] = {"WARPSYNC", NV_OP_CONTROL, 0},
     [NV_BAR] = {"BAR", NV_OP_FENCE | NV_OP_CONTROL, 0},
     [NV_DEPBAR] = {"DEPBAR", 0, 0},
+    [NV_ENDCOLLECTIVE] = {"ENDCOLLECTIVE", NV_OP_CONTROL, 90},
     [NV_YIELD] = {"YIELD", NV_OP_CONTROL, 0},
     [NV_NOP] = {"NOP", 0, 0},
 };

@@ -68,7 +68,8 @@ enum nv_op {
     NV_I2F,  /* round */
     NV_I2FP, /* I2F of 32 bits, with a fixed latency; round: EVEN or ZERO; from sm_86 */
     NV_FRND, /* to a whole number; type and src_type are the same; round, FTZ */
-    NV_F2FP, /* d = f16(a) in the high half and f16(b) in the low one; round: EVEN or ZERO */
+    NV_F2FP, /* d = f16(a) in the high half and f16(b) in the low one; round: EVEN or ZERO; from
+                sm_86 */
 
     /* Moves and predicates. */
     NV_MOV,   /* U  d = a */
@@ -116,6 +117,7 @@ enum nv_op {
     NV_WARPSYNC, /* waits for the threads in mask a. sm_90 has a GPR, or no a for all. */
     NV_BAR,      /* waits for the workgroup at barrier `function`; DEFER_BLOCKING */
     NV_DEPBAR, /* waits until scoreboard `function` counts at most `shift`, and for those in lut */
+    NV_ENDCOLLECTIVE, /* ends what WARPSYNC with COLLECTIVE began; sm_90 */
     NV_YIELD,
     NV_NOP,
 
@@ -147,6 +149,7 @@ enum nv_flag {
     NV_SC = 1 << 21, /* sequentially consistent */
     NV_CLEAR = 1 << 22,
     NV_DEFER_BLOCKING = 1 << 23,
+    NV_COLLECTIVE = 1 << 24, /* WARPSYNC: the threads run as one up to the target; sm_90 */
 };
 
 /* Untyped loads and stores of 32 and 64 bits have U32 and U64. */
