@@ -13,6 +13,12 @@
 /* Leaves room for the constructs that later passes add. */
 #define MAX_FRAMES (IR_MAX_NESTING - 64)
 
+/* One of the values that select a case. */
+struct literal {
+    uint64_t value;
+    const struct literal *next;
+};
+
 /* What the walk knows of a block, in one call of its function. */
 struct spv_visit {
     const struct spv_block *block; /* NULL for the function's return */
@@ -30,7 +36,16 @@ struct spv_visit {
 
     /* It starts a case that is yet to be emitted, of the switch that merges at `case_of`. */
     const struct spv_visit *case_of;
-    ir_var enters_case;
+    const struct literal *literals;
+    ir_var is_fallen_into;
+};
+
+/* An open switch. A case's condition is computed only when its turn comes, so that few are live. */
+struct case_row {
+    ir_value selector;
+    ir_value has_matched; /* one of the literals that have been tested so far */
+    const struct spv_visit *by_default;
+    struct spv_visit **cases; /* those that are left; ends with NULL */
 };
 
 enum frame_kind {
@@ -38,7 +53,7 @@ enum frame_kind {
     FRAME_BODY, /* the same, for the block around a loop's body */
     FRAME_THEN, /* `next` is the other side */
     FRAME_END,  /* a construct after which the path has ended */
-    FRAME_CASE, /* the if of a case, or the start of a switch; `cases` are those left */
+    FRAME_CASE, /* the if of a case, or the start of a switch */
 };
 
 struct spv_frame {
@@ -46,7 +61,7 @@ struct spv_frame {
     struct spv_visit *falls_to; /* where running off the frame's end leads */
     struct spv_visit *next;
     const struct spv_block *from;
-    struct spv_visit **cases; /* ends with NULL */
+    struct case_row *row;
     ir_label loop;
     uint32_t serial;
 };
@@ -194,7 +209,7 @@ static struct spv_visit *branch(struct walk *w, const struct spv_block *from, st
 
     take_edge(r, from, to);
     if (to->case_of) {
-        ir_set(r->b, to->enters_case, ir_const(r->b, 1, true));
+        ir_set(r->b, to->is_fallen_into, ir_const(r->b, 1, true));
         return NULL;
     }
     if (!to->is_exit)
@@ -301,38 +316,52 @@ static void open_loop(struct walk *w, struct spv_visit *header)
 
 /* Switches. */
 
-/* Adds a target of the current switch, to be entered under a condition. Returns whether it is a
- * case that was not yet known. */
-static bool add_case(struct walk *w, const struct spv_block *from, struct spv_visit *target,
-                     ir_value condition)
+static ir_value test_literals(struct spv_reader *r, struct case_row *row,
+                              const struct literal *literals)
+{
+    struct ir_builder *b = r->b;
+    ir_value matches = ir_const(b, 1, false);
+    for (const struct literal *literal = literals; literal; literal = literal->next)
+        matches = ir_op2(b, IR_IOR, matches, ir_op_const(b, IR_IEQ, row->selector, literal->value));
+
+    row->has_matched = ir_op2(b, IR_IOR, row->has_matched, matches);
+    return matches;
+}
+
+static ir_value test_default(struct spv_reader *r, struct case_row *row)
+{
+    for (struct spv_visit **left = row->cases; *left; left++)
+        test_literals(r, row, (*left)->literals);
+    return ir_op1(r->b, IR_INOT, row->has_matched);
+}
+
+/* A target of a switch that is no case, but its merge block or the way out of an outer construct.
+ */
+static void leave_switch(struct walk *w, const struct spv_block *from, struct spv_visit *target,
+                         ir_value condition)
+{
+    if (target != falls_to(w)) {
+        ir_begin_if(w->r->b, condition);
+        branch(w, from, target);
+        ir_end(w->r->b);
+    } else if (!target->is_reached) {
+        take_edge(w->r, from, target);
+    }
+}
+
+/* Returns whether the case was not yet known. */
+static bool add_case(struct walk *w, const struct spv_block *from, struct spv_visit *target)
 {
     struct ir_builder *b = w->r->b;
-    const struct spv_visit *merge = falls_to(w);
-    if (target->case_of == merge) {
-        ir_value either = ir_op2(b, IR_IOR, ir_get(b, target->enters_case), condition);
-        ir_set(b, target->enters_case, either);
+    if (target->case_of == falls_to(w))
         return false;
-    }
-
-    if (target == merge) {
-        if (!target->is_reached)
-            take_edge(w->r, from, target);
-        return false;
-    }
-
-    if (target->is_exit) {
-        ir_begin_if(b, condition);
-        branch(w, from, target);
-        ir_end(b);
-        return false;
-    }
-
     if (target->is_emitted || target->case_of)
         spv_fail(w->r, "the branch to %%%u is not structured", target->block->id);
+
     take_edge(w->r, from, target);
-    target->case_of = merge;
-    target->enters_case = ir_new_var(b, 1);
-    ir_set(b, target->enters_case, condition);
+    target->case_of = falls_to(w);
+    target->is_fallen_into = ir_new_var(b, 1);
+    ir_set(b, target->is_fallen_into, ir_const(b, 1, false));
     return true;
 }
 
@@ -374,49 +403,72 @@ static void place_default(struct walk *w, struct spv_visit **cases, uint32_t cou
     cases[place] = by_default;
 }
 
+/* Reads the literals and targets of the current switch. Returns how many cases they make. */
+static uint32_t read_cases(struct walk *w, const struct spv_block *from, struct case_row *row)
+{
+    struct spv_reader *r = w->r;
+    uint32_t literal_words = divide_round_up(ir_bits(r->b, row->selector), 32);
+    uint32_t count = 0;
+
+    for (uint32_t at = 2; at < r->instr.count; at += literal_words + 1) {
+        struct spv_visit *target = target_operand(w, at + literal_words);
+        struct literal *literal = ARENA_NEW(r->arena, struct literal, 1);
+        literal->value = spv_word(r, at);
+        if (literal_words > 1)
+            literal->value |= (uint64_t)spv_word(r, at + 1) << 32;
+
+        if (target->is_exit) {
+            leave_switch(w, from, target, test_literals(r, row, literal));
+            continue;
+        }
+
+        if (add_case(w, from, target))
+            row->cases[count++] = target;
+        literal->next = target->literals;
+        target->literals = literal;
+    }
+    return count;
+}
+
 static void open_switch(struct walk *w, const struct spv_block *from)
 {
     struct spv_reader *r = w->r;
-    struct ir_builder *b = r->b;
     if ((r->words[from->merge] & SpvOpCodeMask) != SpvOpSelectionMerge)
         spv_fail(r, "there is no OpSelectionMerge before it");
-
-    struct spv_vector selector = spv_shaped_operand(r, 0, SPV_INT, 1, 0);
-    uint32_t literal_words = divide_round_up(selector.bits, 32);
-    struct spv_visit *by_default = target_operand(w, 1);
-    struct spv_visit **cases = ARENA_NEW(r->arena, struct spv_visit *, r->instr.count);
-    uint32_t count = 0;
     spv_charge(r, r->instr.count);
 
-    ir_value matches_none = ir_const(b, 1, true);
-    for (uint32_t at = 2; at < r->instr.count; at += literal_words + 1) {
-        struct spv_visit *target = target_operand(w, at + literal_words);
-        uint64_t literal = spv_word(r, at);
-        if (literal_words > 1)
-            literal |= (uint64_t)spv_word(r, at + 1) << 32;
+    struct case_row *row = ARENA_NEW(r->arena, struct case_row, 1);
+    row->selector = spv_shaped_operand(r, 0, SPV_INT, 1, 0).at[0];
+    row->has_matched = ir_const(r->b, 1, false);
+    row->cases = ARENA_NEW(r->arena, struct spv_visit *, r->instr.count);
 
-        ir_value matches = ir_op_const(b, IR_IEQ, selector.at[0], literal);
-        matches_none = ir_op2(b, IR_IAND, matches_none, ir_op1(b, IR_INOT, matches));
-        if (add_case(w, from, target, matches))
-            cases[count++] = target;
-    }
-
-    if (add_case(w, from, by_default, matches_none))
-        place_default(w, cases, count, by_default);
+    struct spv_visit *by_default = target_operand(w, 1);
+    uint32_t count = read_cases(w, from, row);
+    row->by_default = by_default;
+    if (by_default->is_exit)
+        leave_switch(w, from, by_default,
+                     by_default == falls_to(w) ? IR_NONE : test_default(r, row));
+    else if (add_case(w, from, by_default))
+        place_default(w, row->cases, count, by_default);
 
     /* The frame of a case closes an if, so the row starts with an empty one. */
-    ir_begin_if(b, ir_const(b, 1, true));
-    push_frame(w, (struct spv_frame){FRAME_CASE, falls_to(w), .cases = cases});
+    ir_begin_if(r->b, ir_const(r->b, 1, true));
+    push_frame(w, (struct spv_frame){FRAME_CASE, falls_to(w), .row = row});
 }
 
 static struct spv_visit *open_next_case(struct walk *w, struct spv_frame frame)
 {
-    struct spv_visit *next = *frame.cases++;
+    struct ir_builder *b = w->r->b;
+    struct spv_visit *next = *frame.row->cases++;
     if (!next)
         return NULL;
 
+    ir_value enters = test_literals(w->r, frame.row, next->literals);
+    if (next == frame.row->by_default)
+        enters = ir_op2(b, IR_IOR, enters, test_default(w->r, frame.row));
+
     next->case_of = NULL;
-    ir_begin_if(w->r->b, ir_get(w->r->b, next->enters_case));
+    ir_begin_if(b, ir_op2(b, IR_IOR, enters, ir_get(b, next->is_fallen_into)));
     push_frame(w, frame);
     return next;
 }

@@ -171,8 +171,11 @@ class Limits(unittest.TestCase):
             "%q = OpAccessChain %ptr %dst %0 %0\nOpStore %q %y",
         ]
         module = modules.from_assembly("\n".join(lines))
-        status, output, _ = modules.run(module, data=struct.pack("<I", 1234))
+        status, output, ir = modules.run(module, data=struct.pack("<I", 1234))
         self.assertEqual((status, output[:4]), (0, struct.pack("<I", 3702)))
+
+        # Comparisons that were all made first would each need a register.
+        self.assertLess(ir.index("\nif "), ir.rindex(" = ieq "))
 
 
 class Functions(unittest.TestCase):
