@@ -109,6 +109,14 @@ enum ir_space {
     IR_SPACE_COUNT,
 };
 
+/* The components of a buffer's descriptor; see compiler.h. */
+enum ir_descriptor_word {
+    IR_DESCRIPTOR_ADDRESS_LOW,
+    IR_DESCRIPTOR_ADDRESS_HIGH,
+    IR_DESCRIPTOR_SIZE,
+    IR_DESCRIPTOR_WORDS = COMPILER_BUFFER_DESCRIPTOR_B / sizeof(uint32_t),
+};
+
 enum ir_memory_source {
     IR_BASE,
     IR_OFFSET,

@@ -8,8 +8,8 @@
 static ir_value emit_address(struct ir_builder *b, ir_value descriptor)
 {
     unsigned high_bits = b->shader->compile->target->descriptor_address_bits - 32;
-    ir_value low = ir_extract(b, descriptor, DESCRIPTOR_ADDRESS_LOW);
-    ir_value high = ir_extract(b, descriptor, DESCRIPTOR_ADDRESS_HIGH);
+    ir_value low = ir_extract(b, descriptor, IR_DESCRIPTOR_ADDRESS_LOW);
+    ir_value high = ir_extract(b, descriptor, IR_DESCRIPTOR_ADDRESS_HIGH);
 
     if (high_bits < 32) {
         ir_value first_bit = ir_u32(b, 0);
@@ -34,7 +34,7 @@ static ir_value emit_is_inside(struct ir_builder *b, const struct ir_instr *acce
     uint32_t offset_align_B = offset_alignment(b->ranges.at, access->src[IR_OFFSET]);
     probe_B = (uint32_t)align_down(probe_B, MIN(offset_align_B, buffer_align_B));
 
-    ir_value buffer_B = ir_extract(b, access->src[IR_BASE], DESCRIPTOR_SIZE);
+    ir_value buffer_B = ir_extract(b, access->src[IR_BASE], IR_DESCRIPTOR_SIZE);
     if (!access->src[IR_OFFSET])
         return ir_op2(b, IR_ULT, ir_u32(b, probe_B), buffer_B);
 

@@ -105,13 +105,13 @@ void spv_assume_aligned(struct spv_reader *r, struct spv_pointer *pointer, uint3
 static ir_value descriptor_of(struct spv_reader *r, const struct spv_pointer *pointer)
 {
     if (pointer->descriptor) {
-        ir_value words[SPV_DESCRIPTOR_WORDS];
-        for (unsigned i = 0; i < SPV_DESCRIPTOR_WORDS; i++)
+        ir_value words[IR_DESCRIPTOR_WORDS];
+        for (unsigned i = 0; i < IR_DESCRIPTOR_WORDS; i++)
             words[i] = ir_reach(r->b, pointer->descriptor[i]);
-        return ir_vector(r->b, words, SPV_DESCRIPTOR_WORDS);
+        return ir_vector(r->b, words, IR_DESCRIPTOR_WORDS);
     }
 
-    struct ir_instr buffer = {.op = IR_BUFFER, .bits = 32, .components = SPV_DESCRIPTOR_WORDS};
+    struct ir_instr buffer = {.op = IR_BUFFER, .bits = 32, .components = IR_DESCRIPTOR_WORDS};
     buffer.src[0] = ir_reach(r->b, pointer->base);
     buffer.set = pointer->set;
     buffer.binding = pointer->binding;
@@ -127,7 +127,7 @@ static void flatten_descriptors(struct spv_reader *r, const struct spv_pointer *
             spv_select_descriptor(r, &buffer, ir_u32(r->b, i));
 
         ir_value descriptor = descriptor_of(r, &buffer);
-        for (unsigned word = 0; word < SPV_DESCRIPTOR_WORDS; word++)
+        for (unsigned word = 0; word < IR_DESCRIPTOR_WORDS; word++)
             *words++ = ir_extract(r->b, descriptor, word);
     }
 }
@@ -150,7 +150,7 @@ const ir_value *spv_flatten_pointer(struct spv_reader *r, const struct spv_point
     } else if (space == IR_SPACE_SHARED) {
         scalars[0] = ir_op_const(r->b, IR_IADD, spv_pointer_offset(r, pointer), 1);
     } else {
-        flatten_descriptors(r, pointer, scalars, type->scalars / SPV_DESCRIPTOR_WORDS);
+        flatten_descriptors(r, pointer, scalars, type->scalars / IR_DESCRIPTOR_WORDS);
         scalars[type->scalars - 1] = spv_pointer_offset(r, pointer);
     }
     return scalars;
@@ -162,13 +162,17 @@ struct ir_instr spv_access(struct spv_reader *r, const struct spv_pointer *point
     if (op != IR_LOAD && (pointer->space == IR_SPACE_ROOT || pointer->space == IR_SPACE_DATA))
         spv_fail(r, "the memory cannot be written");
 
-    /* Every layout aligns a scalar to its size, but a buffer's start only to a word. */
+    /* Every layout aligns a scalar to its size, but a buffer may start less well aligned. */
+    unsigned scalar_align_B = bits / 8;
+    if (pointer->space == IR_SPACE_BUFFER && op != IR_ATOMIC)
+        scalar_align_B = MIN(scalar_align_B, r->compile->target->buffer_align_B);
+
     unsigned align_B = MIN(pointer->align_B, alignment_of(pointer->constant));
     struct ir_instr access = {
         .op = op,
         .flags = op == IR_LOAD ? pointer->flags : pointer->flags & ~IR_REORDERABLE,
         .space = pointer->space,
-        .align_B = MAX(align_B, op == IR_ATOMIC ? bits / 8 : MIN(bits / 8, sizeof(uint32_t))),
+        .align_B = MAX(align_B, scalar_align_B),
     };
 
     if (pointer->space == IR_SPACE_GLOBAL) {
@@ -280,12 +284,12 @@ static const ir_value *choose_descriptor(struct spv_reader *r, const struct spv_
                                          ir_value index)
 {
     struct ir_builder *b = r->b;
-    ir_value *chosen = ARENA_RAW(r->arena, ir_value, SPV_DESCRIPTOR_WORDS);
+    ir_value *chosen = ARENA_RAW(r->arena, ir_value, IR_DESCRIPTOR_WORDS);
     const ir_value *words = pointer->descriptor;
     spv_charge(r, pointer->pointee->length);
     for (uint32_t i = 0; i < pointer->pointee->length; i++) {
         ir_value is_chosen = ir_op_const(b, IR_IEQ, index, i);
-        for (unsigned word = 0; word < SPV_DESCRIPTOR_WORDS; word++) {
+        for (unsigned word = 0; word < IR_DESCRIPTOR_WORDS; word++) {
             ir_value candidate = ir_reach(b, *words++);
             chosen[word] = i ? ir_select(b, is_chosen, candidate, chosen[word]) : candidate;
         }
@@ -410,7 +414,7 @@ static void emit_array_length(struct spv_reader *r)
         spv_fail(r, "the member is not an array");
 
     ir_value start = spv_pointer_offset(r, &pointer);
-    ir_value size = ir_extract(b, descriptor_of(r, &pointer), SPV_DESCRIPTOR_SIZE);
+    ir_value size = ir_extract(b, descriptor_of(r, &pointer), IR_DESCRIPTOR_SIZE);
     ir_value left = ir_op2(b, IR_ISUB, ir_op2(b, IR_UMAX, size, start), start);
     ir_value length = ir_op_const(b, IR_UDIV, left, spv_part_stride(r, &pointer));
     spv_define_scalar(r, ir_convert(b, IR_ZEXT, spv_numeric_result(r, SPV_INT)->bits, length));
@@ -434,7 +438,7 @@ static void emit_comparison(struct spv_reader *r)
     }
 
     ir_value equal = ir_op_const(b, IR_IEQ, distance, 0);
-    for (uint32_t i = 0; i < MIN(last, SPV_DESCRIPTOR_SIZE); i++) {
+    for (uint32_t i = 0; i < MIN(last, IR_DESCRIPTOR_SIZE); i++) {
         ir_value same = ir_op2(b, IR_IEQ, ir_reach(b, x.scalars[i]), ir_reach(b, y[i]));
         equal = ir_op2(b, IR_IAND, equal, same);
     }

@@ -10,13 +10,6 @@
 
 #define SPV_MAX_ALIGN_B 16
 
-enum spv_descriptor_word {
-    SPV_DESCRIPTOR_ADDRESS_LOW,
-    SPV_DESCRIPTOR_ADDRESS_HIGH,
-    SPV_DESCRIPTOR_SIZE,
-    SPV_DESCRIPTOR_WORDS = COMPILER_BUFFER_DESCRIPTOR_B / sizeof(uint32_t),
-};
-
 enum spv_place {
     SPV_IN_MEMORY,
     SPV_IN_DESCRIPTORS, /* an array of buffers, of which no element has been chosen */

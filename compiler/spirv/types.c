@@ -118,7 +118,7 @@ static void make_pointer(struct spv_type *type, uint32_t storage)
         break;
     case SpvStorageClassStorageBuffer:
     case SpvStorageClassUniform:
-        type->scalars = SPV_DESCRIPTOR_WORDS + 1;
+        type->scalars = IR_DESCRIPTOR_WORDS + 1;
         type->bits = 32;
         break;
     case SpvStorageClassWorkgroup:
@@ -140,7 +140,7 @@ static void read_pointer(struct spv_reader *r, struct spv_type *type)
     type->element = spv_type(r, spv_word(r, 1));
 
     if (spv_points_to_buffers(type)) {
-        uint64_t words = (uint64_t)type->element->length * SPV_DESCRIPTOR_WORDS;
+        uint64_t words = (uint64_t)type->element->length * IR_DESCRIPTOR_WORDS;
         type->scalars = words ? count_or_unsized(words + 1) : SPV_UNSIZED;
         type->natural_size_B = size_or_unsized((uint64_t)type->scalars * sizeof(uint32_t));
     }

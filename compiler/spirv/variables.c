@@ -10,9 +10,6 @@
 #define MAX_PRIVATE_B (1u << 20)
 #define MAX_DATA_B (1u << 24)
 
-/* What Vulkan promises of the start of a buffer or of the push constants. */
-#define BUFFER_ALIGN_B 4
-
 struct spv_table {
     uint32_t constant;
     const struct spv_type *type;
@@ -137,7 +134,6 @@ static void place_in_workgroup(struct spv_reader *r, struct spv_pointer *pointer
     struct ir_shader *shader = r->shader;
     const struct spv_type *type = pointer->pointee;
     pointer->space = IR_SPACE_SHARED;
-    pointer->align_B = SPV_MAX_ALIGN_B;
     pointer->is_explicit = r->has_workgroup_blocks;
 
     uint64_t end_B;
@@ -200,6 +196,7 @@ static void place_in_buffer(struct spv_reader *r, uint32_t id, struct spv_pointe
 
     pointer->place = pointer->pointee->kind == SPV_TYPE_ARRAY ? SPV_IN_DESCRIPTORS : SPV_IN_MEMORY;
     pointer->space = IR_SPACE_BUFFER;
+    pointer->align_B = MIN(r->compile->target->buffer_align_B, SPV_MAX_ALIGN_B);
     pointer->is_explicit = true;
     pointer->base = ir_u32(r->b, 0);
     pointer->set = set->value;
@@ -242,7 +239,7 @@ static unsigned access_flags(const struct spv_reader *r, uint32_t id)
 void spv_place_variable(struct spv_reader *r, uint32_t id)
 {
     const struct spv_id *entry = &r->ids[id];
-    struct spv_pointer pointer = {.pointee = entry->type->element, .align_B = BUFFER_ALIGN_B};
+    struct spv_pointer pointer = {.pointee = entry->type->element, .align_B = SPV_MAX_ALIGN_B};
     uint32_t storage = entry->type->storage;
     switch (storage) {
     case SpvStorageClassStorageBuffer:

@@ -34,6 +34,7 @@ static const struct target target = {
     .min_subgroup_size = 32,
     .max_workgroup_size = 1024,
     .max_shared_B = 65536,
+    .buffer_align_B = 16,
     .has_core_ids = true,
 };
 
