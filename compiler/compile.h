@@ -6,6 +6,7 @@
 #include "util/arena.h"
 
 #include <setjmp.h>
+#include <stdio.h>
 
 struct ir_shader;
 
@@ -13,7 +14,7 @@ struct ir_shader;
 struct target {
     /* Fills in the output from a shader that has been through postprocess. */
     void (*generate)(struct ir_shader *shader, struct compiler_output *output);
-    char *(*disassemble)(const struct compiler_info *info, const void *code);
+    void (*disassemble)(const struct compiler_info *info, const void *code, FILE *stream);
 
     uint32_t min_subgroup_size;
     uint32_t max_workgroup_size;

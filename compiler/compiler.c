@@ -43,13 +43,8 @@ static void run_stages(struct compile *compile, void *context)
     postprocess(shader);
     compile->target->generate(shader, output);
 
-    if (compile_has_debug(compile, COMPILER_DUMP_ASSEMBLY)) {
-        char *text = compile->target->disassemble(&output->info, output->code);
-        if (!text)
-            compile_fail_no_memory(compile);
-        fputs(text, stderr);
-        free(text);
-    }
+    if (compile_has_debug(compile, COMPILER_DUMP_ASSEMBLY))
+        compile->target->disassemble(&output->info, output->code, stderr);
 }
 
 enum compiler_result compiler_compile(const struct compiler_input *input,
@@ -71,5 +66,17 @@ enum compiler_result compiler_compile(const struct compiler_input *input,
 char *compiler_disassemble(enum compiler_isa isa, const struct compiler_info *info,
                            const void *code)
 {
-    return targets[isa]->disassemble(info, code);
+    char *text = NULL;
+    size_t text_B;
+    FILE *stream = open_memstream(&text, &text_B);
+    if (!stream)
+        return NULL;
+
+    targets[isa]->disassemble(info, code, stream);
+    bool failed = ferror(stream);
+    if (fclose(stream) || failed) {
+        free(text);
+        return NULL;
+    }
+    return text;
 }

@@ -148,6 +148,7 @@ struct compiler_amd_info {
 /* What the driver must set up to launch code on NVIDIA. `scratch_B` is the local memory of a
  * thread, of which the code uses the low part, and `shared_B` includes what the chip reserves. */
 struct compiler_nv_info {
+    uint32_t sm;          /* the chip's: 75, 86, 89 or 90 */
     uint32_t gprs;        /* with the two that the hardware keeps for itself */
     uint32_t barriers;    /* 1 if the code has a workgroup barrier */
     uint32_t root_read_B; /* how much of the root it reads, from the start */

@@ -21,6 +21,17 @@ static inline void bitset_remove(uint64_t *set, size_t index)
     set[index / 64] &= ~(UINT64_C(1) << index % 64);
 }
 
+/* Adds the members of `other`, and returns whether any were new. */
+static inline bool bitset_unite(uint64_t *set, const uint64_t *other, size_t word_count)
+{
+    uint64_t added = 0;
+    for (size_t i = 0; i < word_count; i++) {
+        added |= other[i] & ~set[i];
+        set[i] |= other[i];
+    }
+    return added;
+}
+
 /* The first member at or after `from`, or `size` if there is none. */
 static inline size_t bitset_next(const uint64_t *set, size_t from, size_t size)
 {

@@ -1,4 +1,4 @@
-/* Removes the branches and blocks that turn out to be needless once the copies are known. */
+/* Removes the branches that turn out to be needless once the copies are known. */
 #include "compiler/amd/passes.h"
 
 /* In arithmetic instructions. With no lane active an access still takes its turn in the queue, and
@@ -52,57 +52,5 @@ void amd_drop_short_skips(struct amd_program *program)
             successors->at[0] = successors->at[1];
             successors->count = 1;
         }
-    }
-}
-
-/* Sets, for each block, the first block with code that control comes to from its start. */
-static void lead_past_empty_blocks(struct mach_program *program, struct mach_block **targets)
-{
-    for (uint32_t b = program->blocks.count; b-- > 0;) {
-        struct mach_block *block = program->blocks.at[b];
-        struct mach_edges *successors = &block->successors[MACH_LINEAR];
-
-        for (uint32_t i = 0; i < successors->count; i++) {
-            if (successors->at[i]->index > b)
-                successors->at[i] = targets[successors->at[i]->index];
-        }
-        if (successors->count == 2 && successors->at[0] == successors->at[1]) {
-            block->instrs.count--;
-            successors->count = 1;
-        }
-
-        targets[b] = !block->instrs.count && successors->count ? successors->at[0] : block;
-    }
-}
-
-void amd_remove_empty_blocks(struct amd_program *program)
-{
-    struct mach_program *mach = &program->mach;
-    uint32_t block_count = mach->blocks.count;
-    struct mach_block **targets = ARENA_RAW(mach->arena, struct mach_block *, block_count);
-    lead_past_empty_blocks(mach, targets);
-
-    bool *is_reached = ARENA_NEW(mach->arena, bool, block_count);
-    ARRAY(struct mach_block *) pending = {0};
-    is_reached[0] = true;
-    *ARRAY_ADD(mach->arena, &pending) = mach->blocks.at[0];
-
-    while (pending.count) {
-        struct mach_edges *successors = &pending.at[--pending.count]->successors[MACH_LINEAR];
-
-        for (uint32_t i = 0; i < successors->count; i++) {
-            /* A loop's first block may be empty too. */
-            struct mach_block *to = successors->at[i] = targets[successors->at[i]->index];
-            if (!is_reached[to->index])
-                *ARRAY_ADD(mach->arena, &pending) = to;
-            is_reached[to->index] = true;
-        }
-    }
-
-    mach->blocks.count = 0;
-    for (uint32_t b = 0; b < block_count; b++) {
-        struct mach_block *block = mach->blocks.at[b];
-        if (is_reached[b])
-            mach_block_place(mach, block, block->loop_depth);
     }
 }

@@ -56,10 +56,8 @@ static void lower_move(struct amd_builder *b, const struct mach_instr *instr)
         } else if (i + 1 < count && emit_pair(b, step, steps[i + 1])) {
             i++;
         } else {
-            struct mach_operand source = step.kind == MACH_STEP_MOVE ? mach_register(step.from, 1)
-                                                                     : mach_constant(step.from);
             amd_build(b, amd_reg_is_vgpr(step.to) ? AMD_V_MOV_B32 : AMD_S_MOV_B32,
-                      AMD_LIST(mach_register(step.to, 1)), AMD_LIST(source));
+                      AMD_LIST(mach_register(step.to, 1)), AMD_LIST(mach_step_source(step)));
         }
     }
 }
@@ -139,7 +137,7 @@ static void lower_instr(struct amd_builder *b, struct mach_instr *instr,
         mach_append(&b->program->mach, b->list, instr);
     else if (instr->op < MACH_FIRST_OP)
         amd_expand(b, instr);
-    else if (instr->op == MACH_COPY || instr->op == MACH_COLLECT || instr->op == MACH_SPLIT)
+    else if (mach_is_move(instr))
         lower_move(b, instr);
     else if (instr->op == MACH_SPILL || instr->op == MACH_RELOAD)
         lower_spill(b, instr, areas);

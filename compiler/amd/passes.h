@@ -26,10 +26,7 @@ void amd_insert_waits(struct amd_program *program);
 /* Starts each run of loads with s_clause. */
 void amd_form_clauses(struct amd_program *program);
 
-/* Leads edges past empty blocks, and removes those. Only linear successors stay valid. */
-void amd_remove_empty_blocks(struct amd_program *program);
-
-/* Runs all of the above. */
+/* Runs all of the above, and removes empty blocks. */
 void amd_finish_program(struct amd_program *program, struct amd_spill_areas areas);
 
 /* Fills in the output's code, `instructions_B` and `instruction_count`. */

@@ -6,8 +6,6 @@
 #include "compiler/ir/ir.h"
 #include "compiler/mach/passes.h"
 
-#include <stdlib.h>
-
 /* The limits with COMPILER_FEW_REGISTERS. They leave room for the inputs, and for the widest scalar
  * load with its address. */
 #define FEW_SGPRS 24
@@ -26,18 +24,11 @@ struct back_end {
 
 static void select_instructions(struct back_end *be, bool uses_scratch)
 {
-    struct mach_program *mach = &be->program.mach;
-
     amd_program_init(&be->program, be->shader->compile, be->shader->subgroup_size);
     be->program.uses_scratch = uses_scratch;
     amd_select(&be->program, be->shader);
 
-    mach_split_edges(mach);
-    if (compile_has_debug(mach->compile, COMPILER_VALIDATE))
-        mach_validate(mach, "selection");
-    mach_remove_dead_code(mach);
-    mach_find_liveness(mach);
-    mach_after_pass(mach, "selection");
+    mach_prepare(&be->program.mach);
 }
 
 static uint32_t spill_vgpr_count(const struct amd_program *program)
@@ -107,8 +98,6 @@ static bool fit_in_registers(struct back_end *be)
         return false;
 
     mach_spill(mach, AMD_VGPR, be->limits[AMD_VGPR]);
-    if (mach->has_spilled)
-        mach_after_pass(mach, "spilling");
     return true;
 }
 
@@ -118,11 +107,7 @@ static struct amd_spill_areas allocate(struct back_end *be)
     struct amd_program *program = &be->program;
     struct mach_program *mach = &program->mach;
 
-    mach_allocate(mach, be->limits);
-    mach_after_pass(mach, "allocation");
-    if (compile_has_debug(mach->compile, COMPILER_VALIDATE))
-        mach_check_allocation(mach, be->limits);
-    mach_forward_parts(mach);
+    mach_assign_registers(mach, be->limits);
 
     uint32_t used = MAX(mach->used[AMD_VGPR], program->info.local_id_count);
     program->first_wave_vgpr = AMD_REG_VGPR0 + used;
@@ -169,7 +154,7 @@ void amd_finish_program(struct amd_program *program, struct amd_spill_areas area
     amd_simplify_exec(program);
     amd_insert_waits(program);
     amd_form_clauses(program);
-    amd_remove_empty_blocks(program);
+    mach_remove_empty_blocks(&program->mach);
     mach_after_pass(&program->mach, "lowering");
 }
 
@@ -191,14 +176,8 @@ static void generate(struct ir_shader *shader, struct compiler_output *output)
     describe(&be, areas, &output->info);
 }
 
-static char *disassemble(const struct compiler_info *info, const void *code)
+static void disassemble(const struct compiler_info *info, const void *code, FILE *stream)
 {
-    char *text = NULL;
-    size_t text_B;
-    FILE *stream = open_memstream(&text, &text_B);
-    if (!stream)
-        return NULL;
-
     const uint32_t *words = code;
     const uint32_t *end = words + info->instructions_B / 4;
     while (words < end) {
@@ -214,13 +193,6 @@ static char *disassemble(const struct compiler_info *info, const void *code)
             fprintf(stream, " %08x", *words++);
         fputc('\n', stream);
     }
-
-    bool failed = ferror(stream);
-    if (fclose(stream) || failed) {
-        free(text);
-        return NULL;
-    }
-    return text;
 }
 
 const struct target amd_gfx10_3_target = {

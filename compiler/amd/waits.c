@@ -228,17 +228,6 @@ static void replace_barrier(struct waiter *w, struct amd_builder *b, struct amd_
 
 /* ---- Blocks and edges ---- */
 
-/* Returns whether `set` grew. */
-static bool unite(uint64_t *set, const uint64_t *other, size_t word_count)
-{
-    uint64_t added = 0;
-    for (size_t i = 0; i < word_count; i++) {
-        added |= other[i] & ~set[i];
-        set[i] |= other[i];
-    }
-    return added;
-}
-
 static void follow_linear_edge(struct waiter *w, struct block_state *to)
 {
     struct outstanding *there = &to->outstanding;
@@ -257,7 +246,7 @@ static void follow_linear_edge(struct waiter *w, struct block_state *to)
         }
     }
 
-    to->is_stale |= unite(there->sgprs, w->now.sgprs, ARRAY_LENGTH(there->sgprs));
+    to->is_stale |= bitset_unite(there->sgprs, w->now.sgprs, ARRAY_LENGTH(there->sgprs));
     to->is_stale |= !to->is_reached || (w->now.has_stores && !there->has_stores);
     there->has_stores |= w->now.has_stores;
     to->is_reached = true;
@@ -280,8 +269,8 @@ static uint32_t leave_block(struct waiter *w, const struct mach_block *block)
             if (graph == MACH_LINEAR)
                 follow_linear_edge(w, to);
             else
-                to->is_stale |= unite(to->for_active_lanes, w->for_active_lanes,
-                                      ARRAY_LENGTH(to->for_active_lanes));
+                to->is_stale |= bitset_unite(to->for_active_lanes, w->for_active_lanes,
+                                             ARRAY_LENGTH(to->for_active_lanes));
             if (to->is_stale)
                 next = MIN(next, index);
         }

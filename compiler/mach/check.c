@@ -30,6 +30,8 @@ static symbol symbol_of(const struct mach_program *program, struct mach_operand 
     uint64_t value = operand.value;
     if (operand.kind == MACH_CONSTANT)
         value = (uint32_t)(mach_constant_bits(program, operand) >> 32 * word);
+    else if (operand.kind == MACH_BANK)
+        value = (uint64_t)operand.reg << 32 | (operand.value + 4 * word);
 
     unsigned part = operand.kind == MACH_TEMP ? word : 0;
     return (value * MACH_MAX_WORDS + part) << 8 | operand.kind;

@@ -14,9 +14,26 @@ struct tangle {
     uint32_t step_count;
 };
 
-/* Lists the words of one kind that an instruction really moves. Returns their number. */
+static struct mach_step word_step(const struct mach_program *program, unsigned to,
+                                  struct mach_operand source, unsigned word)
+{
+    struct mach_step step = {.kind = MACH_STEP_MOVE, .to = to, .from = source.reg + word};
+
+    if (source.kind == MACH_CONSTANT) {
+        step.kind = MACH_STEP_CONSTANT;
+        step.from = (uint32_t)(mach_constant_bits(program, source) >> 32 * word);
+    } else if (source.kind == MACH_BANK) {
+        step.kind = MACH_STEP_BANK;
+        step.bank = source.reg;
+        step.from = source.value + 4 * word;
+    }
+    return step;
+}
+
+/* Lists the words that an instruction really moves from registers, or else those that come from
+ * elsewhere. Returns their number. */
 static uint32_t list_words(const struct mach_program *program, const struct mach_instr *instr,
-                           enum mach_step_kind kind, struct mach_step *steps)
+                           bool from_registers, struct mach_step *steps)
 {
     const struct mach_operand *def = mach_defs(instr);
     unsigned def_word = 0;
@@ -24,8 +41,8 @@ static uint32_t list_words(const struct mach_program *program, const struct mach
 
     for (uint32_t s = 0; s < instr->source_count; s++) {
         struct mach_operand source = mach_sources(instr)[s];
-        bool is_wanted = source.kind != MACH_UNDEFINED &&
-                         (source.kind == MACH_CONSTANT) == (kind == MACH_STEP_CONSTANT);
+        bool is_wanted =
+            source.kind != MACH_UNDEFINED && mach_has_registers(source) == from_registers;
 
         for (unsigned word = 0; word < source.words; word++, def_word++) {
             while (def_word == def->words) {
@@ -35,10 +52,8 @@ static uint32_t list_words(const struct mach_program *program, const struct mach
             if (!is_wanted || def->kind == MACH_UNDEFINED || (def->flags & MACH_LAST_USE))
                 continue;
 
-            struct mach_step step = {kind, def->reg + def_word, source.reg + word};
-            if (kind == MACH_STEP_CONSTANT)
-                step.from = (uint32_t)(mach_constant_bits(program, source) >> 32 * word);
-            if (kind == MACH_STEP_CONSTANT || step.from != step.to)
+            struct mach_step step = word_step(program, def->reg + def_word, source, word);
+            if (!from_registers || step.from != step.to)
                 steps[count++] = step;
         }
     }
@@ -47,7 +62,8 @@ static uint32_t list_words(const struct mach_program *program, const struct mach
 
 static void add_step(struct tangle *t, enum mach_step_kind kind, unsigned to)
 {
-    t->steps[t->step_count++] = (struct mach_step){kind, to, t->source_of[to]};
+    t->steps[t->step_count++] =
+        (struct mach_step){.kind = kind, .to = to, .from = t->source_of[to]};
     t->source_of[to] = MACH_NO_REGISTER;
 }
 
@@ -95,11 +111,11 @@ uint32_t mach_sequence_copies(const struct mach_program *program, const struct m
                               struct mach_step steps[MACH_MAX_REGISTERS])
 {
     struct tangle t;
-    t.move_count = list_words(program, instr, MACH_STEP_MOVE, t.moves);
+    t.move_count = list_words(program, instr, true, t.moves);
     t.steps = steps;
     t.step_count = 0;
     untangle(&t);
 
     /* Constants read nothing, so they are safe at the end. */
-    return t.step_count + list_words(program, instr, MACH_STEP_CONSTANT, steps + t.step_count);
+    return t.step_count + list_words(program, instr, false, steps + t.step_count);
 }

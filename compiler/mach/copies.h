@@ -8,13 +8,22 @@ enum mach_step_kind {
     MACH_STEP_MOVE,
     MACH_STEP_SWAP,
     MACH_STEP_CONSTANT,
+    MACH_STEP_BANK,
 };
 
 struct mach_step {
-    uint16_t kind; /* enum mach_step_kind */
+    uint8_t kind; /* enum mach_step_kind */
+    uint8_t bank;
     uint16_t to;
-    uint32_t from; /* a register, or the constant */
+    uint32_t from; /* a register, the constant, or an offset in the bank */
 };
+
+static inline struct mach_operand mach_step_source(struct mach_step step)
+{
+    if (step.kind == MACH_STEP_BANK)
+        return mach_bank(step.bank, step.from, 1);
+    return step.kind == MACH_STEP_CONSTANT ? mach_constant(step.from) : mach_register(step.from, 1);
+}
 
 /* Fills in steps that, one after another, do what a MACH_COPY, MACH_COLLECT or MACH_SPLIT does at
  * once, and returns their number. Neighbouring registers stay neighbours where they can. */

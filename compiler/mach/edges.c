@@ -1,4 +1,4 @@
-/* Prepares the graphs for the other passes. */
+/* Gives edges blocks of their own for copies, and later removes the blocks that stayed empty. */
 #include "compiler/mach/internal.h"
 
 #define UNPLACED UINT32_MAX
@@ -66,4 +66,55 @@ void mach_split_edges(struct mach_program *program)
     }
 
     find_loops(program);
+}
+
+/* Sets, for each block, the first block with code that control comes to from its start. */
+static void lead_past_empty_blocks(struct mach_program *program, struct mach_block **targets)
+{
+    for (uint32_t b = program->blocks.count; b-- > 0;) {
+        struct mach_block *block = program->blocks.at[b];
+        struct mach_edges *successors = &block->successors[MACH_LINEAR];
+
+        for (uint32_t i = 0; i < successors->count; i++) {
+            if (successors->at[i]->index > b)
+                successors->at[i] = targets[successors->at[i]->index];
+        }
+        if (successors->count == 2 && successors->at[0] == successors->at[1]) {
+            block->instrs.count--;
+            successors->count = 1;
+        }
+
+        targets[b] = !block->instrs.count && successors->count ? successors->at[0] : block;
+    }
+}
+
+void mach_remove_empty_blocks(struct mach_program *program)
+{
+    uint32_t block_count = program->blocks.count;
+    struct mach_block **targets = ARENA_RAW(program->arena, struct mach_block *, block_count);
+    lead_past_empty_blocks(program, targets);
+
+    bool *is_reached = ARENA_NEW(program->arena, bool, block_count);
+    ARRAY(struct mach_block *) pending = {0};
+    is_reached[0] = true;
+    *ARRAY_ADD(program->arena, &pending) = program->blocks.at[0];
+
+    while (pending.count) {
+        struct mach_edges *successors = &pending.at[--pending.count]->successors[MACH_LINEAR];
+
+        for (uint32_t i = 0; i < successors->count; i++) {
+            /* A loop's first block may be empty too. */
+            struct mach_block *to = successors->at[i] = targets[successors->at[i]->index];
+            if (!is_reached[to->index])
+                *ARRAY_ADD(program->arena, &pending) = to;
+            is_reached[to->index] = true;
+        }
+    }
+
+    program->blocks.count = 0;
+    for (uint32_t b = 0; b < block_count; b++) {
+        struct mach_block *block = program->blocks.at[b];
+        if (is_reached[b])
+            mach_block_place(program, block, block->loop_depth);
+    }
 }

@@ -89,7 +89,7 @@ enum mach_op {
     /* The first instruction of the program. Its definitions already have their `reg`. */
     MACH_INPUT = MACH_FIRST_OP,
     /* Phis start a block. The sources, in the order of the predecessors in the graph of the
-     * result's file, are temps of that file, constants or undefined. */
+     * result's file, are temps of that file, constants, in a bank or undefined. */
     MACH_PHI,
     /* These three move words without looking at them. A source may be a constant, undefined, or of
      * a file that the target can copy from. Most of them cost nothing after allocation. */
@@ -102,7 +102,8 @@ enum mach_op {
     MACH_LOGICAL_START,
     MACH_LOGICAL_END,
 
-    /* From the spiller. The last source is a constant: the first word of the slot. */
+    /* From the spiller. The last source is a constant: the first word of the slot,
+     * which has the temp's alignment and footprint. */
     MACH_SPILL,
     MACH_RELOAD,
 };
@@ -257,6 +258,11 @@ static inline struct mach_operand mach_register(unsigned reg, unsigned words)
     return (struct mach_operand){.kind = MACH_REGISTER, .reg = reg, .words = words};
 }
 
+static inline struct mach_operand mach_bank(unsigned bank, uint32_t offset_B, unsigned words)
+{
+    return (struct mach_operand){.kind = MACH_BANK, .reg = bank, .value = offset_B, .words = words};
+}
+
 static inline struct mach_operand mach_temp_operand(const struct mach_program *program,
                                                     uint32_t temp)
 {
@@ -305,6 +311,11 @@ static inline struct mach_operand *mach_defs(const struct mach_instr *instr)
 static inline struct mach_operand *mach_sources(const struct mach_instr *instr)
 {
     return (struct mach_operand *)instr->operands + instr->def_count;
+}
+
+static inline bool mach_is_move(const struct mach_instr *instr)
+{
+    return instr->op == MACH_COPY || instr->op == MACH_COLLECT || instr->op == MACH_SPLIT;
 }
 
 static inline bool mach_is_load(const struct mach_instr *instr)

@@ -9,6 +9,7 @@ compiler_sources += files(
   'liveness.c',
   'mach.c',
   'next_use.c',
+  'passes.c',
   'print.c',
   'registers.c',
   'schedule.c',

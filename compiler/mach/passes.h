@@ -37,6 +37,18 @@ void mach_allocate(struct mach_program *program, const uint32_t *limits);
 /* Spares copies of the parts of vectors. The allocation cannot be checked afterwards. */
 void mach_forward_parts(struct mach_program *program);
 
+/* For a lowered program: leads edges past empty blocks, and removes the blocks that nothing then
+ * reaches. Only linear successors stay valid. */
+void mach_remove_empty_blocks(struct mach_program *program);
+
+/* ---- Runs of those passes, with the checks that the debug switches ask for ---- */
+
+/* From selection to liveness. */
+void mach_prepare(struct mach_program *program);
+
+/* Allocates, and forwards parts. */
+void mach_assign_registers(struct mach_program *program, const uint32_t *limits);
+
 /* ---- Checks, which fail the compile with a line that names the fault ---- */
 
 /* Follows values through registers, and checks that each source finds its temp on every path. */

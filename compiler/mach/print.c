@@ -105,14 +105,3 @@ void mach_print(const struct mach_program *program, FILE *stream)
             print_instr(program, block->instrs.at[i], stream);
     }
 }
-
-void mach_after_pass(const struct mach_program *program, const char *pass)
-{
-    if (compile_has_debug(program->compile, COMPILER_DUMP_MACHINE)) {
-        fprintf(stderr, "\n; machine IR after %s\n", pass);
-        mach_print(program, stderr);
-    }
-
-    if (compile_has_debug(program->compile, COMPILER_VALIDATE) && !program->is_allocated)
-        mach_validate(program, pass);
-}

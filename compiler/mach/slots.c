@@ -114,12 +114,14 @@ static void choose_slots(struct slot_finder *f)
             *ARRAY_ADD(program->arena, &free_slots[program->temps.at[ends->temp].words]) =
                 f->lifetimes[ends->temp].slot;
 
-        unsigned words = program->temps.at[start.temp].words;
+        const struct mach_temp *shape = &program->temps.at[start.temp];
+        unsigned words = shape->words;
         if (free_slots[words].count) {
             f->lifetimes[start.temp].slot = free_slots[words].at[--free_slots[words].count];
         } else {
-            f->lifetimes[start.temp].slot = program->spill_words[f->file];
-            program->spill_words[f->file] += words;
+            uint32_t slot = align_up(program->spill_words[f->file], shape->alignment);
+            f->lifetimes[start.temp].slot = slot;
+            program->spill_words[f->file] = slot + shape->footprint;
         }
     }
 }

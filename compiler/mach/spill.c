@@ -394,7 +394,7 @@ static bool is_in_memory(const struct spiller *s, const struct mach_instr *phi)
 static void store_phi_source(struct spiller *s, const struct mach_instr *phi,
                              struct mach_operand source, struct mach_list *code)
 {
-    if (source.kind == MACH_CONSTANT) {
+    if (source.kind != MACH_TEMP) {
         struct mach_instr *copy = mach_instr_create(s->program, MACH_COPY, 1, 1);
         mach_sources(copy)[0] = source;
         source = mach_new_temp(s->program, s->file, source.words);

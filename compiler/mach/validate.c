@@ -148,7 +148,7 @@ static void validate_block(struct validator *v)
 
         if (instr->op == MACH_PHI)
             validate_phi(v, instr);
-        else if (instr->op == MACH_COPY || instr->op == MACH_COLLECT || instr->op == MACH_SPLIT)
+        else if (mach_is_move(instr))
             validate_move(v, instr);
     }
 }

@@ -113,11 +113,10 @@ struct mach_instr *nv_build_move(struct nv_builder *b, enum mach_op op,
                                  const struct mach_operand *defs, unsigned def_count,
                                  const struct mach_operand *sources, unsigned source_count);
 
-/* c[bank][offset_B]. It is no source for the shared opcodes. A MOV of one is never spilled, but
- * done again. */
+/* c[bank][offset_B]. A MOV or a copy of one is never spilled, but done again. */
 static inline struct mach_operand nv_bank(unsigned bank, uint32_t offset_B, unsigned words)
 {
-    return (struct mach_operand){.kind = MACH_BANK, .reg = bank, .value = offset_B, .words = words};
+    return mach_bank(bank, offset_B, words);
 }
 
 static inline struct mach_operand nv_barrier(unsigned index)

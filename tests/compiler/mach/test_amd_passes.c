@@ -1,7 +1,6 @@
 /* The AMD passes that follow allocation, on small programs whose operands are registers. */
 #include "compiler/amd/occupancy.h"
 #include "compiler/amd/passes.h"
-#include "compiler/amd/target.h"
 #include "compiler/ir/ir.h"
 #include "compiler/mach/passes.h"
 #include "tests/harness/check.h"
@@ -90,7 +89,7 @@ static void expect(const char *lines)
 {
     struct compiler_output output = {0};
     finish("", &output);
-    char *text = amd_gfx10_3_target.disassemble(&output.info, output.code);
+    char *text = compiler_disassemble(COMPILER_ISA_GFX10_3, &output.info, output.code);
 
     char *to = text;
     for (const char *from = text; *from; from++) {

@@ -1,0 +1,134 @@
+/* Encodes the program: instructions, padding, then the constant data. */
+#include "compiler/mach/passes.h"
+#include "compiler/nv/passes.h"
+
+#include <stdlib.h>
+
+#define CACHE_LINE_B 128
+#define BANK_ALIGNMENT_B 256
+
+static struct nv_operand register_operand(unsigned reg)
+{
+    static const uint16_t firsts[] = {
+        [NV_FILE_GPR] = NV_REG_GPR0,         [NV_FILE_UGPR] = NV_REG_UGPR0,
+        [NV_FILE_PRED] = NV_REG_PRED0,       [NV_FILE_UPRED] = NV_REG_UPRED0,
+        [NV_FILE_BARRIER] = NV_REG_BARRIER0,
+    };
+
+    enum nv_file file = nv_file_of_reg(reg);
+    return nv_register(file, reg - firsts[file]);
+}
+
+static struct nv_operand constant_operand(const struct nv_program *program,
+                                          const struct mach_instr *instr, unsigned slot,
+                                          struct mach_operand constant)
+{
+    uint64_t bits = mach_constant_bits(&program->mach, constant);
+    bool uniform = nv_fields(instr)->uniform && instr->op != NV_VOTE;
+
+    if (slot >= NV_SRC_P0 || instr->op == NV_PLOP3) {
+        struct nv_operand predicate = nv_register(uniform ? NV_FILE_UPRED : NV_FILE_PRED, NV_PT);
+        predicate.neg = !bits;
+        return predicate;
+    }
+
+    if (!bits)
+        return uniform || slot == NV_SRC_BASE ? nv_register(NV_FILE_UGPR, NV_URZ)
+                                              : nv_register(NV_FILE_GPR, NV_RZ);
+
+    bool is_double = constant.words == 2 && instr->op != NV_IMAD_WIDE && instr->op != NV_IMAD_HI;
+    return nv_immediate(is_double ? bits >> 32 : bits);
+}
+
+static struct nv_operand source_operand(const struct nv_program *program,
+                                        const struct mach_instr *instr, unsigned slot,
+                                        struct mach_operand source)
+{
+    const struct nv_fields *fields = nv_fields(instr);
+    struct nv_operand operand;
+
+    if (source.kind == MACH_BANK)
+        operand = nv_constant(source.reg, source.value);
+    else if (source.kind == MACH_CONSTANT)
+        operand = constant_operand(program, instr, slot, source);
+    else
+        operand = register_operand(source.reg);
+
+    operand.neg ^= fields->neg >> slot & 1;
+    operand.abs = fields->abs >> slot & 1;
+    if (slot < ARRAY_LENGTH(fields->swizzles))
+        operand.swizzle = fields->swizzles[slot];
+    return operand;
+}
+
+static void encode(struct nv_program *program, const struct mach_instr *instr, uint32_t *words)
+{
+    const struct nv_fields *fields = nv_fields(instr);
+    const struct mach_operand *operand = instr->operands;
+    struct nv_instr encoded = {
+        .op = instr->op,
+        .uniform = fields->uniform,
+        .offset = fields->offset,
+        .modifiers = fields->modifiers,
+        .schedule = fields->schedule,
+    };
+
+    for (uint64_t slots = fields->def_slots; slots; operand++)
+        encoded.dst[take_lowest_bit(&slots)] = register_operand(operand->reg);
+
+    for (uint64_t slots = fields->source_slots & low_bits(NV_SLOT_OLD); slots; operand++) {
+        unsigned slot = take_lowest_bit(&slots);
+        *(slot == NV_SLOT_GUARD ? &encoded.guard : &encoded.src[slot]) =
+            source_operand(program, instr, slot, *operand);
+
+        if (operand->kind == MACH_BANK && operand->reg == COMPILER_NV_ROOT_BANK)
+            program->root_read_B = MAX(program->root_read_B, operand->value + 4 * operand->words);
+    }
+
+    const char *reason;
+    if (!nv_encode(&encoded, program->sm, words, &reason))
+        compile_fail(program->mach.compile, "cannot encode %s%s: %s", fields->uniform ? "U" : "",
+                     nv_op_infos[instr->op].name, reason);
+}
+
+static void encode_all(struct nv_program *program, struct mach_list *instrs, const void *data,
+                       size_t data_B, struct compiler_output *output)
+{
+    struct compiler_info *info = &output->info;
+    info->instruction_count = instrs->count;
+    info->instructions_B = instrs->count * NV_INSTR_SIZE_B;
+
+    size_t padded_B = align_up(info->instructions_B, data_B ? BANK_ALIGNMENT_B : CACHE_LINE_B);
+    while (instrs->count < padded_B / NV_INSTR_SIZE_B)
+        nv_build(&(struct nv_builder){program, instrs}, &(struct nv_template){.op = NV_NOP});
+
+    info->nv.data_bank_B = align_up(data_B, BANK_ALIGNMENT_B);
+    info->nv.data_offset_B = data_B ? padded_B : 0;
+    output->code_B = padded_B + info->nv.data_bank_B;
+    output->code = calloc(1, output->code_B);
+    if (!output->code)
+        compile_fail_no_memory(program->mach.compile);
+
+    for (uint32_t i = 0; i < instrs->count; i++) {
+        encode(program, instrs->at[i], (uint32_t *)output->code + (size_t)i * NV_INSTR_DWORDS);
+        info->nv.barriers |= instrs->at[i]->op == NV_BAR;
+    }
+    if (data_B)
+        memcpy((char *)output->code + padded_B, data, data_B);
+
+    info->nv.sm = program->sm;
+    info->nv.root_read_B = program->root_read_B;
+}
+
+void nv_emit_code(struct nv_program *program, struct nv_spill_areas areas, const void *data,
+                  size_t data_B, struct compiler_output *output)
+{
+    nv_lower(program, areas);
+    nv_simplify_branches(program);
+    nv_assign_scoreboards(program);
+    mach_after_pass(&program->mach, "lowering");
+
+    struct mach_list instrs = nv_lay_out(program);
+    nv_assign_stalls(program, &instrs);
+    encode_all(program, &instrs, data, data_B, output);
+}

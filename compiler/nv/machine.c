@@ -1,0 +1,182 @@
+/* NVIDIA's GPUs as the shared passes see them: register files, and the properties of instructions.
+ */
+#include "compiler/nv/passes.h"
+
+static void print_op(const struct mach_instr *instr, FILE *stream)
+{
+    const struct nv_fields *fields = nv_fields(instr);
+
+    fprintf(stream, "%s%s", fields->uniform ? "U" : "", nv_op_infos[instr->op].name);
+    if (fields->source_slots >> NV_SLOT_GUARD & 1)
+        fputs(".guarded", stream);
+    if (fields->neg | fields->abs)
+        fprintf(stream, ".neg%x.abs%x", fields->neg, fields->abs);
+    if (fields->offset)
+        fprintf(stream, "%+d", fields->offset);
+}
+
+static const struct mach_target target = {
+    .files =
+        {
+            [NV_GPRS] = {.prefix = "r", .graph = MACH_LINEAR, .alignment = 4, .first = NV_REG_GPR0},
+            [NV_UGPRS] =
+                {.prefix = "ur", .graph = MACH_LINEAR, .alignment = 4, .first = NV_REG_UGPR0},
+            [NV_PREDS] =
+                {.prefix = "p", .graph = MACH_LINEAR, .alignment = 1, .first = NV_REG_PRED0},
+            [NV_UPREDS] =
+                {.prefix = "up", .graph = MACH_LINEAR, .alignment = 1, .first = NV_REG_UPRED0},
+        },
+    .file_count = NV_MACH_FILE_COUNT,
+    .fields_B = sizeof(struct nv_fields),
+    .print_op = print_op,
+};
+
+void nv_program_init(struct nv_program *program, struct compile *compile, unsigned sm)
+{
+    *program = (struct nv_program){.sm = sm};
+    mach_program_init(&program->mach, compile, &target);
+}
+
+static void describe_access(struct mach_instr *instr)
+{
+    unsigned order = nv_fields(instr)->modifiers.order;
+    unsigned memory = nv_op_has(instr->op, NV_OP_GLOBAL)   ? MACH_GLOBAL_MEMORY
+                      : nv_op_has(instr->op, NV_OP_SHARED) ? MACH_SHARED_MEMORY
+                                                           : MACH_SCRATCH_MEMORY;
+
+    instr->latency = memory == MACH_SHARED_MEMORY ? MACH_LATENCY_SHARED : MACH_LATENCY_MEMORY;
+    if (nv_op_has(instr->op, NV_OP_LOAD))
+        instr->reads = memory;
+    if (nv_op_has(instr->op, NV_OP_STORE) || order >= NV_ORDER_STRONG)
+        instr->writes = memory;
+    if (order == NV_ORDER_CONSTANT)
+        instr->flags |= MACH_IS_REORDERABLE;
+}
+
+static bool reads_clock(const struct mach_instr *instr)
+{
+    unsigned special = nv_fields(instr)->modifiers.function;
+    return (instr->op == NV_S2R || instr->op == NV_CS2R) && special >= NV_SR_CLOCKLO &&
+           special <= NV_SR_GLOBALTIMERHI;
+}
+
+static void describe(struct mach_instr *instr)
+{
+    if (instr->op == NV_BRA) {
+        instr->flags = MACH_IS_BRANCH | MACH_IS_FIXED;
+    } else if (nv_op_has(instr->op, NV_OP_CONTROL) || reads_clock(instr)) {
+        instr->flags = MACH_IS_FIXED;
+    } else if (nv_op_has(instr->op, NV_OP_FENCE)) {
+        instr->writes = MACH_ALL_MEMORY;
+    } else if (nv_op_has(instr->op, NV_OP_LOAD | NV_OP_STORE)) {
+        describe_access(instr);
+    } else if (instr->op == NV_S2R || (instr->op == NV_LDC && !nv_fields(instr)->uniform)) {
+        instr->latency = MACH_LATENCY_CONSTANT;
+    } else if (nv_op_has(instr->op, NV_OP_CROSS_LANE)) {
+        instr->reads = MACH_ACTIVE_LANES;
+        instr->latency = instr->op == NV_SHFL ? MACH_LATENCY_SHARED : MACH_LATENCY_ARITHMETIC;
+    }
+}
+
+struct mach_instr *nv_build(struct nv_builder *b, const struct nv_template *from)
+{
+    struct mach_operand operands[NV_MAX_DSTS + NV_SLOT_OLD + 1];
+    unsigned count = 0;
+    struct nv_fields fields = {
+        .target = from->target,
+        .modifiers = from->modifiers,
+        .offset = from->offset,
+        .uniform = from->uniform,
+        .schedule = {.write_scoreboard = NV_NO_SCOREBOARD, .read_scoreboard = NV_NO_SCOREBOARD},
+    };
+
+    for (unsigned slot = 0; slot < NV_MAX_DSTS; slot++) {
+        if (from->dst[slot].kind != MACH_UNDEFINED) {
+            operands[count++] = from->dst[slot];
+            fields.def_slots |= 1U << slot;
+        }
+    }
+    unsigned def_count = count;
+
+    for (unsigned slot = 0; slot <= NV_SLOT_GUARD; slot++) {
+        const struct nv_input *input = slot == NV_SLOT_GUARD ? &from->guard : &from->src[slot];
+        if (input->value.kind == MACH_UNDEFINED)
+            continue;
+
+        operands[count++] = input->value;
+        fields.source_slots |= 1U << slot;
+        fields.neg |= input->neg << slot;
+        fields.abs |= input->abs << slot;
+        if (slot < ARRAY_LENGTH(fields.swizzles))
+            fields.swizzles[slot] = input->swizzle;
+    }
+
+    if (from->old.kind != MACH_UNDEFINED) {
+        operands[count++] = mach_with(from->old, MACH_TIED);
+        fields.source_slots |= 1U << NV_SLOT_OLD;
+    }
+
+    struct mach_instr *instr =
+        mach_instr_create(&b->program->mach, from->op, def_count, count - def_count);
+    memcpy(instr->operands, operands, count * sizeof(*operands));
+    *nv_fields(instr) = fields;
+    describe(instr);
+
+    mach_append(&b->program->mach, b->list, instr);
+    return instr;
+}
+
+struct mach_instr *nv_build_move(struct nv_builder *b, enum mach_op op,
+                                 const struct mach_operand *defs, unsigned def_count,
+                                 const struct mach_operand *sources, unsigned source_count)
+{
+    struct mach_instr *instr = mach_instr_create(&b->program->mach, op, def_count, source_count);
+
+    for (unsigned d = 0; d < def_count; d++)
+        mach_defs(instr)[d] = defs[d];
+    for (unsigned s = 0; s < source_count; s++)
+        mach_sources(instr)[s] = sources[s];
+
+    mach_append(&b->program->mach, b->list, instr);
+    return instr;
+}
+
+struct nv_template nv_template_of(const struct mach_instr *instr)
+{
+    const struct nv_fields *fields = nv_fields(instr);
+    const struct mach_operand *operand = instr->operands;
+    struct nv_template result = {
+        .op = instr->op,
+        .uniform = fields->uniform,
+        .offset = fields->offset,
+        .modifiers = fields->modifiers,
+        .target = fields->target,
+    };
+
+    for (uint64_t slots = fields->def_slots; slots;)
+        result.dst[take_lowest_bit(&slots)] = *operand++;
+
+    for (uint64_t slots = fields->source_slots; slots; operand++) {
+        unsigned slot = take_lowest_bit(&slots);
+        struct nv_input input = {
+            .value = *operand,
+            .neg = fields->neg >> slot & 1,
+            .abs = fields->abs >> slot & 1,
+            .swizzle = slot < ARRAY_LENGTH(fields->swizzles) ? fields->swizzles[slot] : 0,
+        };
+
+        if (slot == NV_SLOT_OLD)
+            result.old = *operand;
+        else if (slot == NV_SLOT_GUARD)
+            result.guard = input;
+        else
+            result.src[slot] = input;
+    }
+    return result;
+}
+
+bool nv_is_plain_branch(const struct mach_instr *instr)
+{
+    return instr->op == NV_BRA && nv_fields(instr)->source_slots == 1U << NV_SLOT_GUARD &&
+           nv_fields(instr)->modifiers.function == NV_BRANCH_PLAIN;
+}

@@ -1,0 +1,10 @@
+compiler_sources += files(
+  'branches.c',
+  'emit.c',
+  'lower.c',
+  'machine.c',
+  'occupancy.c',
+  'scoreboards.c',
+  'stalls.c',
+  'target.c',
+)

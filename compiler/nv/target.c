@@ -1,0 +1,185 @@
+/* The back end for Turing, Ampere, Ada and Hopper, as a list of passes. */
+#include "compiler/nv/target.h"
+
+#include "compiler/ir/ir.h"
+#include "compiler/mach/passes.h"
+#include "compiler/nv/occupancy.h"
+#include "compiler/nv/passes.h"
+
+#define WIDEST_TEMP 4
+#define LOCAL_ALIGNMENT_B 16
+
+/* The limits with COMPILER_FEW_REGISTERS. */
+#define FEW_GPRS 12
+#define FEW_PREDICATES 4
+
+/* The scheduler leaves these free, so that the allocator seldom has to move values. */
+#define SLACK_GPRS 2
+#define SLACK_UGPRS 8
+
+struct back_end {
+    const struct ir_shader *shader;
+    struct nv_program program;
+    uint32_t limits[MACH_MAX_FILES];
+};
+
+static void select_instructions(struct back_end *be, bool may_use_uniform)
+{
+    static const uint8_t sms[] = {
+        [COMPILER_ISA_SM75] = 75,
+        [COMPILER_ISA_SM86] = 86,
+        [COMPILER_ISA_SM89] = 89,
+        [COMPILER_ISA_SM90] = 90,
+    };
+    struct compile *compile = be->shader->compile;
+
+    nv_program_init(&be->program, compile, sms[compile->input->isa]);
+    be->program.may_use_uniform = may_use_uniform;
+    nv_select(&be->program, be->shader);
+    mach_prepare(&be->program.mach);
+}
+
+static uint32_t shared_size_B(const struct back_end *be)
+{
+    return be->shader->shared_B ? be->shader->shared_B + be->program.reserved_shared_B : 0;
+}
+
+/* The GPRs that a thread has besides those of temps. */
+static uint32_t reserved_gprs(const struct nv_program *program)
+{
+    return NV_HARDWARE_GPRS + divide_round_up(program->mach.spill_words[NV_PREDS], 32);
+}
+
+/* The limits that cost no warps beyond what a demand for this many GPRs costs. */
+static void choose_limits(struct back_end *be, uint32_t demand)
+{
+    const struct nv_program *program = &be->program;
+    uint32_t lanes = ir_workgroup_lanes(be->shader);
+    uint32_t reserved = reserved_gprs(program);
+
+    uint32_t warps = MIN(nv_warps_for_gprs(program->sm, align_up(demand, WIDEST_TEMP) + reserved),
+                         nv_warps_for_workgroups(program->sm, lanes, shared_size_B(be)));
+    uint32_t gprs = nv_gprs_for_warps(MAX(warps, divide_round_up(lanes, 32)));
+    if (gprs < reserved + FEW_GPRS)
+        compile_fail(program->mach.compile, "the shader keeps too many booleans at once");
+
+    bool few = compile_has_debug(program->mach.compile, COMPILER_FEW_REGISTERS);
+    be->limits[NV_GPRS] = few ? FEW_GPRS : align_down(gprs - reserved, WIDEST_TEMP);
+    be->limits[NV_UGPRS] = align_down(NV_SPARE_UGPR, WIDEST_TEMP);
+    be->limits[NV_PREDS] = few ? FEW_PREDICATES : NV_PT;
+    be->limits[NV_UPREDS] = NV_PT;
+}
+
+/* First for as many warps as the workgroups allow, then for latency with as many as came of that.
+ */
+static void schedule(struct back_end *be)
+{
+    struct mach_program *mach = &be->program.mach;
+
+    choose_limits(be, 0);
+    for (unsigned file = 0; file < NV_MACH_FILE_COUNT; file++)
+        mach_sink(mach, file, be->limits);
+
+    choose_limits(be, mach->demand[NV_GPRS]);
+    be->limits[NV_GPRS] -= SLACK_GPRS;
+    be->limits[NV_UGPRS] -= SLACK_UGPRS;
+    mach_schedule(mach, be->limits);
+    mach_after_pass(mach, "scheduling");
+}
+
+/* Returns false if the uniform temps do not fit. */
+static bool fit_in_registers(struct back_end *be)
+{
+    struct mach_program *mach = &be->program.mach;
+
+    if (!compile_has_debug(mach->compile, COMPILER_NO_SCHEDULE))
+        schedule(be);
+
+    choose_limits(be, mach->demand[NV_GPRS]);
+    if (mach->demand[NV_UGPRS] > be->limits[NV_UGPRS] ||
+        mach->demand[NV_UPREDS] > be->limits[NV_UPREDS])
+        return false;
+
+    /* Predicates go first, because they spill into GPRs. */
+    mach_spill(mach, NV_PREDS, be->limits[NV_PREDS]);
+    choose_limits(be, mach->demand[NV_GPRS]);
+    mach_spill(mach, NV_GPRS, be->limits[NV_GPRS]);
+    return true;
+}
+
+static void describe(const struct back_end *be, struct nv_spill_areas areas,
+                     struct compiler_info *info)
+{
+    const struct mach_program *mach = &be->program.mach;
+
+    memcpy(info->workgroup_size, be->shader->workgroup_size, sizeof(info->workgroup_size));
+    info->subgroup_size = be->shader->subgroup_size;
+    info->shared_B = shared_size_B(be);
+    info->scratch_B = align_up(areas.local_B + 4 * mach->spill_words[NV_GPRS], LOCAL_ALIGNMENT_B);
+    info->spilled_scalars = mach->spilled_temps[NV_PREDS];
+    info->spilled_vectors = mach->spilled_temps[NV_GPRS];
+
+    /* By the registers alone, as NVK counts them. */
+    info->nv.gprs = mach->used[NV_GPRS] + reserved_gprs(&be->program);
+    info->subgroups_per_core = nv_warps_for_gprs(be->program.sm, info->nv.gprs);
+}
+
+static void generate(struct ir_shader *shader, struct compiler_output *output)
+{
+    struct back_end be = {.shader = shader};
+    struct nv_program *program = &be.program;
+
+    select_instructions(&be, !compile_has_debug(shader->compile, COMPILER_FEW_REGISTERS));
+    while (!fit_in_registers(&be))
+        select_instructions(&be, false);
+    mach_assign_registers(&program->mach, be.limits);
+
+    struct nv_spill_areas areas = {
+        .first_gpr = NV_REG_GPR0 + program->mach.used[NV_GPRS],
+        .local_B = align_up(shader->scratch_B, LOCAL_ALIGNMENT_B),
+    };
+    nv_emit_code(program, areas, shader->data.at, program->reads_data_bank ? shader->data.count : 0,
+                 output);
+    describe(&be, areas, &output->info);
+}
+
+static void print_schedule(const struct nv_schedule *schedule, FILE *stream)
+{
+    fprintf(stream, " ; stall=%u", schedule->stall);
+    if (schedule->wait_mask)
+        fprintf(stream, " wait=0x%x", schedule->wait_mask);
+    if (schedule->write_scoreboard != NV_NO_SCOREBOARD)
+        fprintf(stream, " write=%u", schedule->write_scoreboard);
+    if (schedule->read_scoreboard != NV_NO_SCOREBOARD)
+        fprintf(stream, " read=%u", schedule->read_scoreboard);
+}
+
+static void disassemble(const struct compiler_info *info, const void *code, FILE *stream)
+{
+    for (uint32_t address_B = 0; address_B < info->instructions_B; address_B += NV_INSTR_SIZE_B) {
+        const uint32_t *words = (const uint32_t *)code + address_B / 4;
+        struct nv_instr instr;
+        const char *reason;
+        char line[NV_MAX_INSTR_TEXT_B];
+
+        bool is_valid = nv_decode(words, info->nv.sm, &instr, &reason);
+        if (is_valid)
+            nv_print(&instr, info->nv.sm, address_B, line);
+
+        fprintf(stream, "%-59s ; %08x %08x %08x %08x", is_valid ? line : reason, words[0], words[1],
+                words[2], words[3]);
+        if (is_valid)
+            print_schedule(&instr.schedule, stream);
+        fputc('\n', stream);
+    }
+}
+
+#define EVERY_CHIP                                                                                 \
+    .generate = generate, .disassemble = disassemble, .min_subgroup_size = 32,                     \
+    .max_workgroup_size = 1024, .max_shared_B = 48 * 1024, .indexed_registers_B = 128,             \
+    .min_global_offset_B = -(1 << 23), .max_global_offset_B = (1 << 23) - 1, .buffer_align_B = 16, \
+    .descriptor_address_bits = 64, .needs_natural_alignment = true, .has_guarded_access = true,    \
+    .has_float_pairs = true, .has_mixed_dot = true, .has_core_ids = true
+
+const struct target nv_turing_target = {EVERY_CHIP};
+const struct target nv_ampere_target = {EVERY_CHIP, .has_half_min_max = true};
