@@ -66,6 +66,7 @@ struct compiler_layout {
     /* Push constants start the root. */
     uint32_t push_constants_B;
     uint32_t group_count_offset_B; /* three words: the number of workgroups in the dispatch */
+    uint32_t group_base_offset_B;  /* three words: the id of its first workgroup */
     uint32_t root_B;
 };
 
@@ -113,7 +114,8 @@ struct compiler_input {
     bool subgroup_size_required;
 
     bool robust_buffer_access;
-    uint32_t debug; /* enum compiler_debug */
+    bool has_group_base; /* otherwise the base is taken to be zero */
+    uint32_t debug;      /* enum compiler_debug */
 };
 
 #define COMPILER_AMD_MAX_USER_SGPRS 16

@@ -16,12 +16,16 @@
 /* NVIDIA's own kernel driver need not have a DRM node. */
 #define NVIDIA_CONTROL_NODE "/dev/nvidiactl"
 
-static const struct winsys_backend *const backends[] = {&amdgpu_backend};
+static const struct winsys_backend *const backends[] = {&amdgpu_backend, &nouveau_backend};
 
 /* The first is the default. */
 static const struct setting_name models[] = {
     {"navi21", "AMD Radeon RX 6800"},
     {"vangogh", "AMD's chip in the Steam Deck"},
+    {"tu102", "NVIDIA GeForce RTX 2080 Ti"},
+    {"ga104", "NVIDIA GeForce RTX 3070"},
+    {"ad102", "NVIDIA GeForce RTX 4090"},
+    {"gh100", "NVIDIA H100"},
 };
 
 static int kernel_open(const char *path, int flags)

@@ -44,19 +44,19 @@ struct winsys_backend {
     void (*stop)(struct winsys_device *device);
     bool (*is_lost)(struct winsys_device *device);
 
-    /* Allocates pages and binds them to memory->range. */
+    /* Allocates pages and binds them to memory->range. Sets the map offset if they can be mapped.
+     */
     enum winsys_result (*create_memory)(struct winsys_device *device,
                                         enum winsys_placement placement, uint32_t flags,
                                         struct winsys_memory *memory);
     void (*destroy_memory)(struct winsys_device *device, const struct winsys_memory *memory);
-    enum winsys_result (*find_map_offset)(struct winsys_device *device,
-                                          const struct winsys_memory *memory, uint64_t *offset);
 
     /* Returns 0 or the errno. */
     int (*submit)(struct winsys_device *device, uint32_t queue, const struct winsys_job *job);
 };
 
 extern const struct winsys_backend amdgpu_backend;
+extern const struct winsys_backend nouveau_backend;
 
 /* Opens device->adapter.node as device->fd. */
 bool winsys_open_node(struct winsys_device *device);

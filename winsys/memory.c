@@ -48,14 +48,11 @@ enum winsys_result winsys_memory_map(struct winsys_device *device, struct winsys
 {
     if (memory->map)
         return WINSYS_SUCCESS;
-
-    uint64_t offset;
-    enum winsys_result result = device->adapter.backend->find_map_offset(device, memory, &offset);
-    if (result != WINSYS_SUCCESS)
-        return result;
+    if (!memory->map_offset)
+        return winsys_result_of(EPERM, "map device memory");
 
     void *map = device->adapter.calls->mmap(NULL, memory->range.size_B, PROT_READ | PROT_WRITE,
-                                            MAP_SHARED, device->fd, (off_t)offset);
+                                            MAP_SHARED, device->fd, (off_t)memory->map_offset);
     if (map == MAP_FAILED)
         return winsys_result_of(errno, "map memory");
 

@@ -29,7 +29,7 @@ struct winsys_pci_address {
 };
 
 struct winsys_adapter {
-    const char *chip; /* in lower case, such as "navi21" */
+    const char *chip; /* in lower case, such as "navi21"; it may stand for its relatives */
     uint32_t vendor_id;
     uint32_t device_id;
     struct winsys_pci_address pci; /* zero for a model */
@@ -100,6 +100,7 @@ struct winsys_memory {
     struct winsys_range range; /* whole pages */
     void *map;                 /* NULL unless mapped */
     uint32_t handle;           /* the kernel's */
+    uint64_t map_offset;       /* in the device's file; 0 if it cannot be mapped */
 };
 
 enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t size_B,

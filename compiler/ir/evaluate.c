@@ -42,6 +42,10 @@ static uint32_t system_value(const struct evaluator *e, const struct subgroup *s
     case IR_SYSTEM_GROUP_COUNT_Y:
     case IR_SYSTEM_GROUP_COUNT_Z:
         return e->launch->group_count[which - IR_SYSTEM_GROUP_COUNT_X];
+    case IR_SYSTEM_GROUP_BASE_X:
+    case IR_SYSTEM_GROUP_BASE_Y:
+    case IR_SYSTEM_GROUP_BASE_Z:
+        return 0;
     case IR_SYSTEM_LANE_ID:
         return lane;
 

@@ -155,9 +155,12 @@ enum ir_system_value {
     IR_SYSTEM_WORKGROUP_ID_X,
     IR_SYSTEM_WORKGROUP_ID_Y,
     IR_SYSTEM_WORKGROUP_ID_Z,
-    IR_SYSTEM_GROUP_COUNT_X, /* these three become loads from the root when descriptors are bound */
+    IR_SYSTEM_GROUP_COUNT_X, /* these six become loads from the root when descriptors are bound */
     IR_SYSTEM_GROUP_COUNT_Y,
     IR_SYSTEM_GROUP_COUNT_Z,
+    IR_SYSTEM_GROUP_BASE_X, /* which the workgroup id does not include */
+    IR_SYSTEM_GROUP_BASE_Y,
+    IR_SYSTEM_GROUP_BASE_Z,
     IR_SYSTEM_LANE_ID,
     IR_SYSTEM_SUBGROUP_ID,
     IR_SYSTEM_CORE_ID, /* these four need the target's has_core_ids; a core is an SM on NVIDIA */

@@ -104,5 +104,9 @@ ir_value lower_descriptors(struct ir_builder *b, const struct ir_instr *instr)
     uint32_t axis = instr->index - IR_SYSTEM_GROUP_COUNT_X;
     if (instr->op == IR_SYSTEM && axis < 3)
         return load_root(b, IR_NONE, layout_of(b)->group_count_offset_B + axis * WORD_B, 1);
+
+    axis = instr->index - IR_SYSTEM_GROUP_BASE_X;
+    if (instr->op == IR_SYSTEM && axis < 3)
+        return load_root(b, IR_NONE, layout_of(b)->group_base_offset_B + axis * WORD_B, 1);
     return IR_NONE;
 }

@@ -61,13 +61,21 @@ static ir_value add_local_id(struct ir_builder *b, ir_value outer, uint32_t axis
     return ir_op2(b, IR_IADD, first, ir_system(b, IR_SYSTEM_LOCAL_ID_X + axis));
 }
 
+static ir_value workgroup_id(struct ir_builder *b, uint32_t axis)
+{
+    ir_value id = ir_system(b, IR_SYSTEM_WORKGROUP_ID_X + axis);
+    if (!b->shader->compile->input->has_group_base)
+        return id;
+    return ir_op2(b, IR_IADD, id, ir_system(b, IR_SYSTEM_GROUP_BASE_X + axis));
+}
+
 ir_value spv_load_built_in(struct spv_reader *r, uint32_t built_in, uint32_t component)
 {
     struct ir_builder *b = r->b;
     const struct ir_shader *shader = r->shader;
     switch (built_in) {
     case SpvBuiltInGlobalInvocationId:
-        return add_local_id(b, ir_system(b, IR_SYSTEM_WORKGROUP_ID_X + component), component);
+        return add_local_id(b, workgroup_id(b, component), component);
     case SpvBuiltInLocalInvocationId:
         return ir_system(b, IR_SYSTEM_LOCAL_ID_X + component);
     case SpvBuiltInLocalInvocationIndex:
@@ -75,7 +83,7 @@ ir_value spv_load_built_in(struct spv_reader *r, uint32_t built_in, uint32_t com
     case SpvBuiltInNumWorkgroups:
         return ir_system(b, IR_SYSTEM_GROUP_COUNT_X + component);
     case SpvBuiltInWorkgroupId:
-        return ir_system(b, IR_SYSTEM_WORKGROUP_ID_X + component);
+        return workgroup_id(b, component);
     case SpvBuiltInWorkgroupSize:
         return ir_u32(b, shader->workgroup_size[component]);
     case SpvBuiltInDeviceIndex:

@@ -3,8 +3,8 @@
 enum {
     AXES = 3,
     DISPATCH_WORDS = 5, /* direct or indirect, and also a load of the group count */
-    MAX_DISPATCH_WORDS = AMD_LAUNCH_WORDS + AMD_SET_WORDS(COMPILER_AMD_MAX_USER_SGPRS) +
-                         AMD_SET_WORDS(AXES) + DISPATCH_WORDS,
+    MAX_DISPATCH_WORDS =
+        AMD_LAUNCH_WORDS + AMD_SET_WORDS(COMPILER_AMD_MAX_USER_SGPRS) + 2 * DISPATCH_WORDS,
 };
 
 /* The ring has a slot for every wave that the GPU can hold, unless that passes the budget. The
@@ -66,18 +66,10 @@ static uint32_t *write_user_data(struct command_buffer *commands, uint32_t *word
 static uint32_t *write_direct(const struct shader *shader, const struct dispatch *dispatch,
                               uint32_t *words)
 {
-    const uint32_t *base = dispatch->base;
-    uint32_t initiator = shader->launch.dispatch_word;
-    if (base[0] | base[1] | base[2])
-        words = amd_set_registers(words, COMPUTE_START_X, base, AXES);
-    else
-        initiator |= FLAG(COMPUTE_DISPATCH_INITIATOR__FORCE_START_AT_000);
-
-    /* The packet takes where the groups end, not how many there are. */
     *words++ = PM4_HEADER(IT_DISPATCH_DIRECT, 4) | FLAG(PM4_HEADER__SHADER_TYPE);
     for (unsigned axis = 0; axis < AXES; axis++)
-        *words++ = base[axis] + dispatch->count[axis];
-    *words++ = initiator;
+        *words++ = dispatch->count[axis];
+    *words++ = shader->launch.dispatch_word;
     return words;
 }
 
@@ -92,7 +84,7 @@ static uint32_t *write_indirect(const struct shader *shader, uint64_t address, u
 
     *words++ = PM4_HEADER(IT_DISPATCH_INDIRECT, 3) | FLAG(PM4_HEADER__SHADER_TYPE);
     words = amd_write_address(words, address);
-    *words++ = shader->launch.dispatch_word | FLAG(COMPUTE_DISPATCH_INITIATOR__FORCE_START_AT_000);
+    *words++ = shader->launch.dispatch_word;
     return words;
 }
 

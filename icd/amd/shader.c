@@ -69,6 +69,7 @@ void amd_prepare_shader(MAYBE_UNUSED const struct physical_device *physical, str
 
     shader->launch.group_count_slot = find_group_count(info);
     shader->launch.dispatch_word = FLAG(COMPUTE_DISPATCH_INITIATOR__COMPUTE_SHADER_EN) |
+                                   FLAG(COMPUTE_DISPATCH_INITIATOR__FORCE_START_AT_000) |
                                    FLAG(COMPUTE_DISPATCH_INITIATOR__ORDER_MODE) |
                                    FIELD(COMPUTE_DISPATCH_INITIATOR__CS_W32_EN, is_wave32(info));
 }

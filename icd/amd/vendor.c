@@ -11,9 +11,6 @@
 
 #define IB_MULTIPLE_WORDS 8
 
-/* The compiler widens small loads to whole words, so descriptors hold whole words. */
-#define BUFFER_ALIGNMENT_B 4
-
 /* The command processor's DMA is slow; below this, launching a shader is slower still. */
 #define SHADER_TRANSFER_B 4096
 
@@ -49,16 +46,11 @@ static void describe(struct physical_device *physical)
     properties->integerDotProductAccumulatingSaturating4x8BitPackedSignedAccelerated = true;
 }
 
-static struct buffer_descriptor describe_buffer(uint64_t address, uint32_t size_B)
-{
-    return (struct buffer_descriptor){address, align_up(size_B, BUFFER_ALIGNMENT_B),
-                                      BUFFER_DESCRIPTOR_WORD};
-}
-
 const struct vendor amd_vendor = {
     .id = AMD_PCI_VENDOR_ID,
     .name = "AMD",
-    .buffer_alignment_B = BUFFER_ALIGNMENT_B,
+    .buffer_descriptor_word = BUFFER_DESCRIPTOR_WORD,
+    .buffer_alignment_B = sizeof(uint32_t),
     .shader_transfer_B = SHADER_TRANSFER_B,
     .prefetch_B = PREFETCH_B,
     .max_subgroup_scratch_B = FIELD_MAX(COMPUTE_TMPRING_SIZE__WAVESIZE) * COMPUTE_SCRATCH_GRANULE_B,
@@ -66,7 +58,6 @@ const struct vendor amd_vendor = {
     .padding_word = PM4_NOP_PAD,
 
     .describe = describe,
-    .describe_buffer = describe_buffer,
     .prepare_shader = amd_prepare_shader,
     .list_statistics = amd_list_statistics,
     .scratch_ring_size = amd_scratch_ring_size,

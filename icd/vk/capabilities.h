@@ -17,7 +17,7 @@
 #define MAX_IMAGE_SIZE (1u << (MAX_IMAGE_LEVELS - 1))
 #define MAX_IMAGE_DEPTH 2048 /* or layers */
 
-/* A descriptor's size is rounded up, by less than this. */
+/* A shader may touch the whole aligned piece of this size in which a descriptor's range ends. */
 #define MAX_BUFFER_ALIGNMENT_B 16
 #define MAX_BUFFER_RANGE_B (UINT32_MAX - (MAX_BUFFER_ALIGNMENT_B - 1))
 

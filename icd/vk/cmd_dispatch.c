@@ -12,12 +12,27 @@ void command_buffer_dispatch(struct command_buffer *commands, const struct dispa
     commands->vendor->dispatch(commands, dispatch);
 }
 
+static void set_group_base(struct command_buffer *commands, uint32_t x, uint32_t y, uint32_t z)
+{
+    uint32_t *base = commands->root.group_base;
+    if (LIKELY(base[0] == x && base[1] == y && base[2] == z))
+        return;
+
+    base[0] = x;
+    base[1] = y;
+    base[2] = z;
+    commands->dirty |= DIRTY_ROOT;
+}
+
 void scoria_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y,
                             uint32_t base_z, uint32_t x, uint32_t y, uint32_t z)
 {
-    struct dispatch dispatch = {.base = {base_x, base_y, base_z}, .count = {x, y, z}};
+    struct command_buffer *commands = command_buffer_from_handle(handle);
+    struct dispatch dispatch = {.count = {x, y, z}};
+
+    set_group_base(commands, base_x, base_y, base_z);
     if (x && y && z)
-        command_buffer_dispatch(command_buffer_from_handle(handle), &dispatch);
+        command_buffer_dispatch(commands, &dispatch);
 }
 
 void scoria_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
@@ -27,6 +42,9 @@ void scoria_CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t
 
 void scoria_CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset_B)
 {
+    struct command_buffer *commands = command_buffer_from_handle(handle);
     struct dispatch dispatch = {.indirect_address = buffer_address(buffer, offset_B)};
-    command_buffer_dispatch(command_buffer_from_handle(handle), &dispatch);
+
+    set_group_base(commands, 0, 0, 0);
+    command_buffer_dispatch(commands, &dispatch);
 }

@@ -45,9 +45,13 @@ static struct buffer_descriptor describe_buffer(const struct vendor *vendor, con
     if (!info.buffer)
         return (struct buffer_descriptor){0};
 
+    /* The compiler widens small loads to whole words, so the range is whole words too. */
     uint64_t range_B = buffer_range(info.buffer, info.offset, info.range);
-    return vendor->describe_buffer(buffer_address(info.buffer, info.offset),
-                                   MIN(range_B, MAX_BUFFER_RANGE_B));
+    return (struct buffer_descriptor){
+        .address = buffer_address(info.buffer, info.offset),
+        .size_B = align_up(MIN(range_B, MAX_BUFFER_RANGE_B), sizeof(uint32_t)),
+        .vendor_word = vendor->buffer_descriptor_word,
+    };
 }
 
 void write_descriptor_entry(const struct vendor *vendor, const struct descriptor_storage *storage,

@@ -1,5 +1,6 @@
 #include "icd/vk/memory.h"
 
+#include "icd/vk/capabilities.h"
 #include "icd/vk/device.h"
 
 VkMemoryRequirements memory_requirements(VkDevice device, uint64_t size_B)

@@ -14,7 +14,7 @@
 #define HOST_COHERENT (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 #define HOST_CACHED (HOST_COHERENT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
 
-static const struct vendor *const vendors[] = {&amd_vendor};
+static const struct vendor *const vendors[] = {&amd_vendor, &nv_vendor};
 
 static uint32_t add_heap(struct physical_device *physical, uint64_t size_B, VkMemoryHeapFlags flags)
 {

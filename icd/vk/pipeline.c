@@ -111,6 +111,7 @@ static struct hash make_key(const struct request *request, struct hash code, str
         input->subgroup_size,
         input->subgroup_size_required,
         input->robust_buffer_access,
+        input->has_group_base,
         input->debug,
     };
     return hash_extend(hash_bytes(parts, sizeof(parts)), options, sizeof(options));
@@ -165,6 +166,7 @@ static VkResult build_shader(struct request *request, const VkComputePipelineCre
 
     input->layout = &layout->compiler;
     input->robust_buffer_access = needs_robust_access(request->device, info);
+    input->has_group_base = info->flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
     read_subgroup_size(&info->stage, input);
 
     struct hash code_hash;

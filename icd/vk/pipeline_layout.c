@@ -9,6 +9,7 @@ struct compiler_layout layout_without_sets(uint32_t push_constants_B)
         .address_high = WINSYS_WINDOW_HIGH,
         .push_constants_B = push_constants_B,
         .group_count_offset_B = offsetof(struct root, group_count),
+        .group_base_offset_B = offsetof(struct root, group_base),
         .root_B = sizeof(struct root),
     };
 }

@@ -16,6 +16,7 @@ struct shader {
     struct {
         uint32_t words[MAX_LAUNCH_WORDS]; /* the commands or the descriptor that launch it */
         uint32_t word_count;
+        const void *layout; /* of a descriptor */
         uint32_t dispatch_word;
         int32_t group_count_slot; /* where the shader takes it from, or -1 */
     } launch;

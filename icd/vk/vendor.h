@@ -4,7 +4,6 @@
 
 #include "compiler/compiler.h"
 #include "icd/vk/object.h"
-#include "icd/vk/root.h"
 
 struct command_buffer;
 struct physical_device;
@@ -28,7 +27,6 @@ enum barrier_flags {
 };
 
 struct dispatch {
-    uint32_t base[3];
     uint32_t count[3];
     uint64_t indirect_address; /* of the count, which it replaces unless it is 0 */
 };
@@ -51,9 +49,10 @@ struct vendor {
     uint32_t id; /* PCI's */
     const char *name;
 
-    uint32_t buffer_alignment_B; /* of a descriptor's address */
-    uint64_t shader_transfer_B;  /* from this size on, a shader copies faster than `copy` does */
-    uint32_t prefetch_B;         /* how far the GPU may read past code or descriptors */
+    uint32_t buffer_descriptor_word; /* the fourth; see compiler.h */
+    uint32_t buffer_alignment_B;     /* of a descriptor's address */
+    uint64_t shader_transfer_B; /* from this size on, a shader copies faster than `copy` does */
+    uint32_t prefetch_B;        /* how far the GPU may read past code or descriptors */
     uint32_t max_subgroup_scratch_B;
 
     /* A segment of commands is a multiple of this many words, padded with that one. */
@@ -62,8 +61,6 @@ struct vendor {
 
     /* Sets the ISA, and adds to the common extensions, features and properties. */
     void (*describe)(struct physical_device *physical);
-
-    struct buffer_descriptor (*describe_buffer)(uint64_t address, uint32_t size_B);
 
     /* Fills shader->launch, once the code has its address. */
     void (*prepare_shader)(const struct physical_device *physical, struct shader *shader);
@@ -97,5 +94,6 @@ struct vendor {
 };
 
 extern const struct vendor amd_vendor;
+extern const struct vendor nv_vendor;
 
 #endif

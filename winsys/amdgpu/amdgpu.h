@@ -20,8 +20,6 @@ enum winsys_result amdgpu_create_memory(struct winsys_device *device,
                                         enum winsys_placement placement, uint32_t flags,
                                         struct winsys_memory *memory);
 void amdgpu_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory);
-enum winsys_result amdgpu_find_map_offset(struct winsys_device *device,
-                                          const struct winsys_memory *memory, uint64_t *offset);
 
 int amdgpu_submit(struct winsys_device *device, uint32_t queue, const struct winsys_job *job);
 

@@ -105,6 +105,5 @@ const struct winsys_backend amdgpu_backend = {
     .is_lost = is_lost,
     .create_memory = amdgpu_create_memory,
     .destroy_memory = amdgpu_destroy_memory,
-    .find_map_offset = amdgpu_find_map_offset,
     .submit = amdgpu_submit,
 };

@@ -39,6 +39,14 @@ static int change_binding(struct winsys_device *device, const struct winsys_memo
     return winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_VA, &request);
 }
 
+static int find_map_offset(struct winsys_device *device, struct winsys_memory *memory)
+{
+    union drm_amdgpu_gem_mmap request = {.in.handle = memory->handle};
+    int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_MMAP, &request);
+    memory->map_offset = request.out.addr_ptr;
+    return error;
+}
+
 enum winsys_result amdgpu_create_memory(struct winsys_device *device,
                                         enum winsys_placement placement, uint32_t flags,
                                         struct winsys_memory *memory)
@@ -54,7 +62,10 @@ enum winsys_result amdgpu_create_memory(struct winsys_device *device,
         return winsys_allocation_result(error);
 
     memory->handle = request.out.handle;
-    error = change_binding(device, memory, AMDGPU_VA_OP_MAP, page_flags(flags));
+    if (placement != WINSYS_DEVICE)
+        error = find_map_offset(device, memory);
+    if (!error)
+        error = change_binding(device, memory, AMDGPU_VA_OP_MAP, page_flags(flags));
     if (error)
         winsys_close_memory(device, memory);
     return winsys_allocation_result(error);
@@ -64,13 +75,4 @@ void amdgpu_destroy_memory(struct winsys_device *device, const struct winsys_mem
 {
     change_binding(device, memory, AMDGPU_VA_OP_UNMAP, 0);
     winsys_close_memory(device, memory);
-}
-
-enum winsys_result amdgpu_find_map_offset(struct winsys_device *device,
-                                          const struct winsys_memory *memory, uint64_t *offset)
-{
-    union drm_amdgpu_gem_mmap request = {.in.handle = memory->handle};
-    int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_MMAP, &request);
-    *offset = request.out.addr_ptr;
-    return winsys_result_of(error, "map memory");
 }

@@ -1,0 +1,134 @@
+/* A dispatch is a QMD in memory, with a copy of the root behind it, and two methods that launch it.
+ * Nothing of it stays in the channel, so no state is ever dirty. */
+#include "icd/nv/nv.h"
+
+enum {
+    AXES = 3,
+    LAUNCH_WORDS = 3,
+    REFRESH_WORDS = 2,
+
+    /* The units in which local memory is given to a warp and to a TPC. */
+    WARP_SCRATCH_GRANULE_B = 0x200,
+    TPC_SCRATCH_GRANULE_B = 0x8000,
+
+    ANY_SM_COUNT = 0xff,
+};
+
+static const enum nv_qmd_field grid_fields[AXES] = {
+    NV_QMD_CTA_RASTER_WIDTH,
+    NV_QMD_CTA_RASTER_HEIGHT,
+    NV_QMD_CTA_RASTER_DEPTH,
+};
+
+/* Every warp that a TPC can hold has its own part of the ring. */
+static uint64_t tpc_scratch_size(const struct physical_device *physical, uint32_t subgroup_B)
+{
+    uint64_t warp_B = align_up(subgroup_B, WARP_SCRATCH_GRANULE_B);
+    return align_up(warp_B * nv_chip_of(physical)->warps_per_sm * NV_SMS_PER_TPC,
+                    TPC_SCRATCH_GRANULE_B);
+}
+
+uint64_t nv_scratch_ring_size(const struct physical_device *physical, uint32_t subgroup_B)
+{
+    return tpc_scratch_size(physical, subgroup_B) * (physical->adapter.core_count / NV_SMS_PER_TPC);
+}
+
+uint32_t *nv_write_scratch_setup(const struct physical_device *physical, uint32_t *words,
+                                 const struct scratch_ring *ring)
+{
+    if (!ring->size_B)
+        return words;
+
+    uint64_t tpc_B = tpc_scratch_size(physical, ring->subgroup_B);
+    words = NV_SEND(words, COMPUTE, NVC5C0_SET_SHADER_LOCAL_MEMORY_A, NV_HIGH_LOW(ring->address));
+    return NV_SEND(words, COMPUTE, NVC5C0_SET_SHADER_LOCAL_MEMORY_NON_THROTTLED_A,
+                   NV_HIGH_LOW(tpc_B), ANY_SM_COUNT);
+}
+
+/* Each of these fields starts a word, and nothing else in that word is used. */
+static unsigned grid_word(const struct nv_qmd_layout *layout, unsigned axis)
+{
+    return layout->places[grid_fields[axis]].bit / 32;
+}
+
+/* The address starts a pair of words, which it shares with the bank's size. The pair comes from the
+ * shader's copy, since reading the command buffer's memory may be slow. */
+static void set_root_address(const struct shader *shader, uint32_t *qmd, uint64_t address)
+{
+    const struct nv_qmd_layout *layout = shader->launch.layout;
+    const struct nv_qmd_place *place = &layout->places[NV_QMD_CONSTANT_BUFFER_ADDR];
+    unsigned word = (place->bit + COMPILER_NV_ROOT_BANK * place->stride) / 32;
+
+    uint64_t pair;
+    memcpy(&pair, &shader->launch.words[word], sizeof(pair));
+    pair |= address >> place->shift;
+    memcpy(&qmd[word], &pair, sizeof(pair));
+}
+
+/* Returns the QMD's address, or 0 after an error. */
+static uint64_t upload_qmd(struct command_buffer *commands, const uint32_t count[AXES])
+{
+    const struct shader *shader = commands->shader;
+    const struct nv_qmd_layout *layout = shader->launch.layout;
+    uint32_t root_B = shader->info.nv.root_read_B;
+
+    uint64_t address;
+    uint32_t *qmd = command_buffer_allocate(
+        commands, layout->size_B + align_up(root_B, NV_CONSTANT_BUFFER_ALIGNMENT_B),
+        NV_QMD_ALIGNMENT_B, &address);
+    if (!qmd)
+        return 0;
+
+    memcpy(qmd, shader->launch.words, layout->size_B);
+    set_root_address(shader, qmd, address + layout->size_B);
+    for (unsigned axis = 0; axis < AXES; axis++) {
+        qmd[grid_word(layout, axis)] = count[axis];
+        commands->root.group_count[axis] = count[axis];
+    }
+
+    memcpy((char *)qmd + layout->size_B, &commands->root, root_B);
+    return address;
+}
+
+/* The copy engine puts the size into the QMD and the root, whose cached copies must then go. */
+static void load_grid_size(struct command_buffer *commands, uint64_t qmd, uint64_t size)
+{
+    const struct shader *shader = commands->shader;
+    const struct nv_qmd_layout *layout = shader->launch.layout;
+
+    for (unsigned axis = 0; axis < AXES; axis++) {
+        uint64_t count = size + axis * sizeof(uint32_t);
+        uint32_t in_root_B = offsetof(struct root, group_count) + axis * sizeof(uint32_t);
+
+        nv_copy(commands, qmd + grid_word(layout, axis) * sizeof(uint32_t), count,
+                sizeof(uint32_t));
+        if (in_root_B < shader->info.nv.root_read_B)
+            nv_copy(commands, qmd + layout->size_B + in_root_B, count, sizeof(uint32_t));
+    }
+
+    uint32_t *words = command_buffer_reserve(commands, REFRESH_WORDS);
+    if (!words)
+        return;
+
+    *words++ = NV_IMMEDIATE(COMPUTE, NVC5C0_INVALIDATE_SHADER_CACHES,
+                            FLAG(NVC5C0_INVALIDATE_SHADER_CACHES__CONSTANT));
+    *words++ = NV_IMMEDIATE(COMPUTE, NVC5C0_INVALIDATE_SKED_CACHES, 0);
+    command_buffer_commit(commands, words);
+}
+
+void nv_dispatch(struct command_buffer *commands, const struct dispatch *dispatch)
+{
+    uint64_t qmd = upload_qmd(commands, dispatch->count);
+    if (!qmd)
+        return;
+    if (dispatch->indirect_address)
+        load_grid_size(commands, qmd, dispatch->indirect_address);
+
+    uint32_t *words = command_buffer_reserve(commands, LAUNCH_WORDS);
+    if (!words)
+        return;
+
+    words = NV_SEND(words, COMPUTE, NVC5C0_SEND_PCAS_A, qmd >> NV_QMD_ADDRESS_SHIFT);
+    *words++ = commands->shader->launch.dispatch_word;
+    command_buffer_commit(commands, words);
+}

@@ -1,0 +1,64 @@
+/* NVIDIA's entries in the vendor table, for channels with a compute and a copy engine, from Turing
+ * to Hopper. See icd/vk/vendor.h for what each one does.
+ *
+ * A channel waits for one engine to finish before it sends a method to another. */
+#ifndef ICD_NV_NV_H
+#define ICD_NV_NV_H
+
+#include "hw/nv/chips.h"
+#include "hw/nv/classes/compute.h"
+#include "hw/nv/classes/shared.h"
+#include "hw/nv/qmd.h"
+#include "icd/vk/command_buffer.h"
+
+#define NV_WARP_SIZE 32
+
+static inline const struct nv_chip *nv_chip_of(const struct physical_device *physical)
+{
+    return physical->chip;
+}
+
+/* These write at `words`, and return the end of what they wrote. */
+
+static inline uint32_t *nv_send_words(uint32_t *words, enum nv_subchannel subchannel,
+                                      uint32_t first, const uint32_t *values, unsigned count)
+{
+    *words++ = NV_HEADER(INC_METHOD, subchannel, first, count);
+    memcpy(words, values, count * sizeof(uint32_t));
+    return words + count;
+}
+
+/* Sends the listed values to methods that follow each other. */
+#define NV_SEND(words, ENGINE, first, ...)                                               \
+    nv_send_words(words, NV_SUBCHANNEL_##ENGINE, first, (const uint32_t[]){__VA_ARGS__}, \
+                  ARRAY_LENGTH(((const uint32_t[]){__VA_ARGS__})))
+
+/* One word that sends a value of up to 13 bits. */
+#define NV_IMMEDIATE(ENGINE, method, value) \
+    NV_HEADER(IMMD_DATA_METHOD, NV_SUBCHANNEL_##ENGINE, method, value)
+
+/* A 64-bit value as two for NV_SEND, in the order that engines take them. */
+#define NV_HIGH_LOW(value) (uint32_t)((uint64_t)(value) >> 32), (uint32_t)(value)
+
+/* shader.c */
+void nv_prepare_shader(const struct physical_device *physical, struct shader *shader);
+unsigned nv_list_statistics(const struct compiler_info *info, struct statistic *statistics);
+
+/* dispatch.c */
+void nv_dispatch(struct command_buffer *commands, const struct dispatch *dispatch);
+uint64_t nv_scratch_ring_size(const struct physical_device *physical, uint32_t subgroup_B);
+uint32_t *nv_write_scratch_setup(const struct physical_device *physical, uint32_t *words,
+                                 const struct scratch_ring *ring);
+
+/* sync.c */
+uint32_t *nv_write_preamble(const struct physical_device *physical, uint32_t *words);
+void nv_barrier(struct command_buffer *commands, uint32_t flags);
+void nv_write_word(struct command_buffer *commands, uint64_t address, uint32_t word);
+void nv_write_timestamp(struct command_buffer *commands, uint64_t address);
+void nv_wait_for_word(struct command_buffer *commands, uint64_t address, uint32_t word);
+
+/* copy.c */
+void nv_copy(struct command_buffer *commands, uint64_t to, uint64_t from, uint64_t size_B);
+void nv_fill(struct command_buffer *commands, uint64_t to, uint32_t word, uint64_t size_B);
+
+#endif

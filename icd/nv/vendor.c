@@ -1,0 +1,76 @@
+#include "icd/nv/nv.h"
+
+/* What a workgroup can have on every chip, beside the part that Hopper reserves. */
+#define MAX_SHARED_B (48 << 10)
+
+#define MAX_THREAD_SCRATCH_B (512 << 10)
+
+/* How far the instruction cache fetches ahead. */
+#define PREFETCH_B 2048
+
+static enum compiler_isa isa_of(const struct nv_chip *chip)
+{
+    switch (chip->sm) {
+    case 75:
+        return COMPILER_ISA_SM75;
+    case 86:
+        return COMPILER_ISA_SM86;
+    case 89:
+        return COMPILER_ISA_SM89;
+    default:
+        return COMPILER_ISA_SM90;
+    }
+}
+
+static void describe(struct physical_device *physical)
+{
+    const struct nv_chip *chip = nv_chip_by_name(physical->adapter.chip);
+    struct properties *properties = &physical->properties;
+    physical->chip = chip;
+    physical->isa = isa_of(chip);
+
+    properties->core.limits.maxComputeSharedMemorySize = MAX_SHARED_B;
+    properties->subgroupSize = NV_WARP_SIZE;
+    properties->minSubgroupSize = NV_WARP_SIZE;
+    properties->maxSubgroupSize = NV_WARP_SIZE;
+    properties->maxComputeWorkgroupSubgroups = MAX_WORKGROUP_SIZE / NV_WARP_SIZE;
+
+    /* Each instruction has its own modes. */
+    properties->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
+    properties->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
+
+    physical->extensions[EXTENSION_NV_shader_sm_builtins] = true;
+    physical->features.shaderSMBuiltins = true;
+    properties->shaderSMCount = physical->adapter.core_count;
+    properties->shaderWarpsPerSM = chip->warps_per_sm;
+}
+
+const struct vendor nv_vendor = {
+    .id = NV_PCI_VENDOR_ID,
+    .name = "NVIDIA",
+
+    /* Wide accesses must be aligned, and the compiler can only see offsets. */
+    .buffer_alignment_B = MAX_BUFFER_ALIGNMENT_B,
+
+    /* The copy engine does all transfers. */
+    .shader_transfer_B = UINT64_MAX,
+
+    .prefetch_B = PREFETCH_B,
+    .max_subgroup_scratch_B = MAX_THREAD_SCRATCH_B * NV_WARP_SIZE,
+    .segment_multiple_words = 1,
+
+    .describe = describe,
+    .prepare_shader = nv_prepare_shader,
+    .list_statistics = nv_list_statistics,
+    .scratch_ring_size = nv_scratch_ring_size,
+    .write_preamble = nv_write_preamble,
+    .write_scratch_setup = nv_write_scratch_setup,
+
+    .dispatch = nv_dispatch,
+    .barrier = nv_barrier,
+    .copy = nv_copy,
+    .fill = nv_fill,
+    .write_word = nv_write_word,
+    .write_timestamp = nv_write_timestamp,
+    .wait_for_word = nv_wait_for_word,
+};

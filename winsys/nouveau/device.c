@@ -1,0 +1,82 @@
+#include "winsys/nouveau/nouveau.h"
+
+#include <unistd.h>
+
+#define TIMESTAMP_HZ 1000000000
+
+/* Commands and semaphores take addresses of 40 bits. The kernel keeps the upper half of those for
+ * its own buffers. */
+#define KERNEL_ADDRESSES_START (UINT64_C(1) << 39)
+#define KERNEL_ADDRESSES_B (UINT64_C(1) << 39)
+
+/* The window through which the CPU reaches video memory, unless the kernel says otherwise. */
+#define SMALLEST_BAR_B (UINT64_C(256) << 20)
+
+/* 0 if the kernel does not know the parameter. */
+static uint64_t parameter(const struct winsys_device *device, uint64_t name)
+{
+    struct drm_nouveau_getparam request = {.param = name};
+    int error = winsys_ioctl(device, NOUVEAU_IOCTL(GETPARAM, request), &request);
+    return error ? 0 : request.value;
+}
+
+/* The kernel sets no useful limit, so this leaves a quarter for everything else. */
+static uint64_t usable_host_memory(void)
+{
+    return align_down((uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4 * 3,
+                      NOUVEAU_PAGE_B);
+}
+
+static bool describe(struct winsys_device *device)
+{
+    const struct nv_chip *chip = nv_chip_by_chipset(parameter(device, NOUVEAU_GETPARAM_CHIPSET_ID));
+    if (!chip)
+        return false;
+
+    uint64_t units = parameter(device, NOUVEAU_GETPARAM_GRAPH_UNITS);
+    uint64_t video_B = parameter(device, NOUVEAU_GETPARAM_FB_SIZE);
+    uint64_t bar_B = parameter(device, NOUVEAU_GETPARAM_VRAM_BAR_SIZE);
+
+    struct winsys_adapter *adapter = &device->adapter;
+    adapter->chip = chip->name;
+    adapter->vendor_id = NV_PCI_VENDOR_ID;
+    adapter->device_id = parameter(device, NOUVEAU_GETPARAM_PCI_DEVICE);
+    adapter->core_count = NOUVEAU_TPC_COUNT(units) * NV_SMS_PER_TPC;
+    adapter->queue_count = WINSYS_MAX_QUEUES;
+    adapter->timestamp_Hz = TIMESTAMP_HZ;
+    adapter->device_memory_B = video_B;
+    adapter->mappable_device_memory_B = MIN(MAX(bar_B, SMALLEST_BAR_B), video_B);
+    adapter->host_memory_B = usable_host_memory();
+
+    /* A kernel without EXEC has no limit for it. One without firmware reports no units. */
+    return parameter(device, NOUVEAU_GETPARAM_EXEC_PUSH_MAX) >= WINSYS_MAX_JOB_SEGMENTS &&
+           adapter->core_count && video_B && winsys_has_timelines(device);
+}
+
+static enum winsys_result start(struct winsys_device *device, uint64_t *address_end)
+{
+    struct drm_nouveau_vm_init request = {KERNEL_ADDRESSES_START, KERNEL_ADDRESSES_B};
+    int error = winsys_ioctl(device, NOUVEAU_IOCTL(VM_INIT, request), &request);
+    if (error)
+        return winsys_result_of(error, "create an address space");
+
+    *address_end = KERNEL_ADDRESSES_START;
+    for (uint32_t i = 0; i < device->queue_count && !error; i++)
+        error = nouveau_open_channel(device, nv_chip_by_name(device->adapter.chip));
+    if (error)
+        nouveau_close_channels(device);
+    return winsys_result_of(error, "create a channel");
+}
+
+const struct winsys_backend nouveau_backend = {
+    .kernel_driver = "nouveau",
+    .device_B = sizeof(struct nouveau_device),
+    .page_B = NOUVEAU_PAGE_B,
+    .describe = describe,
+    .start = start,
+    .stop = nouveau_close_channels,
+    .is_lost = nouveau_is_lost,
+    .create_memory = nouveau_create_memory,
+    .destroy_memory = nouveau_destroy_memory,
+    .submit = nouveau_submit,
+};

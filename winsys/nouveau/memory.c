@@ -1,0 +1,53 @@
+#include "winsys/nouveau/nouveau.h"
+
+/* Device memory may spill to the host's. */
+#define DEVICE_DOMAINS (NOUVEAU_GEM_DOMAIN_VRAM | NOUVEAU_GEM_DOMAIN_GART)
+
+/* The kernel gives no choice of caching for host memory: the CPU caches it, and the GPU snoops. */
+static const uint32_t domains[] = {
+    [WINSYS_DEVICE] = DEVICE_DOMAINS,
+    [WINSYS_DEVICE_MAPPABLE] = DEVICE_DOMAINS | NOUVEAU_GEM_DOMAIN_MAPPABLE,
+    [WINSYS_HOST_WRITE_COMBINED] = NOUVEAU_GEM_DOMAIN_GART | NOUVEAU_GEM_DOMAIN_MAPPABLE,
+    [WINSYS_HOST_CACHED] = NOUVEAU_GEM_DOMAIN_GART | NOUVEAU_GEM_DOMAIN_MAPPABLE,
+};
+
+static int change_binding(struct winsys_device *device, struct winsys_range range,
+                          uint32_t operation, uint32_t handle)
+{
+    struct drm_nouveau_vm_bind_op change = {
+        .op = operation,
+        .handle = handle,
+        .addr = range.address,
+        .range = range.size_B,
+    };
+    struct drm_nouveau_vm_bind request = {.op_count = 1, .op_ptr = (uintptr_t)&change};
+    return winsys_ioctl(device, NOUVEAU_IOCTL(VM_BIND, request), &request);
+}
+
+/* All pages are executable, and the GPU does not cache the host's, so the flags ask for nothing. */
+enum winsys_result nouveau_create_memory(struct winsys_device *device,
+                                         enum winsys_placement placement,
+                                         MAYBE_UNUSED uint32_t flags, struct winsys_memory *memory)
+{
+    struct drm_nouveau_gem_new request = {
+        .info.domain = domains[placement] | NOUVEAU_GEM_DOMAIN_NO_SHARE,
+        .info.size = memory->range.size_B,
+        .align = NOUVEAU_PAGE_B,
+    };
+    int error = winsys_ioctl(device, NOUVEAU_IOCTL(GEM_NEW, request), &request);
+    if (error)
+        return winsys_allocation_result(error);
+
+    memory->handle = request.info.handle;
+    memory->map_offset = placement == WINSYS_DEVICE ? 0 : request.info.map_handle;
+    error = change_binding(device, memory->range, DRM_NOUVEAU_VM_BIND_OP_MAP, memory->handle);
+    if (error)
+        winsys_close_memory(device, memory);
+    return winsys_allocation_result(error);
+}
+
+void nouveau_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory)
+{
+    change_binding(device, memory->range, DRM_NOUVEAU_VM_BIND_OP_UNMAP, 0);
+    winsys_close_memory(device, memory);
+}

@@ -1,0 +1,37 @@
+/* The back end for Linux's nouveau driver, from 6.6 on. See winsys/backend.h for what each function
+ * does. */
+#ifndef WINSYS_NOUVEAU_NOUVEAU_H
+#define WINSYS_NOUVEAU_NOUVEAU_H
+
+#include "hw/nv/chips.h"
+#include "hw/nv/nouveau.h"
+#include "winsys/backend.h"
+
+/* Video memory is bound in large pages. */
+#define NOUVEAU_PAGE_B (UINT64_C(64) << 10)
+
+struct nouveau_device {
+    struct winsys_device base;
+
+    /* One for each queue, with a compute and a copy engine. */
+    uint32_t channels[WINSYS_MAX_QUEUES];
+    uint32_t channel_count;
+};
+
+static inline struct nouveau_device *nouveau_device(struct winsys_device *device)
+{
+    return CONTAINER_OF(device, struct nouveau_device, base);
+}
+
+/* Returns 0 or the errno. After an error, the channel may still have to be closed. */
+int nouveau_open_channel(struct winsys_device *device, const struct nv_chip *chip);
+void nouveau_close_channels(struct winsys_device *device);
+bool nouveau_is_lost(struct winsys_device *device);
+int nouveau_submit(struct winsys_device *device, uint32_t queue, const struct winsys_job *job);
+
+enum winsys_result nouveau_create_memory(struct winsys_device *device,
+                                         enum winsys_placement placement, uint32_t flags,
+                                         struct winsys_memory *memory);
+void nouveau_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory);
+
+#endif
