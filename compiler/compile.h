@@ -27,7 +27,7 @@ struct target {
     int32_t min_global_offset_B;
     int32_t max_global_offset_B;
 
-    /* What divides the address and the size of every buffer, and how many bits of the address its
+    /* What divides the address of every buffer (see compiler.h), and how many bits of it the
      * descriptor holds. The rest are copies of the top one. */
     uint32_t buffer_align_B;
     uint32_t descriptor_address_bits;

@@ -29,8 +29,9 @@ enum compiler_stage {
  * lays it out. How it reaches the shader is the back end's choice (see the infos below).
  *
  * A buffer's descriptor is four words: the address's low word, the rest of it (on AMD, only the
- * next 16 bits), the size in bytes, and a word that the vendor defines. The address and the size
- * are multiples of 4 on AMD, and of 16 on NVIDIA. */
+ * next 16 bits), the size in bytes, and a word that the vendor defines. The size is a multiple
+ * of 4. The address is one of 4 on AMD, and of 16 on NVIDIA, where an access that starts inside the
+ * buffer may reach up to the next multiple of 16, which must be the buffer's memory too. */
 
 #define COMPILER_MAX_ROOT_B 2048
 #define COMPILER_BUFFER_DESCRIPTOR_B 16

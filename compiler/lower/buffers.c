@@ -24,7 +24,7 @@ static ir_value emit_is_inside(struct ir_builder *b, const struct ir_instr *acce
     const struct ir_instr *data = access->bits ? access : ir_def(b, access->src[IR_DATA]);
     uint32_t size_B = data->bits / 8 * data->components;
 
-    /* An aligned access cannot straddle the end, so any one of its bytes will do. */
+    /* An aligned access cannot leave the buffer's memory, so its first byte will do. */
     uint32_t buffer_align_B = b->shader->compile->target->buffer_align_B;
     uint32_t probe_B = (uint32_t)access->offset_B;
     if (size_B > MIN(access->align_B, buffer_align_B))

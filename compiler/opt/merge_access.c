@@ -8,7 +8,9 @@
  * `x + 4` is 4 bytes after `x` only if the sum does not wrap. That is so if x is aligned to more
  * than 4, or if an access at x is made too and may be trusted to be in bounds. With robust access
  * it may not: x can be -4. A buffer's size is whole words and its bound is checked for each word,
- * so merging moves no byte across that bound. */
+ * so merging moves no byte across that bound. Where the shader checks the bound, only an aligned
+ * piece that starts inside the buffer can reach past it, and then not out of the buffer's memory.
+ */
 #include "compiler/ir/divergence.h"
 #include "compiler/lower/access.h"
 
