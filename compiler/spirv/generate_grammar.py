@@ -19,6 +19,15 @@ NAMED_KINDS = {
     "StorageClass": "spv_storage_class_name",
 }
 
+# Debian 12's grammar lacks these, and a module that needs a later extension often starts with one.
+LATER_OPCODES = {
+    4417: "OpTypeUntypedPointerKHR",
+    4433: "OpExtInstWithForwardRefsKHR",
+    4456: "OpTypeCooperativeMatrixKHR",
+    4461: "OpConstantCompositeReplicateEXT",
+    5370: "OpTypeTensorLayoutNV",
+}
+
 
 def name_function(function: str, names: Iterable[tuple[int, str]]) -> str:
     """A C function from a value to its name. Of a value's aliases, the first is kept."""
@@ -63,9 +72,12 @@ def main() -> None:
             }
         ),
     ]
-    for function, grammar in ("spv_opcode_name", core), ("spv_glsl_name", glsl):
-        opcodes = ((row["opcode"], row["opname"]) for row in grammar["instructions"])
-        parts.append(name_function(function, opcodes))
+    for function, grammar, later in (
+        ("spv_opcode_name", core, LATER_OPCODES),
+        ("spv_glsl_name", glsl, {}),
+    ):
+        opcodes = [(row["opcode"], row["opname"]) for row in grammar["instructions"]]
+        parts.append(name_function(function, [*opcodes, *later.items()]))
     for kind in core["operand_kinds"]:
         if kind["kind"] in NAMED_KINDS:
             values = ((row["value"], row["enumerant"]) for row in kind["enumerants"])

@@ -101,6 +101,7 @@ class Limits(unittest.TestCase):
         self.refused(with_word(5, 17), "OpCapability at word 5: the instruction is too short")
         self.refused(with_word(5, 0xFFFF0011), "OpCapability at word 5: .* past the end")
         self.refused(with_word(5, 0x2FFFF), "opcode 65535 at word 5: .* not supported")
+        self.refused(with_word(5, 0x20000 + 4456), "OpTypeCooperativeMatrixKHR at word 5: ")
         self.refused(with_word(6, 65000), r"capability 65000 \(unknown\) is not supported")
         self.refused(module[:-4], "ends inside a function")
 
