@@ -373,6 +373,11 @@ const ir_value *spv_emit_function(struct spv_reader *r, const struct spv_functio
 struct spv_scope spv_current_scope(const struct spv_reader *r);
 bool spv_scope_is_open(const struct spv_reader *r, struct spv_scope scope);
 
+/* instructions.c */
+
+/* Emits the current instruction, which is no phi, merge or terminator. */
+void spv_emit_instruction(struct spv_reader *r);
+
 /* Each of these emits the current instruction and returns true, if it is one of its own. */
 
 bool spv_emit_arithmetic(struct spv_reader *r);
