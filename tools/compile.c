@@ -26,6 +26,7 @@ static const char usage[] =
     "  -e NAME   the entry point (main)\n"
     "  -r COUNT  compile each file this often, and print the shortest time\n"
     "  -s SIZE   require this subgroup size: 32 or 64\n"
+    "  -t TARGET gfx10.3 (the default), sm_75, sm_86, sm_89 or sm_90\n"
     "  ID=VALUE  give a specialisation constant these bits, in every file\n";
 
 struct options {
@@ -63,10 +64,25 @@ static bool is_specialisation(const char *argument)
     return digits && argument[digits] == '=';
 }
 
+static enum compiler_isa parse_target(const char *name)
+{
+    static const char *const names[] = {
+        [COMPILER_ISA_GFX10_3] = "gfx10.3", [COMPILER_ISA_SM75] = "sm_75",
+        [COMPILER_ISA_SM86] = "sm_86",      [COMPILER_ISA_SM89] = "sm_89",
+        [COMPILER_ISA_SM90] = "sm_90",
+    };
+
+    for (unsigned isa = 0; isa < ARRAY_LENGTH(names); isa++) {
+        if (!strcmp(name, names[isa]))
+            return isa;
+    }
+    refuse(name);
+}
+
 static void parse_options(struct options *options, int argc, char **argv)
 {
     struct compiler_input *input = &options->input;
-    for (int option; (option = getopt(argc, argv, "be:r:s:h")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "be:r:s:t:h")) != -1;) {
         switch (option) {
         case 'b':
             input->robust_buffer_access = true;
@@ -85,10 +101,19 @@ static void parse_options(struct options *options, int argc, char **argv)
             if (input->subgroup_size != 32 && input->subgroup_size != 64)
                 refuse(optarg);
             break;
+        case 't':
+            input->isa = parse_target(optarg);
+            break;
         default:
             fputs(usage, option == 'h' ? stdout : stderr);
             exit(option == 'h' ? 0 : 2);
         }
+    }
+
+    if (input->isa != COMPILER_ISA_GFX10_3) {
+        if (input->subgroup_size_required && input->subgroup_size != 32)
+            refuse("-s 64");
+        input->subgroup_size = 32;
     }
 
     for (int i = optind; i < argc; i++) {
@@ -198,10 +223,11 @@ static bool compile_file(struct options *options, const char *path, struct total
     }
 
     const struct compiler_info *info = &output.info;
+    bool is_amd = input.isa == COMPILER_ISA_GFX10_3;
     printf("%8.3f %7u %7u %5u %5u %6u %7u %6u %4u  %s\n", best_ms, info->instruction_count,
-           info->instructions_B, info->amd.vgprs, info->amd.sgprs,
-           info->spilled_scalars + info->spilled_vectors, info->scratch_B, info->shared_B,
-           info->subgroup_size, path);
+           info->instructions_B, is_amd ? info->amd.vgprs : info->nv.gprs,
+           is_amd ? info->amd.sgprs : 0, info->spilled_scalars + info->spilled_vectors,
+           info->scratch_B, info->shared_B, info->subgroup_size, path);
     totals->instructions += info->instruction_count;
     totals->code_B += info->instructions_B;
     totals->time_ms += best_ms;

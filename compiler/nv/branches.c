@@ -2,6 +2,9 @@
 #include "compiler/mach/passes.h"
 #include "compiler/nv/passes.h"
 
+/* A guarded instruction takes its turn even if no thread runs it. */
+#define MAX_GUARDED 8
+
 static void negate_guard(struct mach_instr *instr)
 {
     nv_fields(instr)->neg ^= 1U << NV_SLOT_GUARD;
@@ -38,12 +41,114 @@ static void exit_in_place(struct nv_program *program, struct mach_block *block)
     }
 }
 
+static bool can_guard(const struct mach_instr *instr, struct mach_operand predicate)
+{
+    const struct nv_fields *fields = nv_fields(instr);
+    if (nv_op_has(instr->op, NV_OP_CONTROL | NV_OP_FENCE | NV_OP_CROSS_LANE) || fields->uniform ||
+        (fields->source_slots >> NV_SLOT_GUARD & 1))
+        return false;
+
+    for (uint32_t d = 0; d < instr->def_count; d++) {
+        if (mach_overlap(mach_defs(instr)[d], predicate))
+            return false;
+    }
+    return true;
+}
+
+/* The block after one side of a branch, if guards can do for that side; else the side itself. */
+static struct mach_block *skip_guardable(struct mach_block *side, struct mach_operand predicate,
+                                         const uint32_t *entry_counts)
+{
+    if (entry_counts[side->index] != 1 || side->successors[MACH_LINEAR].count != 1 ||
+        side->instrs.count > MAX_GUARDED)
+        return side;
+
+    for (uint32_t i = 0; i < side->instrs.count; i++) {
+        if (!can_guard(side->instrs.at[i], predicate))
+            return side;
+    }
+    return side->successors[MACH_LINEAR].at[0];
+}
+
+static void remove_instr(struct mach_list *instrs, uint32_t index)
+{
+    instrs->count--;
+    memmove(&instrs->at[index], &instrs->at[index + 1],
+            (instrs->count - index) * sizeof(*instrs->at));
+}
+
+static uint32_t find_sync(const struct mach_list *instrs, uint32_t from,
+                          const struct mach_instr *start)
+{
+    while (instrs->at[from]->op != NV_BSYNC ||
+           mach_sources(instrs->at[from])->reg != mach_defs(start)->reg)
+        from++;
+    return from;
+}
+
+/* Threads that no longer part on the only way to `join` need not be gathered there. */
+static void drop_reconvergence(struct mach_block *block, struct mach_block *join)
+{
+    uint32_t end = block->instrs.count;
+    while (end && !nv_op_has(block->instrs.at[end - 1]->op, NV_OP_CONTROL))
+        end--;
+    if (!end || block->instrs.at[end - 1]->op != NV_BSSY ||
+        nv_fields(block->instrs.at[end - 1])->target != join)
+        return;
+
+    remove_instr(&join->instrs, find_sync(&join->instrs, 0, block->instrs.at[end - 1]));
+    remove_instr(&block->instrs, end - 1);
+}
+
+/* Replaces a branch around one or two short sides with guards on their instructions. */
+static void guard_sides(struct nv_program *program, struct mach_block *block,
+                        uint32_t *entry_counts)
+{
+    struct mach_edges *sides = &block->successors[MACH_LINEAR];
+    if (sides->count != 2 || !nv_is_plain_branch(ARRAY_LAST(&block->instrs)))
+        return;
+
+    struct nv_input taken = nv_template_of(ARRAY_LAST(&block->instrs)).guard;
+    if (!mach_has_registers(taken.value) || nv_file_of_reg(taken.value.reg) != NV_FILE_PRED)
+        return;
+
+    struct mach_block *join = skip_guardable(sides->at[0], taken.value, entry_counts);
+    if (join != skip_guardable(sides->at[1], taken.value, entry_counts))
+        return;
+
+    struct nv_builder b = {program, &block->instrs};
+    block->instrs.count--;
+    for (unsigned s = 0; s < 2; s++) {
+        for (uint32_t i = 0; sides->at[s] != join && i < sides->at[s]->instrs.count; i++) {
+            struct nv_template guarded = nv_template_of(sides->at[s]->instrs.at[i]);
+            guarded.guard = (struct nv_input){.value = taken.value, .neg = taken.neg ^ s};
+            nv_build(&b, &guarded);
+        }
+    }
+
+    sides->at[0] = join;
+    sides->count = 1;
+    if (--entry_counts[join->index] == 1)
+        drop_reconvergence(block, join);
+}
+
 void nv_simplify_branches(struct nv_program *program)
 {
-    mach_remove_empty_blocks(&program->mach);
-    for (uint32_t b = 0; b < program->mach.blocks.count; b++)
-        exit_in_place(program, program->mach.blocks.at[b]);
-    mach_remove_empty_blocks(&program->mach);
+    struct mach_program *mach = &program->mach;
+    mach_remove_empty_blocks(mach);
+
+    uint32_t *entry_counts = ARENA_NEW(mach->arena, uint32_t, mach->blocks.count);
+    for (uint32_t b = 0; b < mach->blocks.count; b++) {
+        const struct mach_edges *successors = &mach->blocks.at[b]->successors[MACH_LINEAR];
+        for (uint32_t i = 0; i < successors->count; i++)
+            entry_counts[successors->at[i]->index]++;
+    }
+
+    for (uint32_t b = 0; b < mach->blocks.count; b++) {
+        guard_sides(program, mach->blocks.at[b], entry_counts);
+        exit_in_place(program, mach->blocks.at[b]);
+    }
+    mach_remove_empty_blocks(mach);
 }
 
 /* ---- Layout ---- */
@@ -84,11 +189,7 @@ static uint32_t find_target(const struct nv_program *program, const struct mach_
         program->mach.blocks.at[target->index] != target)
         return index + 1;
 
-    uint32_t sync = starts[target->index];
-    while (instrs->at[sync]->op != NV_BSYNC ||
-           mach_sources(instrs->at[sync])->reg != mach_defs(instr)->reg)
-        sync++;
-    return sync + 1;
+    return find_sync(instrs, starts[target->index], instr) + 1;
 }
 
 struct mach_list nv_lay_out(struct nv_program *program)

@@ -10,8 +10,11 @@ test(
   kwargs: tap,
 )
 
-test(
-  'AMD passes',
-  executable('test_amd_passes', 'test_amd_passes.c', dependencies: [check_dep, compiler_dep]),
-  kwargs: tap,
-)
+foreach vendor : ['amd']
+  name = 'test_@0@_passes'.format(vendor)
+  test(
+    vendor + ' passes',
+    executable(name, name + '.c', 'listing.c', dependencies: [check_dep, compiler_dep]),
+    kwargs: tap,
+  )
+endforeach

@@ -3,6 +3,7 @@
 #include "compiler/amd/passes.h"
 #include "compiler/ir/ir.h"
 #include "compiler/mach/passes.h"
+#include "tests/compiler/mach/listing.h"
 #include "tests/harness/check.h"
 
 #include <stdlib.h>
@@ -84,27 +85,11 @@ static void finish(const char *data, struct compiler_output *output)
     arena_finish(&compile.arena);
 }
 
-/* Checks for these lines in a row, without the encodings. */
 static void expect(const char *lines)
 {
     struct compiler_output output = {0};
     finish("", &output);
-    char *text = compiler_disassemble(COMPILER_ISA_GFX10_3, &output.info, output.code);
-
-    char *to = text;
-    for (const char *from = text; *from; from++) {
-        if (*from == ';') {
-            while (to[-1] == ' ')
-                to--;
-            from = strchr(from, '\n');
-        }
-        *to++ = *from;
-    }
-    *to = '\0';
-
-    CHECK_CONTAINS(text, lines);
-    free(text);
-    free(output.code);
+    check_listing(COMPILER_ISA_GFX10_3, &output, lines);
 }
 
 /* ---- Waits ---- */
