@@ -8,6 +8,7 @@ import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 # The kinds of operand that messages name, and the function that names each.
 NAMED_KINDS = {
@@ -41,6 +42,10 @@ def name_function(function: str, names: Iterable[tuple[int, str]]) -> str:
     )
 
 
+def opcode_names(grammar: dict[str, Any]) -> list[tuple[int, str]]:
+    return [(row["opcode"], row["opname"]) for row in grammar["instructions"]]
+
+
 def facts_table(operand_kinds: dict[int, list[str]]) -> str:
     """The C table of what the reader must know of an opcode before it looks at it."""
     rows = []
@@ -71,13 +76,9 @@ def main() -> None:
                 for row in core["instructions"]
             }
         ),
+        name_function("spv_opcode_name", [*opcode_names(core), *LATER_OPCODES.items()]),
+        name_function("spv_glsl_name", opcode_names(glsl)),
     ]
-    for function, grammar, later in (
-        ("spv_opcode_name", core, LATER_OPCODES),
-        ("spv_glsl_name", glsl, {}),
-    ):
-        opcodes = [(row["opcode"], row["opname"]) for row in grammar["instructions"]]
-        parts.append(name_function(function, [*opcodes, *later.items()]))
     for kind in core["operand_kinds"]:
         if kind["kind"] in NAMED_KINDS:
             values = ((row["value"], row["enumerant"]) for row in kind["enumerants"])
