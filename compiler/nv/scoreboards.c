@@ -125,13 +125,12 @@ static void issue(struct keeper *k, const struct mach_instr *instr)
     }
 }
 
-/* Hopper's doubles are said to have a fixed latency, but no figure is known for it. */
-static bool takes_scoreboards(const struct mach_instr *instr)
+static bool takes_scoreboards(unsigned sm, const struct mach_instr *instr)
 {
     enum nv_pipe pipe = nv_instr_pipe(instr);
     if (pipe == NV_PIPE_BRANCH)
         return instr->op == NV_BMOV || instr->op == NV_WARPSYNC;
-    return pipe == NV_PIPE_VARIABLE || pipe == NV_PIPE_MEMORY || pipe == NV_PIPE_DOUBLE;
+    return nv_needs_scoreboard(sm, pipe);
 }
 
 static void visit_block(struct keeper *k, const struct mach_block *block)
@@ -150,7 +149,7 @@ static void visit_block(struct keeper *k, const struct mach_block *block)
             memset(k->now.regs[take_lowest_bit(&done)], 0, sizeof(k->now.regs[0]));
         k->now.busy &= ~schedule->wait_mask;
 
-        if (takes_scoreboards(instr))
+        if (takes_scoreboards(k->program->sm, instr))
             issue(k, instr);
     }
 }

@@ -36,11 +36,24 @@ static unsigned longest_latency(unsigned sm, enum nv_file file, enum nv_pipe wri
                nv_write_after_write(sm, file, writer, NV_PIPE_VARIABLE));
 }
 
-/* Hopper's figures are not published, so there every reader waits as Ampere's slowest does. */
+/* Hopper's figures are not published. ptxas packs dependent instructions there as Ampere's allow,
+ * but leaves 8 cycles between doubles. For the pairs that it was not seen to pack, this takes the
+ * longest latency of the writer. */
 static unsigned latency(unsigned sm, enum nv_file file, enum nv_pipe writer, enum nv_pipe reader)
 {
-    return sm >= 90 ? longest_latency(sm, file, writer)
-                    : nv_read_after_write(sm, file, writer, reader);
+    enum {
+        BETWEEN_DOUBLES = 8
+    };
+
+    if (sm >= 90 && file == NV_FILE_GPR && writer == NV_PIPE_DOUBLE && reader == writer)
+        return BETWEEN_DOUBLES;
+
+    bool is_unseen = file == NV_FILE_UGPR || file == NV_FILE_UPRED || writer == NV_PIPE_CLOCK ||
+                     (reader == writer && (writer == NV_PIPE_HALF || writer == NV_PIPE_DOUBLE)) ||
+                     (writer == NV_PIPE_WIDE_LOW && reader != NV_PIPE_ALU) ||
+                     reader == NV_PIPE_WIDE_HIGH;
+    return sm >= 90 && is_unseen ? longest_latency(sm, file, writer)
+                                 : nv_read_after_write(sm, file, writer, reader);
 }
 
 static uint32_t sources_ready_at(const struct timer *t, const struct mach_instr *instr,

@@ -87,12 +87,13 @@ TEST(independent_instructions_fill_a_latency)
     expect("FADD R1, R0, R0; stall=1\nFADD R2, R0, R0; stall=3\n");
 }
 
-TEST(hopper_gets_the_longest_latency)
+TEST(doubles_need_no_scoreboard_on_hopper)
 {
     begin(90);
-    add(1, 0);
-    add(2, 1);
-    expect("FADD R1, R0, R0; stall=6\n");
+    for (unsigned gpr = 2; gpr <= 4; gpr += 2)
+        EMIT(.op = NV_DMUL, .dst[0] = R_PAIR(gpr), .src[0].value = R_PAIR(gpr - 2),
+             .src[1].value = R_PAIR(0));
+    expect("DMUL R2, R0, R0; stall=8\n");
 }
 
 TEST(a_guard_takes_longer_than_a_source)
