@@ -16,6 +16,7 @@ model_sources = files(
   'kernel/drm.c',
   'kernel/fault.c',
   'kernel/fence.c',
+  'kernel/front_end.c',
   'kernel/handles.c',
   'kernel/hazards.c',
   'kernel/kernel.c',
@@ -30,6 +31,7 @@ model_preload_sources = files('preload/files.c', 'preload/hooks.c')
 # Parts that are compiled with flags of their own.
 model_archives = []
 subdir('amd/shader')
+subdir('nv/shader')
 
 # The model needs the kernel's headers, but not libdrm itself.
 model_dependencies = [hw_dep, libdrm_dep.partial_dependency(compile_args: true, includes: true)]

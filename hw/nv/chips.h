@@ -9,6 +9,7 @@
 
 enum {
     NV_PCI_VENDOR_ID = 0x10de,
+    NV_PCI_REVISION = 0xa1,
     NV_CHIP_COUNT = 4,
     NV_SMS_PER_TPC = 2,
     NV_MAX_SHARED_SIZES = 10,

@@ -41,6 +41,11 @@ struct buffer *buffer_wrap(void *host, uint64_t size_B);
 struct buffer *buffer_hold(struct buffer *buffer);
 void buffer_release(void *object);
 
+static inline bool buffer_has_range(const struct buffer *buffer, uint64_t offset, uint64_t size_B)
+{
+    return offset <= buffer->size_B && size_B <= buffer->size_B - offset;
+}
+
 /* Maps the start of a buffer as mmap would. */
 int buffer_mmap(const struct buffer *buffer, void **address, size_t size_B, int protection,
                 int flags);

@@ -9,10 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    MAX_ARGUMENT_B = 512
-};
-
 struct buffer *drm_find_buffer(struct drm_file *file, uint32_t handle)
 {
     struct buffer *buffer = handles_find(&file->buffers, handle);
@@ -80,7 +76,8 @@ static int ioctl_gem_close(struct drm_file *file, void *argument)
     if (!buffer)
         return kernel_refuse(EINVAL, "there is no buffer %u", request->handle);
 
-    address_space_unbind_buffer(&file->space, buffer);
+    if (file->device->driver->closing_unbinds)
+        address_space_unbind_buffer(&file->space, buffer);
     buffer_release(buffer);
     return 0;
 }
@@ -119,7 +116,7 @@ static int file_ioctl(void *object, unsigned long request, void *argument)
     if (!argument)
         return -EFAULT;
 
-    _Alignas(uint64_t) uint8_t copy[MAX_ARGUMENT_B] = {0};
+    _Alignas(uint64_t) uint8_t copy[DRM_MAX_ARGUMENT_B] = {0};
     size_t size_B = MIN(_IOC_SIZE(request), _IOC_SIZE(row->request));
     unsigned direction = _IOC_DIR(request & row->request);
 
@@ -152,6 +149,9 @@ static void file_release(void *object)
     handles_clear(&file->syncobjs, syncobj_release);
     handles_clear(&file->buffers, buffer_release);
     address_space_clear(&file->space);
+
+    if (file->device->driver->clear_file)
+        file->device->driver->clear_file(file);
     free(file);
 }
 
@@ -163,7 +163,7 @@ const struct descriptor_type drm_file_type = {
 
 int drm_open(struct drm_device *device)
 {
-    struct drm_file *file = calloc(1, sizeof(*file));
+    struct drm_file *file = calloc(1, device->driver->file_size_B);
     if (!file)
         return -1;
     file->device = device;

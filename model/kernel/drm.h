@@ -6,6 +6,10 @@
 #include "model/kernel/descriptor.h"
 #include "model/kernel/handles.h"
 
+enum {
+    DRM_MAX_ARGUMENT_B = 512
+};
+
 struct drm_file;
 
 struct drm_ioctl {
@@ -27,6 +31,11 @@ struct drm_driver {
     int version_minor;
     const struct drm_ioctl *ioctls; /* It ends with a row of zeros. */
     void (*destroy_context)(void *context);
+    bool closing_unbinds; /* Whether GEM_CLOSE also takes a buffer out of the address space. */
+
+    /* A vendor's file starts with a drm_file, and starts as zeros. This may be NULL. */
+    size_t file_size_B;
+    void (*clear_file)(struct drm_file *file);
 };
 
 /* A vendor's device starts with this. It lasts as long as the process. */

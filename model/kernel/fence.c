@@ -77,6 +77,18 @@ struct fence *fence_add_point(struct fence *earlier, struct fence *later, uint64
     return link;
 }
 
+int fence_include(struct fence **all, struct fence *fence)
+{
+    struct fence *merged = fence_merge(*all, fence);
+    fence_release(fence);
+    if (!merged)
+        return -ENOMEM;
+
+    fence_release(*all);
+    *all = merged;
+    return 0;
+}
+
 void fence_signal(struct fence *fence)
 {
     fence->signalled = true;

@@ -18,6 +18,9 @@ struct fence *fence_merge(struct fence *earlier, struct fence *later);
 /* The same, as a point of the timeline that `earlier` ends. */
 struct fence *fence_add_point(struct fence *earlier, struct fence *later, uint64_t point);
 
+/* Makes `*all`, which may be NULL, wait for a fence too. It takes over the reference to that. */
+int fence_include(struct fence **all, struct fence *fence);
+
 /* These two accept NULL. */
 struct fence *fence_hold(struct fence *fence);
 void fence_release(struct fence *fence);

@@ -288,3 +288,16 @@ bool memory_write(struct memory_port *port, enum access access, uint64_t address
     }
     return true;
 }
+
+bool memory_copy(struct memory_port *port, enum access read, uint64_t from, enum access write,
+                 uint64_t to, uint64_t size_B, struct fault *fault)
+{
+    for (uint64_t done_B = 0; done_B < size_B;) {
+        uint64_t part_B = size_B - done_B;
+        const uint8_t *part = memory_part(port, read, from + done_B, &part_B, fault);
+        if (!part || !memory_write(port, write, to + done_B, part, part_B, fault))
+            return false;
+        done_B += part_B;
+    }
+    return true;
+}

@@ -88,6 +88,8 @@ bool memory_read(struct memory_port *port, enum access access, uint64_t address,
                  uint64_t size_B, struct fault *fault);
 bool memory_write(struct memory_port *port, enum access access, uint64_t address, const void *data,
                   uint64_t size_B, struct fault *fault);
+bool memory_copy(struct memory_port *port, enum access read, uint64_t from, enum access write,
+                 uint64_t to, uint64_t size_B, struct fault *fault);
 
 /* Translates without making an access, to look at code before its length is known. Gives the
  * number of bytes up to the mapping's end, or NULL and a fault. */

@@ -25,17 +25,6 @@ struct queue {
     bool closing;
 };
 
-int job_add_dependency(struct job *job, struct fence *fence)
-{
-    struct fence *merged = fence_merge(job->dependency, fence);
-    if (!merged)
-        return -ENOMEM;
-
-    fence_release(job->dependency);
-    job->dependency = merged;
-    return 0;
-}
-
 void job_clear(struct job *job)
 {
     fence_release(job->dependency);

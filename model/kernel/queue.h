@@ -7,8 +7,12 @@
 
 #include "model/kernel/address_space.h"
 #include "model/kernel/fence.h"
+#include "model/kernel/kernel.h"
 
 #include <stdatomic.h>
+
+/* How long the jobs of a context that is destroyed may go on. */
+#define QUEUE_DRAIN_TIMEOUT_NS NANOSECONDS_PER_SECOND
 
 /* What the queues that are lost together share. */
 struct context {
@@ -50,8 +54,6 @@ uint64_t queue_last_sequence(const struct queue *queue);
 
 /* A reference to the fence of a job that was submitted. */
 struct fence *queue_find_fence(const struct queue *queue, uint64_t sequence);
-
-int job_add_dependency(struct job *job, struct fence *fence);
 
 /* Releases what a job holds. */
 void job_clear(struct job *job);

@@ -27,13 +27,20 @@ struct syncobj {
 
 static const struct descriptor_type syncobj_file_type = {.release = syncobj_release};
 
-struct syncobj *syncobj_hold(struct drm_file *file, uint32_t handle)
+int syncobj_check(struct drm_file *file, uint32_t handle)
 {
+    if (handles_find(&file->syncobjs, handle))
+        return 0;
+    return kernel_refuse(ENOENT, "there is no sync object %u", handle);
+}
+
+static struct syncobj *syncobj_hold(struct drm_file *file, uint32_t handle)
+{
+    if (syncobj_check(file, handle))
+        return NULL;
+
     struct syncobj *syncobj = handles_find(&file->syncobjs, handle);
-    if (syncobj)
-        syncobj->references++;
-    else
-        kernel_refuse(ENOENT, "there is no sync object %u", handle);
+    syncobj->references++;
     return syncobj;
 }
 
@@ -47,8 +54,13 @@ void syncobj_release(void *object)
     free(syncobj);
 }
 
-int syncobj_set_fence(struct syncobj *syncobj, uint64_t point, struct fence *fence)
+int syncobj_set_fence(struct drm_file *file, uint32_t handle, uint64_t point, struct fence *fence)
 {
+    int error = syncobj_check(file, handle);
+    if (error)
+        return error;
+
+    struct syncobj *syncobj = handles_find(&file->syncobjs, handle);
     struct fence *head = point ? fence_add_point(syncobj->fence, fence, point) : fence_hold(fence);
     if (point && !head)
         return -ENOMEM;
@@ -262,18 +274,6 @@ static int ioctl_handle_to_fd(struct drm_file *file, void *argument)
     return MIN(request->fd, 0);
 }
 
-static int set_fence_by_handle(struct drm_file *file, uint32_t handle, uint64_t point,
-                               struct fence *fence)
-{
-    struct syncobj *syncobj = syncobj_hold(file, handle);
-    if (!syncobj)
-        return -ENOENT;
-
-    int error = syncobj_set_fence(syncobj, point, fence);
-    syncobj_release(syncobj);
-    return error;
-}
-
 static int ioctl_fd_to_handle(struct drm_file *file, void *argument)
 {
     struct drm_syncobj_handle *request = argument;
@@ -284,7 +284,7 @@ static int ioctl_fd_to_handle(struct drm_file *file, void *argument)
         struct fence *fence = descriptor_object(request->fd, &sync_file_type);
         if (!fence)
             return kernel_refuse(EINVAL, "descriptor %d is not a sync file", request->fd);
-        return set_fence_by_handle(file, request->handle, 0, fence);
+        return syncobj_set_fence(file, request->handle, 0, fence);
     }
 
     struct syncobj *syncobj = descriptor_object(request->fd, &syncobj_file_type);
@@ -302,10 +302,8 @@ static int check_handles(struct drm_file *file, uint64_t array, uint32_t count)
 {
     int error = check_array(array, count);
     const uint32_t *handles = user_pointer(array);
-    for (uint32_t i = 0; i < count && !error; i++) {
-        if (!handles_find(&file->syncobjs, handles[i]))
-            error = kernel_refuse(ENOENT, "there is no sync object %u", handles[i]);
-    }
+    for (uint32_t i = 0; i < count && !error; i++)
+        error = syncobj_check(file, handles[i]);
     return error;
 }
 
@@ -317,7 +315,7 @@ static int set_fences(struct drm_file *file, uint64_t array, const uint64_t *poi
 
     struct fence *fence = signalled ? fence_signalled() : NULL;
     for (uint32_t i = 0; i < count && !error; i++)
-        error = set_fence_by_handle(file, handles[i], points ? points[i] : 0, fence);
+        error = syncobj_set_fence(file, handles[i], points ? points[i] : 0, fence);
     fence_release(fence);
     return error;
 }
@@ -373,7 +371,7 @@ static int ioctl_transfer(struct drm_file *file, void *argument)
     if (error)
         return error;
 
-    error = set_fence_by_handle(file, request->dst_handle, request->dst_point, fence);
+    error = syncobj_set_fence(file, request->dst_handle, request->dst_point, fence);
     fence_release(fence);
     return error;
 }

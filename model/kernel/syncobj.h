@@ -5,13 +5,11 @@
 #include "model/kernel/drm.h"
 #include "model/kernel/fence.h"
 
-struct syncobj;
-
 /* It ends with a row of zeros. */
 extern const struct drm_ioctl syncobj_ioctls[];
 
-/* A reference to the object behind a handle, or NULL after kernel_refuse. */
-struct syncobj *syncobj_hold(struct drm_file *file, uint32_t handle);
+/* Refuses a handle that names no object. */
+int syncobj_check(struct drm_file *file, uint32_t handle);
 void syncobj_release(void *object);
 
 /* Gives a reference to the fence of a point, which is 0 for a binary object. With
@@ -20,6 +18,6 @@ int syncobj_find_fence(struct drm_file *file, uint32_t handle, uint64_t point, u
                        struct fence **fence);
 
 /* Makes the fence a point of the object, or with point 0 all that the object holds. */
-int syncobj_set_fence(struct syncobj *syncobj, uint64_t point, struct fence *fence);
+int syncobj_set_fence(struct drm_file *file, uint32_t handle, uint64_t point, struct fence *fence);
 
 #endif

@@ -45,11 +45,15 @@ enum nv_subchannel {
     NV_SUBCHANNEL_COUNT,
 };
 
+/* A header. Its address counts words, and IMMD_DATA_METHOD has its value in place of the count. */
+#define NV_HEADER_FIELDS(X)             \
+    X(NV_DMA, METHOD_ADDRESS, 0, 12)    \
+    X(NV_DMA, METHOD_SUBCHANNEL, 13, 3) \
+    X(NV_DMA, METHOD_COUNT, 16, 13)     \
+    X(NV_DMA, SEC_OP, 29, 3)
+
 enum {
-    FIELD_ENUMERATOR(NV_DMA, METHOD_ADDRESS, 0, 12) /* In words */
-    FIELD_ENUMERATOR(NV_DMA, METHOD_SUBCHANNEL, 13, 3)
-        FIELD_ENUMERATOR(NV_DMA, METHOD_COUNT, 16, 13) /* The value itself, in IMMD_DATA_METHOD */
-        FIELD_ENUMERATOR(NV_DMA, SEC_OP, 29, 3)
+    NV_HEADER_FIELDS(FIELD_ENUMERATOR)
 };
 
 enum {

@@ -8,9 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* How long Linux lets the jobs of a context that is destroyed go on. */
-#define DRAIN_TIMEOUT_NS NANOSECONDS_PER_SECOND
-
 static bool run_job(void *cp, struct job *base, struct fault *fault)
 {
     const struct amdgpu_job *job = CONTAINER_OF(base, struct amdgpu_job, base);
@@ -86,7 +83,7 @@ void amdgpu_context_release(void *object)
     if (--context->references)
         return;
 
-    int64_t deadline_ns = kernel_time_ns() + DRAIN_TIMEOUT_NS;
+    int64_t deadline_ns = kernel_time_ns() + QUEUE_DRAIN_TIMEOUT_NS;
     for (unsigned i = 0; i < ARRAY_LENGTH(context->queues); i++) {
         if (context->queues[i])
             queue_destroy(context->queues[i], deadline_ns);

@@ -24,6 +24,8 @@ static const struct drm_driver driver = {
     .version_minor = 54,
     .ioctls = ioctls,
     .destroy_context = amdgpu_context_release,
+    .closing_unbinds = true,
+    .file_size_B = sizeof(struct drm_file),
 };
 
 static struct amdgpu_device devices[AMD_CHIP_COUNT];

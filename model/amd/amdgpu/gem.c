@@ -129,8 +129,7 @@ static int map(struct address_space *space, const struct drm_amdgpu_gem_va *requ
 
     if (!binding.size_B || binding.offset % KERNEL_PAGE_B)
         return kernel_refuse(EINVAL, "the size is 0, or the offset is not of whole pages");
-    if (buffer &&
-        (binding.offset > buffer->size_B || binding.size_B > buffer->size_B - binding.offset))
+    if (buffer && !buffer_has_range(buffer, binding.offset, binding.size_B))
         return kernel_refuse(EINVAL, "the range is not inside buffer %u", request->handle);
     if (request->operation == AMDGPU_VA_OP_MAP &&
         address_space_find(space, binding.address, binding.size_B))

@@ -95,19 +95,11 @@ static int list_buffers(struct submission *submission, const void *item)
     return 0;
 }
 
-/* It takes over the reference. */
-static int depend_on(struct submission *submission, struct fence *fence)
-{
-    int error = job_add_dependency(&submission->job->base, fence);
-    fence_release(fence);
-    return error;
-}
-
 static int wait_for_submission(struct submission *submission, const void *item)
 {
     struct fence *fence;
     int error = amdgpu_find_fence(submission->file, item, &fence);
-    return error ? error : depend_on(submission, fence);
+    return error ? error : fence_include(&submission->job->base.dependency, fence);
 }
 
 static int wait_for_point(struct submission *submission, const void *item)
@@ -116,7 +108,7 @@ static int wait_for_point(struct submission *submission, const void *item)
     struct fence *fence;
     int error =
         syncobj_find_fence(submission->file, wait->handle, wait->point, wait->flags, &fence);
-    return error ? error : depend_on(submission, fence);
+    return error ? error : fence_include(&submission->job->base.dependency, fence);
 }
 
 static int wait_for_binary(struct submission *submission, const void *handle)
@@ -128,19 +120,14 @@ static int wait_for_binary(struct submission *submission, const void *handle)
 /* The items of both kinds of signal start with the handle. */
 static int check_syncobj(struct submission *submission, const void *handle)
 {
-    struct syncobj *syncobj = syncobj_hold(submission->file, *(const uint32_t *)handle);
-    if (!syncobj)
-        return -EINVAL;
-
-    syncobj_release(syncobj);
-    return 0;
+    return syncobj_check(submission->file, *(const uint32_t *)handle) ? -EINVAL : 0;
 }
 
 static int signal_point(struct submission *submission, const void *item)
 {
     const struct drm_amdgpu_cs_chunk_syncobj *signal = item;
-    struct syncobj *syncobj = handles_find(&submission->file->syncobjs, signal->handle);
-    return syncobj_set_fence(syncobj, signal->point, submission->job->base.fence);
+    return syncobj_set_fence(submission->file, signal->handle, signal->point,
+                             submission->job->base.fence);
 }
 
 static int signal_binary(struct submission *submission, const void *handle)

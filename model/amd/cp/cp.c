@@ -36,49 +36,36 @@ static unsigned opcode_of(uint32_t header)
 
 bool cp_begin_command(struct cp *cp, const struct packet *packet, enum unit unit)
 {
-    if (!memory_end_command(cp->memory, cp->fault))
-        return false;
+    if (unit == UNIT_SHADER)
+        return front_end_begin_command(&cp->front, "dispatch", cp->state.dispatch_count, unit);
 
     unsigned opcode = opcode_of(packet->header);
-    bool is_dispatch = unit == UNIT_SHADER;
-    struct command command = {
-        .name = is_dispatch ? "dispatch" : pm4_opcode_name(opcode),
-        .ordinal = is_dispatch ? cp->state.dispatch_count : cp->state.packet_counts[opcode] - 1,
-        .unit = unit,
-    };
-    hazards_begin(&cp->hazards, command);
-    return true;
+    return front_end_begin_command(&cp->front, pm4_opcode_name(opcode),
+                                   cp->state.packet_counts[opcode] - 1, unit);
 }
 
 bool cp_read_argument(struct cp *cp, const struct packet *packet, uint64_t address, void *data,
                       unsigned size_B)
 {
-    return cp_check_alignment(cp, address, sizeof(uint32_t)) &&
+    return front_end_check_alignment(&cp->front, address, sizeof(uint32_t)) &&
            cp_begin_command(cp, packet, cp->ring == CP_RING_GFX ? UNIT_PREFETCH : UNIT_FRONT_END) &&
-           memory_read(cp->port, ACCESS_READ_COHERENT, address, data, size_B, cp->fault);
+           memory_read(cp->front.port, ACCESS_READ_COHERENT, address, data, size_B,
+                       cp->front.fault);
 }
 
 bool cp_check_value(struct cp *cp, const char *field, uint32_t value, uint64_t known)
 {
     if (value < 64 && known >> value & 1)
         return true;
-    return fault_set(cp->fault, "unknown-value", "%s is %u", field, value);
+    return fault_set(cp->front.fault, "unknown-value", "%s is %u", field, value);
 }
 
 bool cp_check_bits(struct cp *cp, const char *word_name, uint32_t word, uint32_t known)
 {
     if (!(word & ~known))
         return true;
-    return fault_set(cp->fault, "unknown-value", "%s is 0x%08x, with the unknown bits 0x%08x",
+    return fault_set(cp->front.fault, "unknown-value", "%s is 0x%08x, with the unknown bits 0x%08x",
                      word_name, word, word & ~known);
-}
-
-bool cp_check_alignment(struct cp *cp, uint64_t address, unsigned alignment_B)
-{
-    if (address % alignment_B == 0)
-        return true;
-    return fault_set(cp->fault, "malformed-packet", "0x%" PRIx64 " is not a multiple of %u",
-                     address, alignment_B);
 }
 
 bool cp_select_engine(struct cp *cp, uint32_t engine, bool *prefetched)
@@ -100,7 +87,7 @@ static bool skip_words(struct cp *cp, uint32_t words)
 {
     struct cursor *cursor = current_cursor(cp);
     if (words > cursor->words)
-        return fault_set(cp->fault, "malformed-packet",
+        return fault_set(cp->front.fault, "malformed-packet",
                          "it reaches %u words past the end of its IB", words - cursor->words);
 
     cursor->address += words * sizeof(uint32_t);
@@ -111,16 +98,16 @@ static bool skip_words(struct cp *cp, uint32_t words)
 static bool enter_ib(struct cp *cp, uint64_t address, uint32_t words)
 {
     if (!words || words % IB_PADDING_WORDS || words > FIELD_MAX(INDIRECT_BUFFER__IB_SIZE))
-        return fault_set(cp->fault, "malformed-ib",
+        return fault_set(cp->front.fault, "malformed-ib",
                          "the IB at 0x%" PRIx64 " has %u words, not a multiple of %u from %u to %u",
                          address, words, IB_PADDING_WORDS, IB_PADDING_WORDS,
                          FIELD_MAX(INDIRECT_BUFFER__IB_SIZE));
     if (address % sizeof(uint32_t))
-        return fault_set(cp->fault, "malformed-ib", "the IB at 0x%" PRIx64 " is not aligned",
+        return fault_set(cp->front.fault, "malformed-ib", "the IB at 0x%" PRIx64 " is not aligned",
                          address);
 
     if (++cp->state.ib_count > MAX_IBS_PER_SUBMISSION)
-        return fault_set(cp->fault, "hang", "the submission has run %u IBs",
+        return fault_set(cp->front.fault, "hang", "the submission has run %u IBs",
                          MAX_IBS_PER_SUBMISSION);
 
     cp->state.cursors[cp->state.depth++] = (struct cursor){address, words};
@@ -135,10 +122,11 @@ static bool indirect_buffer(struct cp *cp, const struct packet *packet)
 
     if (FIELD_GET(INDIRECT_BUFFER__CHAIN, control)) {
         if (current_cursor(cp)->words)
-            return fault_set(cp->fault, "malformed-ib", "a chain is not the last packet of its IB");
+            return fault_set(cp->front.fault, "malformed-ib",
+                             "a chain is not the last packet of its IB");
         cp->state.depth--;
     } else if (cp->ring != CP_RING_GFX || cp->state.depth == CP_MAX_IB_DEPTH) {
-        return fault_set(cp->fault, "malformed-ib",
+        return fault_set(cp->front.fault, "malformed-ib",
                          "only a first-level IB of the graphics ring can call another");
     }
 
@@ -192,7 +180,7 @@ static bool ignore(MAYBE_UNUSED struct cp *cp, MAYBE_UNUSED const struct packet 
 
 static bool draw(struct cp *cp, MAYBE_UNUSED const struct packet *packet)
 {
-    return fault_set(cp->fault, "draw", "drawing is not modelled");
+    return fault_set(cp->front.fault, "draw", "drawing is not modelled");
 }
 
 /* Decoding */
@@ -249,25 +237,12 @@ static const struct packet_kind {
     [IT_DRAW_INDEX_INDIRECT_MULTI] = {draw, 1, ANY_LENGTH, GFX_ONLY},
 };
 
-/* Takes words from the current IB. They pass by the caches, so the checks do not see them. */
+/* Takes words from the current IB. */
 static bool fetch(struct cp *cp, uint32_t *words, uint32_t count)
 {
     uint64_t address = current_cursor(cp)->address;
-    if (!skip_words(cp, count))
-        return false;
-
-    for (uint64_t done_B = 0; done_B < count * sizeof(*words);) {
-        uint64_t part_B;
-        const uint8_t *host =
-            memory_peek(cp->port, ACCESS_FETCH, address + done_B, &part_B, cp->fault);
-        if (!host)
-            return false;
-
-        part_B = MIN(part_B, count * sizeof(*words) - done_B);
-        memcpy((uint8_t *)words + done_B, host, part_B);
-        done_B += part_B;
-    }
-    return true;
+    return skip_words(cp, count) &&
+           front_end_fetch(&cp->front, ACCESS_FETCH, address, words, count);
 }
 
 static bool run_packet(struct cp *cp, uint32_t header)
@@ -275,9 +250,9 @@ static bool run_packet(struct cp *cp, uint32_t header)
     unsigned opcode = opcode_of(header);
     const struct packet_kind *kind = &packet_kinds[opcode];
     if (FIELD_GET(PM4_HEADER__TYPE, header) != PM4_TYPE_3 || !kind->handler)
-        return fault_set(cp->fault, "unknown-packet", "the header is 0x%08x", header);
+        return fault_set(cp->front.fault, "unknown-packet", "the header is 0x%08x", header);
     if (kind->rings == GFX_ONLY && cp->ring != CP_RING_GFX)
-        return fault_set(cp->fault, "unknown-packet", "only the graphics ring knows it");
+        return fault_set(cp->front.fault, "unknown-packet", "only the graphics ring knows it");
     if (!cp_check_bits(cp, "the header", header, pm4_known_bits(PM4_WORD_PM4_HEADER)))
         return false;
 
@@ -287,7 +262,7 @@ static bool run_packet(struct cp *cp, uint32_t header)
         .body_words = header == PM4_NOP_PAD ? 0 : FIELD_GET(PM4_HEADER__COUNT, header) + 1,
     };
     if (packet.body_words < kind->min_body_words || packet.body_words > kind->max_body_words)
-        return fault_set(cp->fault, "malformed-packet", "its body cannot have %u words",
+        return fault_set(cp->front.fault, "malformed-packet", "its body cannot have %u words",
                          packet.body_words);
     if (!fetch(cp, cp->body, packet.body_words))
         return false;
@@ -304,8 +279,8 @@ static bool run_ib(struct cp *cp, const struct cp_ib *ib)
         return false;
 
     while (cp->state.depth) {
-        if (*cp->cancel)
-            return fault_set(cp->fault, "cancelled", "the context was stopped");
+        if (!front_end_may_go_on(&cp->front))
+            return false;
 
         if (!current_cursor(cp)->words) {
             cp->state.depth--;
@@ -316,7 +291,7 @@ static bool run_ib(struct cp *cp, const struct cp_ib *ib)
         uint32_t header = 0;
         if (!fetch(cp, &header, 1) || !run_packet(cp, header)) {
             const char *name = pm4_opcode_name(opcode_of(header));
-            fault_add_place(cp->fault, "in the %s%spacket at 0x%" PRIx64, name ? name : "",
+            fault_add_place(cp->front.fault, "in the %s%spacket at 0x%" PRIx64, name ? name : "",
                             name ? " " : "", address);
             return false;
         }
@@ -329,7 +304,7 @@ static bool run_ib(struct cp *cp, const struct cp_ib *ib)
 static bool run_ibs(struct cp *cp, const struct cp_ib *ibs, unsigned ib_count)
 {
     if (ibs[0].invalidate_caches)
-        hazards_invalidate(&cp->hazards, low_bits(CACHE_COUNT), cp->hazards.finished);
+        front_end_invalidate(&cp->front, low_bits(CACHE_COUNT));
 
     for (unsigned i = 0; i < ib_count; i++) {
         if (!run_ib(cp, &ibs[i]))
@@ -337,8 +312,8 @@ static bool run_ibs(struct cp *cp, const struct cp_ib *ibs, unsigned ib_count)
     }
 
     /* The kernel's fence waits for shaders and writes L2 back, but knows nothing of CP DMA. */
-    if (cp->checks && cp->state.dma_unfinished)
-        return fault_set(cp->fault, "unfinished-dma",
+    if (cp->front.checks && cp->state.dma_unfinished)
+        return fault_set(cp->front.fault, "unfinished-dma",
                          "the submission ends with no CP_SYNC after its last DMA_DATA");
     return true;
 }
@@ -362,19 +337,13 @@ static void count_submission(const struct cp *cp)
 bool cp_run(struct cp *cp, const struct cp_ib *ibs, unsigned ib_count,
             const struct mapping *mappings, size_t mapping_count, struct fault *fault)
 {
-    cp->fault = fault;
     cp->state = (struct submission_state){0};
-    cp->hazards = (struct hazards){.cache_names = cache_names};
-    memory_set_mappings(cp->memory, mappings, mapping_count);
+    front_end_begin_submission(&cp->front, cache_names, mappings, mapping_count, fault);
 
     bool succeeded = run_ibs(cp, ibs, ib_count);
-    succeeded &= memory_end_command(cp->memory, fault);
-
     if (stats_enabled())
         count_submission(cp);
-    hazards_clear(&cp->hazards);
-    free(cp->state.releases);
-    return succeeded;
+    return front_end_end_submission(&cp->front) && succeeded;
 }
 
 struct cp *cp_create(enum cp_ring ring, bool checks, const atomic_bool *cancel)
@@ -384,13 +353,8 @@ struct cp *cp_create(enum cp_ring ring, bool checks, const atomic_bool *cancel)
         return NULL;
 
     cp->ring = ring;
-    cp->checks = checks;
-    cp->cancel = cancel;
     cp->core = shader_core_create(&(struct shader_core_options){.checks = checks});
-    cp->memory = memory_create(checks ? &cp->hazards : NULL);
-    cp->port = cp->memory ? memory_port(cp->memory, 0) : NULL;
-
-    if (!cp->core || !cp->port) {
+    if (!cp->core || !front_end_init(&cp->front, checks, cancel)) {
         cp_destroy(cp);
         return NULL;
     }
@@ -401,6 +365,6 @@ void cp_destroy(struct cp *cp)
 {
     if (cp->core)
         shader_core_destroy(cp->core);
-    memory_destroy(cp->memory);
+    front_end_destroy(&cp->front);
     free(cp);
 }

@@ -60,8 +60,8 @@ static bool check_compute_units(struct cp *cp)
             return false;
         any |= enabled != 0;
     }
-    return any ||
-           fault_set(cp->fault, "hang", "COMPUTE_STATIC_THREAD_MGMT_* enable no compute unit");
+    return any || fault_set(cp->front.fault, "hang",
+                            "COMPUTE_STATIC_THREAD_MGMT_* enable no compute unit");
 }
 
 static bool read_dimension(struct cp *cp, uint32_t initiator, unsigned axis, uint32_t extent,
@@ -77,7 +77,7 @@ static bool read_dimension(struct cp *cp, uint32_t initiator, unsigned axis, uin
 
     uint32_t size = FIELD_GET(COMPUTE_NUM_THREAD_X__NUM_THREAD_FULL, threads);
     if (!size)
-        return fault_set(cp->fault, "unknown-value", "NUM_THREAD_FULL of %s is 0",
+        return fault_set(cp->front.fault, "unknown-value", "NUM_THREAD_FULL of %s is 0",
                          amd_register_name(COMPUTE_NUM_THREAD_X + offset));
 
     uint32_t partial = 0;
@@ -89,7 +89,7 @@ static bool read_dimension(struct cp *cp, uint32_t initiator, unsigned axis, uin
     }
 
     if (partial > size)
-        return fault_set(cp->fault, "unknown-value",
+        return fault_set(cp->front.fault, "unknown-value",
                          "NUM_THREAD_PARTIAL of %s is above NUM_THREAD_FULL",
                          amd_register_name(COMPUTE_NUM_THREAD_X + offset));
 
@@ -123,9 +123,9 @@ static bool describe(struct cp *cp, const struct packet *packet, const uint32_t 
 
 static bool run(struct cp *cp, const struct packet *packet, const uint32_t *extents)
 {
-    struct shader_dispatch dispatch = {.cancel = cp->cancel};
+    struct shader_dispatch dispatch = {.cancel = cp->front.cancel};
     if (!describe(cp, packet, extents, &dispatch)) {
-        fault_add_place(cp->fault, "in dispatch %u", cp->state.dispatch_count);
+        fault_add_place(cp->front.fault, "in dispatch %u", cp->state.dispatch_count);
         return false;
     }
 
@@ -135,11 +135,11 @@ static bool run(struct cp *cp, const struct packet *packet, const uint32_t *exte
 
     bool succeeded = cp_begin_command(cp, packet, UNIT_SHADER);
     if (succeeded && groups[0] && groups[1] && groups[2])
-        succeeded = shader_core_dispatch(cp->core, &dispatch, cp->memory, cp->fault);
+        succeeded = shader_core_dispatch(cp->core, &dispatch, cp->front.memory, cp->front.fault);
 
     if (!succeeded)
         fault_add_place(
-            cp->fault,
+            cp->front.fault,
             "in dispatch %u: %ux%ux%u workgroups of %ux%ux%u, wave%u, program at 0x%" PRIx64,
             cp->state.dispatch_count, groups[0], groups[1], groups[2], dispatch.size[0],
             dispatch.size[1], dispatch.size[2], dispatch.wave_size, dispatch.program_address);
@@ -170,10 +170,11 @@ bool cp_dispatch_indirect(struct cp *cp, const struct packet *packet)
 {
     bool is_gfx = cp->ring == CP_RING_GFX;
     if (packet->body_words != (is_gfx ? 2 : 3))
-        return fault_set(cp->fault, "malformed-packet",
+        return fault_set(cp->front.fault, "malformed-packet",
                          "on this ring its body cannot have %u words", packet->body_words);
     if (is_gfx && !cp->state.has_indirect_base)
-        return fault_set(cp->fault, "unset-state", "the submission has no SET_BASE for dispatches");
+        return fault_set(cp->front.fault, "unset-state",
+                         "the submission has no SET_BASE for dispatches");
 
     uint64_t address =
         is_gfx ? cp->state.indirect_base + packet->body[0] : join_words(packet->body);

@@ -40,7 +40,7 @@ bool cp_write_register(struct cp *cp, uint32_t address, uint32_t value)
 {
     const char *name = amd_register_name(address);
     if (!name && !(cp->ring == CP_RING_GFX && is_graphics_register(address)))
-        return fault_set(cp->fault, "unknown-register", "it writes 0x%08x to register 0x%05x",
+        return fault_set(cp->front.fault, "unknown-register", "it writes 0x%08x to register 0x%05x",
                          value, address);
     if (name && !cp_check_bits(cp, name, value, amd_register_known_bits(address)))
         return false;
@@ -66,8 +66,8 @@ bool cp_read_register(struct cp *cp, uint32_t address, uint32_t *value)
 
     const char *name = amd_register_name(address);
     if (!name)
-        return fault_set(cp->fault, "unknown-register", "it reads register 0x%05x", address);
-    return fault_set(cp->fault, "unset-state", "the submission has not set %s", name);
+        return fault_set(cp->front.fault, "unknown-register", "it reads register 0x%05x", address);
+    return fault_set(cp->front.fault, "unset-state", "the submission has not set %s", name);
 }
 
 void cp_count_registers(const struct cp *cp)
@@ -94,7 +94,7 @@ static bool write_registers(struct cp *cp, const struct space *space, uint32_t s
 
     uint32_t address = space->start + FIELD_GET(SET_REG__REG_OFFSET, selector) * sizeof(uint32_t);
     if (address + count * sizeof(uint32_t) > space->end)
-        return fault_set(cp->fault, "unknown-register",
+        return fault_set(cp->front.fault, "unknown-register",
                          "%u registers from 0x%05x leave the packet's space", count, address);
 
     for (unsigned i = 0; i < count; i++) {
@@ -127,7 +127,7 @@ bool cp_load_sh_reg_index(struct cp *cp, const struct packet *packet)
     uint32_t values[SH_REGISTER_COUNT];
     uint32_t count = packet->body[3];
     if (!count || count > ARRAY_LENGTH(values))
-        return fault_set(cp->fault, "malformed-packet", "it loads %u registers", count);
+        return fault_set(cp->front.fault, "malformed-packet", "it loads %u registers", count);
 
     return cp_read_argument(cp, packet, join_words(packet->body), values,
                             count * sizeof(*values)) &&

@@ -5,7 +5,7 @@
 #include "hw/amd/pm4/packets.h"
 #include "hw/amd/pm4/registers.h"
 #include "model/amd/cp/cp.h"
-#include "model/kernel/hazards.h"
+#include "model/kernel/front_end.h"
 #include "util/bitset.h"
 
 enum {
@@ -33,14 +33,6 @@ struct cursor {
     uint32_t words;
 };
 
-/* A write at the end of the pipe. A wait for it proves what came before it. */
-struct release {
-    uint64_t address;
-    unsigned size_B;
-    struct progress mark;
-    unsigned caches; /* Those that it invalidated */
-};
-
 /* It starts as zeros with each submission. */
 struct submission_state {
     struct cursor cursors[CP_MAX_IB_DEPTH];
@@ -52,10 +44,6 @@ struct submission_state {
     bool has_indirect_base;
     bool predicate_fails;
 
-    struct release *releases;
-    size_t release_count;
-    size_t release_capacity;
-
     bool dma_unfinished;
     uint32_t dispatch_count;
     uint32_t packet_counts[PM4_OPCODE_COUNT];
@@ -64,24 +52,13 @@ struct submission_state {
 
 struct cp {
     enum cp_ring ring;
-    bool checks;
-    const atomic_bool *cancel;
-
+    struct front_end front;
     struct shader_core *core;
-    struct hazards hazards;
-    struct memory *memory;
-    struct memory_port *port;
 
-    struct fault *fault;
     struct submission_state state;
     uint32_t registers[REGISTER_COUNT];
     uint32_t body[PM4_MAX_BODY_WORDS];
 };
-
-static inline uint64_t join_words(const uint32_t *words)
-{
-    return words[0] | (uint64_t)words[1] << 32;
-}
 
 /* cp.c */
 
@@ -101,8 +78,6 @@ bool cp_check_value(struct cp *cp, const char *field, uint32_t value, uint64_t k
 
 /* Faults on bits that no field of the word covers. */
 bool cp_check_bits(struct cp *cp, const char *word_name, uint32_t word, uint32_t known);
-
-bool cp_check_alignment(struct cp *cp, uint64_t address, unsigned alignment_B);
 
 /* Takes an ENGINE_SEL, and says whether it selects the prefetch parser. */
 bool cp_select_engine(struct cp *cp, uint32_t engine, bool *prefetched);

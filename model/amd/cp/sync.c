@@ -1,18 +1,6 @@
 /* The packets that wait and that act on caches. All but a wait for memory matter only to the
  * checks. */
 #include "model/amd/cp/state.h"
-#include "model/kernel/kernel.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-/* After this long Linux resets a graphics ring. */
-#define HANG_TIMEOUT_NS (10 * NANOSECONDS_PER_SECOND)
-
-enum {
-    POLL_INTERVAL_us = 100
-};
 
 /* The EVENT_INDEX that goes with an event. */
 static unsigned event_index(enum pm4_event type)
@@ -40,11 +28,11 @@ static bool take_event(struct cp *cp, unsigned type, unsigned index, uint64_t in
 {
     const char *name = pm4_event_name(type);
     if (!name)
-        return fault_set(cp->fault, "unknown-value", "EVENT_TYPE is 0x%x", type);
+        return fault_set(cp->front.fault, "unknown-value", "EVENT_TYPE is 0x%x", type);
     if (!(indices & VALUE_BIT(event_index(type))))
-        return fault_set(cp->fault, "unknown-value", "this packet cannot send %s", name);
+        return fault_set(cp->front.fault, "unknown-value", "this packet cannot send %s", name);
     if (index != event_index(type))
-        return fault_set(cp->fault, "unknown-value", "%s takes EVENT_INDEX %u, not %u", name,
+        return fault_set(cp->front.fault, "unknown-value", "%s takes EVENT_INDEX %u, not %u", name,
                          event_index(type), index);
 
     cp->state.event_counts[type]++;
@@ -61,13 +49,13 @@ bool cp_event_write(struct cp *cp, const struct packet *packet)
         return false;
 
     if (type == CS_PARTIAL_FLUSH)
-        hazards_finish(&cp->hazards, hazards_mark(&cp->hazards, UNIT_SHADER));
+        front_end_wait_for(&cp->front, UNIT_SHADER);
     return true;
 }
 
 bool cp_pfp_sync_me(struct cp *cp, MAYBE_UNUSED const struct packet *packet)
 {
-    hazards_sync_prefetch(&cp->hazards);
+    hazards_sync_prefetch(&cp->front.hazards);
     return true;
 }
 
@@ -79,7 +67,8 @@ static bool check_whole_range(struct cp *cp, const struct packet *packet)
     if (!base &&
         size >= join_words((const uint32_t[]){CP_COHER_SIZE_ALL, CP_COHER_SIZE_HI_48_BITS}))
         return true;
-    return fault_set(cp->fault, "unknown-value", "a range short of all memory is not modelled");
+    return fault_set(cp->front.fault, "unknown-value",
+                     "a range short of all memory is not modelled");
 }
 
 bool cp_acquire_mem(struct cp *cp, const struct packet *packet)
@@ -101,11 +90,11 @@ bool cp_acquire_mem(struct cp *cp, const struct packet *packet)
                       FIELD_GET(GCR_CNTL__GL1_INV, control) << CACHE_SHARED |
                       FIELD_GET(GCR_CNTL__GL2_INV, control) << CACHE_L2 |
                       FIELD_GET(GCR_CNTL__GL2_WB, control) << CACHE_L2_DIRTY;
-    hazards_invalidate(&cp->hazards, caches, cp->hazards.finished);
+    front_end_invalidate(&cp->front, caches);
 
     /* The micro engine does the work, and unless told not to, the prefetch parser waits for it. */
     if (!FIELD_GET(CP_COHER_CNTL__ENGINE_SEL, coherence))
-        hazards_sync_prefetch(&cp->hazards);
+        hazards_sync_prefetch(&cp->front.hazards);
     return true;
 }
 
@@ -127,39 +116,6 @@ static bool check_release(struct cp *cp, uint32_t control, uint32_t select)
                       VALUE_BIT(EVENT_INDEX_END_OF_PIPE) | VALUE_BIT(EVENT_INDEX_SHADER_DONE));
 }
 
-static bool remember_release(struct cp *cp, struct release release)
-{
-    struct submission_state *state = &cp->state;
-    if (state->release_count == state->release_capacity) {
-        size_t capacity = 2 * state->release_capacity + 1;
-        struct release *releases = reallocarray(state->releases, capacity, sizeof(*releases));
-        if (!releases)
-            return fault_set(cp->fault, "out-of-memory",
-                             "the host has no room for the model's checks");
-
-        state->releases = releases;
-        state->release_capacity = capacity;
-    }
-
-    state->releases[state->release_count++] = release;
-    return true;
-}
-
-/* It lands after all earlier commands and is there to be polled, so the checks do not see it. */
-static bool write_at_end_of_pipe(struct cp *cp, uint64_t address, uint64_t value, unsigned size_B)
-{
-    uint64_t available_B;
-    void *host = memory_peek(cp->port, ACCESS_WRITE, address, &available_B, cp->fault);
-    if (!host)
-        return false;
-
-    if (size_B == sizeof(uint64_t))
-        atomic_store((_Atomic uint64_t *)host, value);
-    else
-        atomic_store((_Atomic uint32_t *)host, (uint32_t)value);
-    return true;
-}
-
 bool cp_release_mem(struct cp *cp, const struct packet *packet)
 {
     uint32_t control = packet->body[0];
@@ -170,107 +126,54 @@ bool cp_release_mem(struct cp *cp, const struct packet *packet)
     unsigned data = FIELD_GET(RELEASE_MEM_SEL__DATA_SEL, select);
     bool follows_dispatches = FIELD_GET(RELEASE_MEM__EVENT_TYPE, control) != PS_DONE;
     struct release release = {
-        .address = join_words(&packet->body[2]) & MEMORY_ADDRESS_MASK,
-        .mark = follows_dispatches ? hazards_mark(&cp->hazards, UNIT_SHADER) : cp->hazards.finished,
+        .address = join_words(&packet->body[2]),
+        .mark = follows_dispatches ? hazards_mark(&cp->front.hazards, UNIT_SHADER)
+                                   : cp->front.hazards.finished,
         .caches = FIELD_GET(RELEASE_MEM__GLV_INV, control) << CACHE_VECTOR |
                   FIELD_GET(RELEASE_MEM__GL1_INV, control) << CACHE_SHARED |
                   FIELD_GET(RELEASE_MEM__GL2_INV, control) << CACHE_L2 |
                   FIELD_GET(RELEASE_MEM__GL2_WB, control) << CACHE_L2_DIRTY,
     };
 
-    if (data != RELEASE_MEM_DATA_NONE) {
+    if (data != RELEASE_MEM_DATA_NONE)
         release.size_B = data == RELEASE_MEM_DATA_32_BIT ? sizeof(uint32_t) : sizeof(uint64_t);
-        uint64_t value =
-            data == RELEASE_MEM_DATA_GPU_CLOCK ? cp_clock() : join_words(&packet->body[4]);
-        if (!cp_check_alignment(cp, release.address, release.size_B) ||
-            !write_at_end_of_pipe(cp, release.address, value, release.size_B))
-            return false;
-    }
-    return !cp->checks || remember_release(cp, release);
-}
 
-static bool compare(unsigned function, uint32_t value, uint32_t reference)
-{
-    switch (function) {
-    case WAIT_FUNCTION_LESS:
-        return value < reference;
-    case WAIT_FUNCTION_LESS_EQUAL:
-        return value <= reference;
-    case WAIT_FUNCTION_EQUAL:
-        return value == reference;
-    case WAIT_FUNCTION_NOT_EQUAL:
-        return value != reference;
-    case WAIT_FUNCTION_GREATER_EQUAL:
-        return value >= reference;
-    case WAIT_FUNCTION_GREATER:
-        return value > reference;
-    default:
-        return true;
-    }
-}
-
-static bool poll_memory(struct cp *cp, uint64_t address, unsigned function, uint32_t reference,
-                        uint32_t mask)
-{
-    uint64_t available_B;
-    void *host = memory_peek(cp->port, ACCESS_READ_COHERENT, address, &available_B, cp->fault);
-    if (!host)
-        return false;
-
-    int64_t deadline_ns = kernel_time_ns() + HANG_TIMEOUT_NS;
-    for (;;) {
-        uint32_t value = atomic_load((_Atomic uint32_t *)host);
-        if (compare(function, value & mask, reference))
-            return true;
-
-        if (*cp->cancel || kernel_time_ns() > deadline_ns)
-            return fault_set(cp->fault, "hang",
-                             "0x%" PRIx64
-                             " still holds 0x%08x, which fails function %u against 0x%08x",
-                             address, value, function, reference);
-        usleep(POLL_INTERVAL_us);
-    }
-}
-
-/* The end of the pipe is in order, so the last release to an address proves all before it too. */
-static void take_releases(struct cp *cp, uint64_t address)
-{
-    struct submission_state *state = &cp->state;
-    size_t done = state->release_count;
-    while (done && address - state->releases[done - 1].address >= state->releases[done - 1].size_B)
-        done--;
-    if (!done)
-        return;
-
-    for (size_t i = 0; i < done; i++) {
-        hazards_finish(&cp->hazards, state->releases[i].mark);
-        hazards_invalidate(&cp->hazards, state->releases[i].caches, state->releases[i].mark);
-    }
-
-    state->release_count -= done;
-    memmove(state->releases, state->releases + done,
-            state->release_count * sizeof(*state->releases));
+    uint64_t value = data == RELEASE_MEM_DATA_GPU_CLOCK ? cp_clock() : join_words(&packet->body[4]);
+    return front_end_release(&cp->front, release, value);
 }
 
 bool cp_wait_reg_mem(struct cp *cp, const struct packet *packet)
 {
-    uint32_t control = packet->body[0];
-    uint64_t address = join_words(&packet->body[1]) & MEMORY_ADDRESS_MASK;
-    unsigned function = FIELD_GET(WAIT_REG_MEM__FUNCTION, control);
-    bool prefetched;
+    static const enum comparison comparisons[] = {
+        [WAIT_FUNCTION_ALWAYS] = COMPARE_ALWAYS,
+        [WAIT_FUNCTION_LESS] = COMPARE_LESS,
+        [WAIT_FUNCTION_LESS_EQUAL] = COMPARE_LESS_EQUAL,
+        [WAIT_FUNCTION_EQUAL] = COMPARE_EQUAL,
+        [WAIT_FUNCTION_NOT_EQUAL] = COMPARE_NOT_EQUAL,
+        [WAIT_FUNCTION_GREATER_EQUAL] = COMPARE_GREATER_EQUAL,
+        [WAIT_FUNCTION_GREATER] = COMPARE_GREATER,
+    };
 
+    uint32_t control = packet->body[0];
+    bool prefetched;
     if (!cp_check_bits(cp, "WAIT_REG_MEM", control, pm4_known_bits(PM4_WORD_WAIT_REG_MEM)) ||
-        !CP_CHECK_FIELD(cp, WAIT_REG_MEM__FUNCTION, control, low_bits(WAIT_FUNCTION_GREATER + 1)) ||
+        !CP_CHECK_FIELD(cp, WAIT_REG_MEM__FUNCTION, control, low_bits(ARRAY_LENGTH(comparisons))) ||
         !CP_CHECK_FIELD(cp, WAIT_REG_MEM__MEM_SPACE, control, VALUE_BIT(WAIT_MEM_SPACE_MEMORY)) ||
         !CP_CHECK_FIELD(cp, WAIT_REG_MEM__OPERATION, control, VALUE_BIT(0)) ||
-        !cp_select_engine(cp, FIELD_GET(WAIT_REG_MEM__ENGINE_SEL, control), &prefetched) ||
-        !cp_check_alignment(cp, address, sizeof(uint32_t)) ||
-        !poll_memory(cp, address, function, packet->body[3], packet->body[4]))
+        !cp_select_engine(cp, FIELD_GET(WAIT_REG_MEM__ENGINE_SEL, control), &prefetched))
         return false;
 
-    if (function != WAIT_FUNCTION_ALWAYS)
-        take_releases(cp, address);
+    struct acquire acquire = {
+        .address = join_words(&packet->body[1]),
+        .size_B = sizeof(uint32_t),
+        .mask = packet->body[4],
+        .comparison = comparisons[FIELD_GET(WAIT_REG_MEM__FUNCTION, control)],
+        .reference = packet->body[3],
+    };
+    if (!front_end_acquire(&cp->front, acquire))
+        return false;
+
     if (prefetched)
-        hazards_sync_prefetch(&cp->hazards);
+        hazards_sync_prefetch(&cp->front.hazards);
     return true;
 }

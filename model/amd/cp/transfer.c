@@ -15,9 +15,9 @@ static bool write_words(struct cp *cp, unsigned destination, uint64_t address,
     if (destination != DATA_DST_REGISTER) {
         /* The host may be polling these words, to learn that what came before is there. */
         atomic_thread_fence(memory_order_release);
-        return cp_check_alignment(cp, address, sizeof(*words)) &&
-               memory_write(cp->port, ACCESS_WRITE, address, words, count * sizeof(*words),
-                            cp->fault);
+        return front_end_check_alignment(&cp->front, address, sizeof(*words)) &&
+               memory_write(cp->front.port, ACCESS_WRITE, address, words, count * sizeof(*words),
+                            cp->front.fault);
     }
 
     for (unsigned i = 0; i < count; i++) {
@@ -49,9 +49,9 @@ static bool read_words(struct cp *cp, unsigned source, uint64_t operand, uint32_
                (count == 1 || cp_read_register(cp, (operand + 1) * sizeof(*words), &words[1]));
     case COPY_DATA_SRC_MEMORY:
     case COPY_DATA_SRC_TC_L2:
-        return cp_check_alignment(cp, operand, sizeof(*words)) &&
-               memory_read(cp->port, ACCESS_READ_COHERENT, operand, words, count * sizeof(*words),
-                           cp->fault);
+        return front_end_check_alignment(&cp->front, operand, sizeof(*words)) &&
+               memory_read(cp->front.port, ACCESS_READ_COHERENT, operand, words,
+                           count * sizeof(*words), cp->front.fault);
     case COPY_DATA_SRC_GPU_CLOCK:
         operand = cp_clock();
         FALLTHROUGH;
@@ -59,7 +59,7 @@ static bool read_words(struct cp *cp, unsigned source, uint64_t operand, uint32_
         memcpy(words, &operand, sizeof(operand));
         return true;
     default:
-        return fault_set(cp->fault, "unknown-value", "COPY_DATA__SRC_SEL is %u", source);
+        return fault_set(cp->front.fault, "unknown-value", "COPY_DATA__SRC_SEL is %u", source);
     }
 }
 
@@ -82,14 +82,14 @@ bool cp_copy_data(struct cp *cp, const struct packet *packet)
 static bool dma_fill(struct cp *cp, enum access access, uint64_t address, uint32_t value,
                      uint64_t size_B)
 {
-    if (!cp_check_alignment(cp, address, sizeof(value)) ||
-        !cp_check_alignment(cp, size_B, sizeof(value)))
+    if (!front_end_check_alignment(&cp->front, address, sizeof(value)) ||
+        !front_end_check_alignment(&cp->front, size_B, sizeof(value)))
         return false;
 
     for (uint64_t done_B = 0; done_B < size_B;) {
         uint64_t part_B = size_B - done_B;
-        uint32_t *words =
-            (uint32_t *)memory_part(cp->port, access, address + done_B, &part_B, cp->fault);
+        uint32_t *words = (uint32_t *)memory_part(cp->front.port, access, address + done_B, &part_B,
+                                                  cp->front.fault);
         if (!words)
             return false;
 
@@ -111,20 +111,12 @@ static bool dma_move(struct cp *cp, const struct packet *packet, uint64_t size_B
 
     if (source == DMA_DATA_SRC_DATA)
         return dma_fill(cp, write, to, packet->body[1], size_B);
-
-    for (uint64_t done_B = 0; done_B < size_B;) {
-        uint64_t part_B = size_B - done_B;
-        const uint8_t *part = memory_part(cp->port, read, from + done_B, &part_B, cp->fault);
-        if (!part || !memory_write(cp->port, write, to + done_B, part, part_B, cp->fault))
-            return false;
-        done_B += part_B;
-    }
-    return true;
+    return memory_copy(cp->front.port, read, from, write, to, size_B, cp->front.fault);
 }
 
 static void finish_dma(struct cp *cp)
 {
-    hazards_finish(&cp->hazards, hazards_mark(&cp->hazards, UNIT_COPY));
+    front_end_wait_for(&cp->front, UNIT_COPY);
     cp->state.dma_unfinished = false;
 }
 
@@ -168,7 +160,7 @@ bool cp_dma_data(struct cp *cp, const struct packet *packet)
     if (FIELD_GET(DMA_DATA__CP_SYNC, control) || cp->ring == CP_RING_COMPUTE) {
         finish_dma(cp);
         if (prefetched)
-            hazards_sync_prefetch(&cp->hazards);
+            hazards_sync_prefetch(&cp->front.hazards);
     }
     return true;
 }

@@ -1,0 +1,293 @@
+/* Parsing push buffers, and handing each method to its engine. */
+#include "model/kernel/stats.h"
+#include "model/nv/channel/state.h"
+#include "model/nv/shader/dispatch.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* No cache lies between the first level and L2, and nothing goes round L2. */
+static const char *const cache_names[CACHE_COUNT] = {
+    [CACHE_CODE] = "the instruction cache",
+    [CACHE_SCALAR] = "the constant cache",
+    [CACHE_VECTOR] = "the data cache",
+};
+
+uint16_t channel_class(const struct nv_chip *chip, unsigned subchannel)
+{
+    const uint16_t classes[NV_SUBCHANNEL_COUNT] = {
+        [NV_SUBCHANNEL_3D] = chip->class_3d,
+        [NV_SUBCHANNEL_COMPUTE] = chip->class_compute,
+        [NV_SUBCHANNEL_INLINE] = KEPLER_INLINE_TO_MEMORY_B,
+        [NV_SUBCHANNEL_2D] = FERMI_TWOD_A,
+        [NV_SUBCHANNEL_COPY] = chip->class_copy,
+    };
+    return classes[subchannel];
+}
+
+/* State */
+
+/* The host's methods and the macro engine's scratch words are the same from every subchannel. */
+static struct engine *engine_of(struct channel *channel, enum nv_subchannel subchannel,
+                                uint32_t address)
+{
+    bool is_common = address < NV_HOST_METHODS_END || address >= NVC5C0_SET_MME_SHADOW_SCRATCH;
+    return &channel->engines[is_common ? NV_SUBCHANNEL_3D : subchannel];
+}
+
+uint32_t channel_value(struct channel *channel, enum nv_subchannel subchannel, uint32_t address)
+{
+    return engine_of(channel, subchannel, address)->values[address / sizeof(uint32_t)];
+}
+
+bool channel_read(struct channel *channel, enum nv_subchannel subchannel, uint32_t address,
+                  uint32_t *value)
+{
+    *value = channel_value(channel, subchannel, address);
+    if (bitset_has(engine_of(channel, subchannel, address)->set, address / sizeof(uint32_t)))
+        return true;
+    return fault_set(channel->front.fault, "unset-state", "the channel has not set %s",
+                     nv_find_method(subchannel, address)->name);
+}
+
+bool channel_read_pair(struct channel *channel, enum nv_subchannel subchannel, uint32_t address,
+                       uint64_t *value)
+{
+    uint32_t words[2];
+    if (!channel_read(channel, subchannel, address, &words[1]) ||
+        !channel_read(channel, subchannel, address + sizeof(uint32_t), &words[0]))
+        return false;
+
+    *value = join_words(words);
+    return true;
+}
+
+void channel_wait_for_idle(struct channel *channel)
+{
+    front_end_wait_for(&channel->front, UNIT_SHADER);
+    front_end_wait_for(&channel->front, UNIT_COPY);
+}
+
+/* Methods */
+
+static bool check_method(struct channel *channel, struct method method, const struct nv_method *row)
+{
+    struct fault *fault = channel->front.fault;
+    unsigned class = channel_class(channel->chip, method.subchannel);
+
+    /* The copy engine is always there. */
+    if (method.address >= NV_HOST_METHODS_END && method.subchannel != NV_SUBCHANNEL_COPY &&
+        !(channel->bound >> method.subchannel & 1))
+        return fault_set(fault, "unset-state", "subchannel %u has had no SET_OBJECT",
+                         method.subchannel);
+
+    /* The state of the 3D class is stored as it comes, since nothing reads it. */
+    if (!row && method.subchannel == NV_SUBCHANNEL_3D && method.address >= NV_HOST_METHODS_END)
+        return true;
+    if (!row || (method.subchannel == NV_SUBCHANNEL_COMPUTE && class < row->first_class))
+        return fault_set(fault, "unknown-method", "class %04x has no such method in the model",
+                         class);
+
+    const char *field = nv_unknown_field(method.subchannel, method.address, method.value);
+    if (field)
+        return fault_set(fault, "unknown-value", "0x%08x has %s%s", method.value,
+                         *field ? "a value that is not modelled in " : "bits outside every field",
+                         field);
+    return true;
+}
+
+static bool run_method(struct channel *channel, struct method method)
+{
+    if (method.address < NV_HOST_METHODS_END)
+        return host_execute(channel, method);
+
+    /* The channel waits whenever it turns to another engine. */
+    if (method.subchannel != channel->last_subchannel) {
+        channel_wait_for_idle(channel);
+        hazards_sync_prefetch(&channel->front.hazards);
+        channel->last_subchannel = method.subchannel;
+    }
+
+    if (method.subchannel == NV_SUBCHANNEL_COPY)
+        return copy_execute(channel, method);
+
+    bool is_compute = method.subchannel == NV_SUBCHANNEL_COMPUTE;
+    return shared_execute(channel, method) && macro_execute(channel, method) &&
+           (is_compute ? compute_execute(channel, method) : graphics_execute(channel, method));
+}
+
+bool channel_execute(struct channel *channel, struct method method)
+{
+    const struct nv_method *row = nv_find_method(method.subchannel, method.address);
+    struct engine *engine = engine_of(channel, method.subchannel, method.address);
+    unsigned index = method.address / sizeof(uint32_t);
+
+    if (check_method(channel, method, row)) {
+        engine->values[index] = method.value;
+        bitset_add(engine->set, index);
+        bitset_add(engine->used, index);
+        if (run_method(channel, method))
+            return true;
+    }
+
+    fault_add_place(channel->front.fault, "in method 0x%04x%s%s of subchannel %u", method.address,
+                    row ? ", " : "", row ? row->name : "", method.subchannel);
+    return false;
+}
+
+/* Parsing */
+
+/* At the end of the stream it gives false with no fault. */
+static bool next_word(struct channel *channel, uint32_t *word)
+{
+    struct parser *parser = &channel->state.parser;
+    while (parser->push < parser->end && parser->position == parser->push->size_words) {
+        parser->push++;
+        parser->position = 0;
+    }
+    if (parser->push == parser->end)
+        return false;
+
+    parser->address = parser->push->address + parser->position++ * sizeof(*word);
+    return front_end_fetch(&channel->front, ACCESS_READ_COHERENT, parser->address, word, 1);
+}
+
+static bool next_header(struct channel *channel)
+{
+    struct parser *parser = &channel->state.parser;
+    if (!next_word(channel, &parser->header))
+        return false;
+
+    /* A word of zeros is a NOP. */
+    uint32_t header = parser->header;
+    parser->words_left = FIELD_GET(NV_DMA__METHOD_COUNT, header);
+    if (!header)
+        return true;
+
+    if (FIELD_GET(NV_DMA__METHOD_SUBCHANNEL, header) < NV_SUBCHANNEL_COUNT) {
+        switch (FIELD_GET(NV_DMA__SEC_OP, header)) {
+        case NV_DMA__SEC_OP_IMMD_DATA_METHOD:
+            parser->words_left = 1;
+            return true;
+        case NV_DMA__SEC_OP_INC_METHOD:
+        case NV_DMA__SEC_OP_NON_INC_METHOD:
+        case NV_DMA__SEC_OP_ONE_INC:
+            return true;
+        }
+    }
+    return fault_set(channel->front.fault, "unknown-packet", "the header is 0x%08x", header);
+}
+
+bool channel_next_method(struct channel *channel, struct method *method)
+{
+    struct parser *parser = &channel->state.parser;
+    while (!parser->words_left) {
+        if (!front_end_may_go_on(&channel->front) || !next_header(channel))
+            return false;
+    }
+
+    uint32_t count = FIELD_GET(NV_DMA__METHOD_COUNT, parser->header);
+    uint32_t operation = FIELD_GET(NV_DMA__SEC_OP, parser->header);
+    uint32_t index = FIELD_GET(NV_DMA__METHOD_ADDRESS, parser->header);
+    if (operation == NV_DMA__SEC_OP_INC_METHOD)
+        index += count - parser->words_left;
+    else if (operation == NV_DMA__SEC_OP_ONE_INC)
+        index += parser->words_left < count;
+    if (index >= METHOD_COUNT)
+        return fault_set(channel->front.fault, "malformed-packet",
+                         "the header 0x%08x runs past the last method", parser->header);
+
+    parser->words_left--;
+    *method = (struct method){
+        .subchannel = FIELD_GET(NV_DMA__METHOD_SUBCHANNEL, parser->header),
+        .address = index * sizeof(uint32_t),
+        .value = count,
+    };
+    return operation == NV_DMA__SEC_OP_IMMD_DATA_METHOD || next_word(channel, &method->value) ||
+           fault_set(channel->front.fault, "malformed-packet",
+                     "the submission ends inside the header 0x%08x", parser->header);
+}
+
+/* Submissions */
+
+static void count_methods(struct channel *channel, enum nv_subchannel subchannel)
+{
+    const uint64_t *used = channel->engines[subchannel].used;
+    for (size_t i = 0; (i = bitset_next(used, i, METHOD_COUNT)) < METHOD_COUNT; i++) {
+        const struct nv_method *row = nv_find_method(subchannel, i * sizeof(uint32_t));
+        char number[16];
+        snprintf(number, sizeof(number), "0x%04zx", i * sizeof(uint32_t));
+        stats_add("method", row ? row->name : number, 1);
+    }
+}
+
+static void count_submission(struct channel *channel)
+{
+    stats_add(NULL, "submissions", 1);
+    stats_add(NULL, "dispatches", channel->state.dispatch_count);
+
+    for (unsigned subchannel = 0; subchannel < NV_SUBCHANNEL_COUNT; subchannel++) {
+        count_methods(channel, subchannel);
+        memset(channel->engines[subchannel].used, 0, sizeof(channel->engines[subchannel].used));
+    }
+}
+
+bool channel_run(struct channel *channel, const struct channel_submission *submission,
+                 struct fault *fault)
+{
+    channel->state = (struct submission_state){
+        .parser = {.push = submission->pushes, .end = submission->pushes + submission->push_count},
+        .objects = submission->objects,
+    };
+    front_end_begin_submission(&channel->front, cache_names, submission->mappings,
+                               submission->mapping_count, fault);
+
+    /* NVK invalidates none of the shaders' caches for what the host wrote before a submission. */
+    front_end_invalidate(&channel->front, low_bits(CACHE_COUNT));
+
+    struct method method;
+    while (channel_next_method(channel, &method) && channel_execute(channel, method))
+        continue;
+
+    if (channel->state.transfer.lines_left)
+        fault_set(fault, "malformed-packet", "the submission ends before all of its inline data");
+    if (fault->check)
+        fault_add_place(fault, "at the word at 0x%" PRIx64, channel->state.parser.address);
+
+    if (stats_enabled())
+        count_submission(channel);
+    return front_end_end_submission(&channel->front) && !fault->check;
+}
+
+struct channel *channel_create(const struct nv_chip *chip, bool checks, const atomic_bool *cancel)
+{
+    struct channel *channel = calloc(1, sizeof(*channel));
+    if (!channel)
+        return NULL;
+
+    struct sass_core_options options = {
+        .sm = chip->sm,
+        .sm_count = chip->tpc_count * NV_SMS_PER_TPC,
+        .warps_per_sm = chip->warps_per_sm,
+        .checks = checks,
+    };
+    channel->chip = chip;
+    channel->engines[NV_SUBCHANNEL_COMPUTE].values[NVC5C0_SET_RENDER_ENABLE_C / sizeof(uint32_t)] =
+        NVC5C0_SET_RENDER_ENABLE_C__MODE_TRUE;
+
+    channel->core = sass_core_create(&options);
+    if (!channel->core || !front_end_init(&channel->front, checks, cancel)) {
+        channel_destroy(channel);
+        return NULL;
+    }
+    return channel;
+}
+
+void channel_destroy(struct channel *channel)
+{
+    if (channel->core)
+        sass_core_destroy(channel->core);
+    front_end_destroy(&channel->front);
+    free(channel);
+}

@@ -1,0 +1,198 @@
+/* The copy engine, for lines of memory in pitch layout. */
+#include "model/nv/channel/state.h"
+
+enum {
+    MAX_COMPONENTS = 4,
+    MAX_ELEMENT_B = MAX_COMPONENTS * sizeof(uint32_t),
+    REMAP_FIELD_STRIDE = FIELD_SHIFT(NVC5B5_SET_REMAP_COMPONENTS__DST_Y),
+    PATTERN_ELEMENTS = 256,
+};
+
+/* How each element of the destination is put together. */
+struct remap {
+    unsigned component_B;
+    unsigned source_count;
+    unsigned destination_count;
+    unsigned selectors[MAX_COMPONENTS];
+    uint32_t constants[2];
+    bool reads;    /* Whether any component comes from the source. */
+    bool has_gaps; /* Whether any is left as it is. */
+};
+
+static bool read_state(struct channel *channel, uint32_t address, uint32_t *value)
+{
+    return channel_read(channel, NV_SUBCHANNEL_COPY, address, value);
+}
+
+static bool read_remap(struct channel *channel, struct remap *remap)
+{
+    uint32_t word;
+    if (!read_state(channel, NVC5B5_SET_REMAP_COMPONENTS, &word))
+        return false;
+
+    *remap = (struct remap){
+        .component_B = FIELD_GET(NVC5B5_SET_REMAP_COMPONENTS__COMPONENT_SIZE, word) + 1,
+        .source_count = FIELD_GET(NVC5B5_SET_REMAP_COMPONENTS__NUM_SRC_COMPONENTS, word) + 1,
+        .destination_count = FIELD_GET(NVC5B5_SET_REMAP_COMPONENTS__NUM_DST_COMPONENTS, word) + 1,
+    };
+
+    for (unsigned i = 0; i < remap->destination_count; i++) {
+        unsigned selector =
+            FIELD_GET(NVC5B5_SET_REMAP_COMPONENTS__DST_X, word >> i * REMAP_FIELD_STRIDE);
+        unsigned constant = selector - NVC5B5_SET_REMAP_COMPONENTS__DST_X_CONST_A;
+        remap->selectors[i] = selector;
+
+        if (selector < remap->source_count)
+            remap->reads = true;
+        else if (selector == NVC5B5_SET_REMAP_COMPONENTS__DST_X_NO_WRITE)
+            remap->has_gaps = true;
+        else if (constant >= ARRAY_LENGTH(remap->constants))
+            return fault_set(channel->front.fault, "unknown-value",
+                             "component %u of the remap selects %u", i, selector);
+        else if (!read_state(channel, NVC5B5_SET_REMAP_CONST_A + constant * sizeof(uint32_t),
+                             &remap->constants[constant]))
+            return false;
+    }
+    return true;
+}
+
+static bool is_plain_copy(const struct remap *remap)
+{
+    bool plain = remap->source_count == remap->destination_count;
+    for (unsigned i = 0; i < remap->destination_count; i++)
+        plain &= remap->selectors[i] == i;
+    return plain;
+}
+
+static const void *component(const struct remap *remap, const uint8_t *source, unsigned index)
+{
+    unsigned selector = remap->selectors[index];
+    if (selector < remap->source_count)
+        return source + selector * remap->component_B;
+    return &remap->constants[selector - NVC5B5_SET_REMAP_COMPONENTS__DST_X_CONST_A];
+}
+
+static bool fill_line(struct front_end *front, const struct remap *remap, uint64_t to,
+                      uint64_t size_B)
+{
+    uint8_t pattern[PATTERN_ELEMENTS * MAX_ELEMENT_B];
+    unsigned count = PATTERN_ELEMENTS * remap->destination_count;
+    for (unsigned i = 0; i < count; i++)
+        memcpy(pattern + i * remap->component_B,
+               component(remap, NULL, i % remap->destination_count), remap->component_B);
+
+    uint64_t pattern_B = count * remap->component_B;
+    for (uint64_t done_B = 0; done_B < size_B; done_B += pattern_B) {
+        if (!memory_write(front->port, ACCESS_WRITE, to + done_B, pattern,
+                          MIN(pattern_B, size_B - done_B), front->fault))
+            return false;
+    }
+    return true;
+}
+
+static bool move_element(struct front_end *front, const struct remap *remap, uint64_t from,
+                         uint64_t to)
+{
+    uint8_t source[MAX_ELEMENT_B];
+    if (remap->reads && !memory_read(front->port, ACCESS_READ_COHERENT, from, source,
+                                     remap->source_count * remap->component_B, front->fault))
+        return false;
+
+    for (unsigned i = 0; i < remap->destination_count; i++) {
+        if (remap->selectors[i] != NVC5B5_SET_REMAP_COMPONENTS__DST_X_NO_WRITE &&
+            !memory_write(front->port, ACCESS_WRITE, to + i * remap->component_B,
+                          component(remap, source, i), remap->component_B, front->fault))
+            return false;
+    }
+    return true;
+}
+
+static bool move_line(struct front_end *front, const struct remap *remap, uint64_t from,
+                      uint64_t to, uint64_t elements)
+{
+    uint64_t source_B = remap->source_count * remap->component_B;
+    uint64_t destination_B = remap->destination_count * remap->component_B;
+
+    if (is_plain_copy(remap))
+        return memory_copy(front->port, ACCESS_READ_COHERENT, from, ACCESS_WRITE, to,
+                           elements * source_B, front->fault);
+    if (!remap->reads && !remap->has_gaps)
+        return fill_line(front, remap, to, elements * destination_B);
+
+    for (uint64_t i = 0; i < elements; i++) {
+        if (!move_element(front, remap, from + i * source_B, to + i * destination_B))
+            return false;
+    }
+    return true;
+}
+
+static bool transfer(struct channel *channel, uint32_t launch)
+{
+    uint32_t elements;
+    uint32_t lines = 1;
+    if (!read_state(channel, NVC5B5_LINE_LENGTH_IN, &elements) ||
+        (FIELD_GET(NVC5B5_LAUNCH_DMA__MULTI_LINE_ENABLE, launch) &&
+         !read_state(channel, NVC5B5_LINE_COUNT, &lines)))
+        return false;
+    if (!elements || !lines)
+        return true;
+
+    struct remap remap = {
+        .component_B = 1, .source_count = 1, .destination_count = 1, .reads = true};
+    if (FIELD_GET(NVC5B5_LAUNCH_DMA__REMAP_ENABLE, launch) && !read_remap(channel, &remap))
+        return false;
+    if (!NV_VALUE_IS(NVC5B5_LAUNCH_DMA__DST_MEMORY_LAYOUT, PITCH, launch) ||
+        (remap.reads && !NV_VALUE_IS(NVC5B5_LAUNCH_DMA__SRC_MEMORY_LAYOUT, PITCH, launch)))
+        return fault_set(channel->front.fault, "unknown-value",
+                         "the block-linear layout is not modelled");
+
+    uint64_t from = 0;
+    uint64_t to;
+    uint32_t from_pitch = 0;
+    uint32_t to_pitch = 0;
+    if (!channel_read_pair(channel, NV_SUBCHANNEL_COPY, NVC5B5_OFFSET_OUT_UPPER, &to) ||
+        (lines > 1 && !read_state(channel, NVC5B5_PITCH_OUT, &to_pitch)) ||
+        (remap.reads &&
+         !channel_read_pair(channel, NV_SUBCHANNEL_COPY, NVC5B5_OFFSET_IN_UPPER, &from)) ||
+        (remap.reads && lines > 1 && !read_state(channel, NVC5B5_PITCH_IN, &from_pitch)) ||
+        !front_end_begin_command(&channel->front, "copy", channel->state.copy_count++, UNIT_COPY))
+        return false;
+
+    for (uint64_t line = 0; line < lines; line++) {
+        if (!front_end_may_go_on(&channel->front) ||
+            !move_line(&channel->front, &remap, from + line * from_pitch, to + line * to_pitch,
+                       elements))
+            return false;
+    }
+    return true;
+}
+
+static bool release(struct channel *channel, bool timestamp)
+{
+    struct release release = {
+        .size_B = sizeof(uint32_t),
+        .mark = hazards_mark(&channel->front.hazards, UNIT_COPY),
+    };
+    uint32_t payload;
+    return channel_read_pair(channel, NV_SUBCHANNEL_COPY, NVC5B5_SET_SEMAPHORE_A,
+                             &release.address) &&
+           read_state(channel, NVC5B5_SET_SEMAPHORE_PAYLOAD, &payload) &&
+           channel_release(channel, release, payload, timestamp);
+}
+
+bool copy_execute(struct channel *channel, struct method method)
+{
+    if (method.address != NVC5B5_LAUNCH_DMA)
+        return true;
+
+    uint32_t launch = method.value;
+    if (NV_VALUE_IS(NVC5B5_LAUNCH_DMA__DATA_TRANSFER_TYPE, NON_PIPELINED, launch))
+        front_end_wait_for(&channel->front, UNIT_COPY);
+    if (!NV_VALUE_IS(NVC5B5_LAUNCH_DMA__DATA_TRANSFER_TYPE, NONE, launch) &&
+        !transfer(channel, launch))
+        return false;
+
+    return NV_VALUE_IS(NVC5B5_LAUNCH_DMA__SEMAPHORE_TYPE, NONE, launch) ||
+           release(channel, NV_VALUE_IS(NVC5B5_LAUNCH_DMA__SEMAPHORE_TYPE,
+                                        RELEASE_FOUR_WORD_SEMAPHORE, launch));
+}

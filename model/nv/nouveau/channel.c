@@ -1,0 +1,159 @@
+/* Channels, and the objects that NVIF makes on them. */
+#include "model/nv/channel/channel.h"
+#include "hw/nv/classes/method.h"
+#include "hw/nv/nouveau.h"
+#include "model/kernel/stats.h"
+#include "model/nv/nouveau/nouveau.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <nouveau/nvif/cl0080.h>
+#include <nouveau/nvif/class.h>
+#include <nouveau/nvif/ioctl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct nouveau_channel *nouveau_find_channel(struct drm_file *file, uint64_t handle)
+{
+    struct nouveau_channel *channel =
+        handle <= UINT32_MAX ? handles_find(&file->contexts, handle) : NULL;
+    if (!channel)
+        kernel_refuse(ENOENT, "there is no channel %" PRIu64, handle);
+    return channel;
+}
+
+void nouveau_channel_destroy(void *object)
+{
+    struct nouveau_channel *channel = object;
+    queue_destroy(channel->queue, kernel_time_ns() + QUEUE_DRAIN_TIMEOUT_NS);
+    free(channel);
+}
+
+static struct queue *start_queue(struct drm_file *file, struct nouveau_channel *channel,
+                                 uint32_t handle)
+{
+    struct channel *engine = channel_create(nouveau_device_of(file)->chip, kernel_checks_enabled(),
+                                            &channel->base.stopped);
+    if (!engine)
+        return NULL;
+
+    char name[32];
+    snprintf(name, sizeof(name), "channel %u", handle);
+
+    struct queue *queue = queue_create(&channel->base, name, &nouveau_queue_operations, engine);
+    if (!queue)
+        channel_destroy(engine);
+    return queue;
+}
+
+/* Every channel has all the engines, whichever it asks for. */
+int nouveau_ioctl_channel_alloc(struct drm_file *file, void *argument)
+{
+    struct nouveau_channel *channel = calloc(1, sizeof(*channel));
+    uint32_t handle = channel ? handles_add(&file->contexts, channel) : 0;
+    if (handle)
+        channel->queue = start_queue(file, channel, handle);
+
+    if (!handle || !channel->queue) {
+        handles_remove(&file->contexts, handle);
+        free(channel);
+        return -ENOMEM;
+    }
+
+    stats_add(NULL, "instructions", 0);
+    *(struct drm_nouveau_channel_alloc *)argument = (struct drm_nouveau_channel_alloc){
+        .channel = (int)handle,
+        .pushbuf_domains = NOUVEAU_GEM_DOMAIN_VRAM | NOUVEAU_GEM_DOMAIN_GART,
+    };
+    return 0;
+}
+
+int nouveau_ioctl_channel_free(struct drm_file *file, void *argument)
+{
+    const struct drm_nouveau_channel_free *request = argument;
+    if (!nouveau_find_channel(file, request->channel))
+        return -ENOENT;
+
+    nouveau_channel_destroy(handles_remove(&file->contexts, request->channel));
+    return 0;
+}
+
+static int list_classes(const struct nv_chip *chip, struct nvif_ioctl_sclass_v0 *request)
+{
+    for (unsigned i = 0; i < MIN(request->count, NV_SUBCHANNEL_COUNT); i++)
+        request->oclass[i] = (struct nvif_ioctl_sclass_oclass_v0){channel_class(chip, i), -1, -1};
+
+    request->count = NV_SUBCHANNEL_COUNT;
+    return 0;
+}
+
+static int new_engine_object(const struct nv_chip *chip, struct nouveau_channel *channel,
+                             int32_t class)
+{
+    for (unsigned i = 0; i < NV_SUBCHANNEL_COUNT; i++) {
+        if (channel_class(chip, i) == class) {
+            channel->objects |= 1u << i;
+            return 0;
+        }
+    }
+    return kernel_refuse(EINVAL, "%s has no class %04x", chip->name, class);
+}
+
+static int describe_device(const struct nv_chip *chip, struct nvif_ioctl_mthd_v0 *request)
+{
+    if (request->method != NV_DEVICE_V0_INFO)
+        return kernel_refuse(EINVAL, "the device has no method %u", request->method);
+
+    struct nv_device_info_v0 info = {
+        .platform = NV_DEVICE_INFO_V0_PCIE,
+        .chipset = chip->chipset,
+        .revision = NV_PCI_REVISION,
+        .ram_size = chip->vram_size_B,
+        .ram_user = chip->vram_size_B,
+    };
+    for (unsigned i = 0; chip->name[i]; i++)
+        info.chip[i] = (char)toupper(chip->name[i]);
+    snprintf(info.name, sizeof(info.name), "NVIDIA %s", chip->board);
+
+    memcpy(request->data, &info, sizeof(info));
+    return 0;
+}
+
+static int call_channel(struct drm_file *file, struct nvif_ioctl_v0 *request)
+{
+    const struct nv_chip *chip = nouveau_device_of(file)->chip;
+    struct nouveau_channel *channel = nouveau_find_channel(file, request->token);
+    if (!channel)
+        return -EINVAL;
+
+    if (request->type == NVIF_IOCTL_V0_SCLASS)
+        return list_classes(chip, (void *)request->data);
+    if (request->type == NVIF_IOCTL_V0_NEW)
+        return new_engine_object(chip, channel,
+                                 ((struct nvif_ioctl_new_v0 *)request->data)->oclass);
+    return kernel_refuse(EINVAL, "a channel takes no call of type %u", request->type);
+}
+
+int nouveau_ioctl_nvif(struct drm_file *file, void *argument)
+{
+    struct nouveau_file *state = nouveau_file_of(file);
+    struct nvif_ioctl_v0 *request = argument;
+    if (request->version)
+        return kernel_refuse(ENOSYS, "unknown version %u", request->version);
+
+    /* An object lasts as long as its channel or its file. */
+    if (request->type == NVIF_IOCTL_V0_DEL)
+        return 0;
+    if (request->route == NVIF_ROUTE_CHANNEL)
+        return call_channel(file, request);
+
+    if (request->type == NVIF_IOCTL_V0_NEW &&
+        ((struct nvif_ioctl_new_v0 *)request->data)->oclass == NV_DEVICE) {
+        state->has_device_object = true;
+        return 0;
+    }
+    if (request->type == NVIF_IOCTL_V0_MTHD && state->has_device_object)
+        return describe_device(nouveau_device_of(file)->chip, (void *)request->data);
+    return kernel_refuse(EINVAL, "no object takes this call of type %u", request->type);
+}
