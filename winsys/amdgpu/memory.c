@@ -4,17 +4,14 @@
  * need no list of buffers. */
 #define COMMON_FLAGS (AMDGPU_GEM_CREATE_VM_ALWAYS_VALID | AMDGPU_GEM_CREATE_EXPLICIT_SYNC)
 
-/* Device memory may spill to the host's. On an APU, most of it does. */
-#define DEVICE_DOMAINS (AMDGPU_GEM_DOMAIN_VRAM | AMDGPU_GEM_DOMAIN_GTT)
-
 static const struct {
     uint32_t domains;
     uint32_t flags;
 } placements[] = {
-    [WINSYS_DEVICE] = {DEVICE_DOMAINS,
+    [WINSYS_DEVICE] = {AMDGPU_GEM_DOMAIN_VRAM,
                        AMDGPU_GEM_CREATE_NO_CPU_ACCESS | AMDGPU_GEM_CREATE_CPU_GTT_USWC},
-    [WINSYS_DEVICE_MAPPABLE] = {DEVICE_DOMAINS, AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED |
-                                                    AMDGPU_GEM_CREATE_CPU_GTT_USWC},
+    [WINSYS_DEVICE_MAPPABLE] = {AMDGPU_GEM_DOMAIN_VRAM, AMDGPU_GEM_CREATE_CPU_ACCESS_REQUIRED |
+                                                            AMDGPU_GEM_CREATE_CPU_GTT_USWC},
     [WINSYS_HOST_WRITE_COMBINED] = {AMDGPU_GEM_DOMAIN_GTT, AMDGPU_GEM_CREATE_CPU_GTT_USWC},
     [WINSYS_HOST_CACHED] = {AMDGPU_GEM_DOMAIN_GTT, 0},
 };
@@ -51,10 +48,13 @@ enum winsys_result amdgpu_create_memory(struct winsys_device *device,
                                         enum winsys_placement placement, uint32_t flags,
                                         struct winsys_memory *memory)
 {
+    /* An APU's own memory is small, so the host's serves as well. On a card, the kernel falls back
+     * to that by itself, and naming it would limit the size to the host's. */
+    uint32_t also = device->adapter.is_integrated ? AMDGPU_GEM_DOMAIN_GTT : 0;
     union drm_amdgpu_gem_create request = {
         .in.bo_size = memory->range.size_B,
         .in.alignment = winsys_alignment_for(memory->range.size_B),
-        .in.domains = placements[placement].domains,
+        .in.domains = placements[placement].domains | also,
         .in.domain_flags = placements[placement].flags | COMMON_FLAGS,
     };
     int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_CREATE, &request);
