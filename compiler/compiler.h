@@ -114,6 +114,10 @@ struct compiler_input {
     uint32_t subgroup_size;
     bool subgroup_size_required;
 
+    /* The board's SMs, and the subgroups that one can hold, for a shader that asks. */
+    uint32_t core_count;
+    uint32_t core_slot_count;
+
     bool robust_buffer_access;
     bool has_group_base; /* otherwise the base is taken to be zero */
     uint32_t debug;      /* enum compiler_debug */

@@ -163,9 +163,9 @@ enum ir_system_value {
     IR_SYSTEM_GROUP_BASE_Z,
     IR_SYSTEM_LANE_ID,
     IR_SYSTEM_SUBGROUP_ID,
-    IR_SYSTEM_CORE_ID, /* these four need the target's has_core_ids; a core is an SM on NVIDIA */
-    IR_SYSTEM_CORE_COUNT,
-    IR_SYSTEM_CORE_SLOT, /* where on its core the subgroup runs */
+    IR_SYSTEM_CORE_ID,    /* these four need the target's has_core_ids; a core is an SM on NVIDIA */
+    IR_SYSTEM_CORE_COUNT, /* both counts become constants when descriptors are bound */
+    IR_SYSTEM_CORE_SLOT,  /* where on its core the subgroup runs */
     IR_SYSTEM_CORE_SLOT_COUNT,
     IR_SYSTEM_COUNT,
 };

@@ -94,6 +94,32 @@ static ir_value load_inline(struct ir_builder *b, const struct ir_instr *access)
     return load_from_set(b, load, buffer.set, offset_B);
 }
 
+/* The system values that the driver knows, and the hardware does not. */
+static ir_value driver_value(struct ir_builder *b, enum ir_system_value value)
+{
+    const struct compiler_input *input = b->shader->compile->input;
+    switch (value) {
+    case IR_SYSTEM_GROUP_COUNT_X:
+    case IR_SYSTEM_GROUP_COUNT_Y:
+    case IR_SYSTEM_GROUP_COUNT_Z:
+        return load_root(
+            b, IR_NONE,
+            input->layout->group_count_offset_B + (value - IR_SYSTEM_GROUP_COUNT_X) * WORD_B, 1);
+    case IR_SYSTEM_GROUP_BASE_X:
+    case IR_SYSTEM_GROUP_BASE_Y:
+    case IR_SYSTEM_GROUP_BASE_Z:
+        return load_root(
+            b, IR_NONE,
+            input->layout->group_base_offset_B + (value - IR_SYSTEM_GROUP_BASE_X) * WORD_B, 1);
+    case IR_SYSTEM_CORE_COUNT:
+        return ir_u32(b, input->core_count);
+    case IR_SYSTEM_CORE_SLOT_COUNT:
+        return ir_u32(b, input->core_slot_count);
+    default:
+        return IR_NONE;
+    }
+}
+
 ir_value lower_descriptors(struct ir_builder *b, const struct ir_instr *instr)
 {
     if (instr->op == IR_BUFFER)
@@ -101,12 +127,5 @@ ir_value lower_descriptors(struct ir_builder *b, const struct ir_instr *instr)
     if (instr->op == IR_LOAD && ir_def(b, instr->src[IR_BASE])->op == IR_BUFFER)
         return load_inline(b, instr);
 
-    uint32_t axis = instr->index - IR_SYSTEM_GROUP_COUNT_X;
-    if (instr->op == IR_SYSTEM && axis < 3)
-        return load_root(b, IR_NONE, layout_of(b)->group_count_offset_B + axis * WORD_B, 1);
-
-    axis = instr->index - IR_SYSTEM_GROUP_BASE_X;
-    if (instr->op == IR_SYSTEM && axis < 3)
-        return load_root(b, IR_NONE, layout_of(b)->group_base_offset_B + axis * WORD_B, 1);
-    return IR_NONE;
+    return instr->op == IR_SYSTEM ? driver_value(b, instr->index) : IR_NONE;
 }

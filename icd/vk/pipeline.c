@@ -112,6 +112,7 @@ static struct hash make_key(const struct request *request, struct hash code, str
         input->subgroup_size_required,
         input->robust_buffer_access,
         input->has_group_base,
+        input->core_count,
         input->debug,
     };
     return hash_extend(hash_bytes(parts, sizeof(parts)), options, sizeof(options));

@@ -9,6 +9,8 @@ struct compiler_input shader_default_input(const struct device *device)
         .stage = COMPILER_STAGE_COMPUTE,
         .entry_point = "main",
         .subgroup_size = device->physical->properties.subgroupSize,
+        .core_count = device->physical->properties.shaderSMCount,
+        .core_slot_count = device->physical->properties.shaderWarpsPerSM,
         .debug = device->physical->instance->compiler_debug,
     };
 }
