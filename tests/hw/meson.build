@@ -8,3 +8,8 @@ test(
 )
 
 executable('list_nv_code', 'list_nv_code.c', 'nv_samples.c', dependencies: hw_dep)
+test(
+  'nv_isa',
+  executable('test_nv_isa', 'test_nv_isa.c', 'nv_samples.c', dependencies: hw_test_deps),
+  kwargs: tap,
+)

@@ -12,7 +12,7 @@ from unittest import mock
 
 import packages
 import tap
-from bench import encoding, llama_model, reference
+from bench import listing, llama_model, llvm, ptx_forms, reference
 from loader import MANIFEST, driver_environment
 from project import ROOT, DevError, capture, report_totals
 from testing import read_tap
@@ -44,7 +44,7 @@ class CountingTest(unittest.TestCase):
 
 class BenchTest(unittest.TestCase):
     def test_finds_the_instructions_that_llvm_encodes_otherwise(self):
-        instructions = encoding.parse_listing(
+        instructions = listing.parse_listing(
             "block0:\n"
             "    v_cmp_eq_u32_e32 vcc, v1, v2 ; 7d840501\n"
             "    v_cmp_eq_u32_e32 vcc_lo, v1, v2 ; 7d840501\n"
@@ -52,10 +52,19 @@ class BenchTest(unittest.TestCase):
             "    s_mov_b32 s1, 0x1234 ; be8003ff 00001234\n"
             "    s_nonsense ; bf810000\n"
         )
-        wrong = [instruction.text for instruction in encoding.disagreements(instructions)]
+        wrong = [line.partition(" ;")[0] for line in llvm.disagreements(instructions)]
 
         self.assertEqual(len(instructions), 5)
         self.assertEqual(wrong, ["s_mov_b32 s1, 0x1234", "s_nonsense"])
+
+    def test_reads_a_listing_with_guards_and_schedules(self):
+        line = "@!P0 EXIT    ; 0000894d 00000000 03800000 000fea00 ; stall 5\n"
+        code = bytes.fromhex("4d890000 00000000 00008003 00ea0f00")
+
+        self.assertEqual(listing.parse_listing(line), [("@!P0 EXIT", code)])
+
+    def test_expands_nested_choices_of_ptx(self):
+        self.assertEqual(set(ptx_forms.expand("ld(|.(a|b))")), {"ld", "ld.a", "ld.b"})
 
     def test_a_gguf_file_ends_with_aligned_tensors(self):
         first = llama_model.Tensor("a", (3,), llama_model.GGML_F32, struct.pack("<3f", 1, 2, 3))

@@ -1,4 +1,4 @@
-"""Installs what is missing: Debian's packages by apt, and two programs from conda-forge."""
+"""Installs what is missing: Debian's packages by apt, and a few programs from conda-forge."""
 
 import os
 import shutil

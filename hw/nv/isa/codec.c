@@ -13,6 +13,10 @@ enum {
     SM90_TARGET_LOW_BITS = 8,
 };
 
+/* These two often mean only that an instruction belongs in another of its opcode's layouts. */
+static const char wrong_kind[] = "an operand is of a kind that this opcode does not take there";
+static const char wrong_flags[] = "the opcode does not have this combination of flags";
+
 struct walk {
     struct codec *codec;
     struct nv_instr *instr;
@@ -69,7 +73,7 @@ static void flag_field(struct walk *walk, const struct nv_field *where)
                reversed;
 
     if (!set && where->options & NV_FIELD_REQUIRED)
-        refuse(walk->codec, "the opcode does not have this combination of flags");
+        refuse(walk->codec, wrong_flags);
 
     *flags |= set ? where->value : 0;
     walk->flags |= where->value;
@@ -134,7 +138,7 @@ static enum nv_file variant_file(const struct walk *walk, enum nv_file file)
 static void expect_file(struct walk *walk, struct nv_operand *operand, enum nv_file file)
 {
     if (walk->codec->encoding && operand->file != file)
-        refuse(walk->codec, "an operand is of a kind that this opcode does not take there");
+        refuse(walk->codec, wrong_kind);
 
     operand->file = file;
 }
@@ -241,7 +245,7 @@ static void loaded_constant_field(struct walk *walk, const struct nv_field *wher
                     where->bit ? 1 : nv_type_sizes_B[walk->instr->modifiers.type]);
     sign_fields(walk, constant, 0, 0);
     if (constant->file != where->value)
-        refuse(walk->codec, "an operand is of a kind that this opcode does not take there");
+        refuse(walk->codec, wrong_kind);
     if (where->bit)
         register_field(walk, claim_source(walk, 1), NV_FILE_GPR, where->bit);
 }
@@ -503,13 +507,13 @@ static bool has_stray(const struct walk *walk, size_t member)
 }
 
 /* The combinations of valid fields that are not valid together. */
-static const char *broken_rule(const struct nv_instr *instr)
+static const char *broken_rule(const struct nv_instr *instr, unsigned sm)
 {
     const struct nv_modifiers *modifiers = &instr->modifiers;
     uint32_t flags = modifiers->flags;
 
     if ((flags & NV_FTZ && flags & NV_FMZ) || (flags & NV_DESCRIPTOR && !(flags & NV_WIDE)))
-        return "the opcode does not have this combination of flags";
+        return wrong_flags;
     if (flags & NV_WIDE && instr->src[NV_SRC_BASE].file && nv_is_zero_register(instr->src[0]))
         return "beside a base, RZ is not a wide address";
 
@@ -527,6 +531,10 @@ static const char *broken_rule(const struct nv_instr *instr)
     case NV_MUFU:
         return nv_is_64h(instr) && modifiers->type == NV_TYPE_F16 ? "a 64H function has no F16"
                                                                   : NULL;
+    case NV_ATOMG_CAS:
+        return sm == 75 && nv_is_zero_register(instr->src[NV_SRC_DATA])
+                   ? "sm_75 cannot compare with RZ"
+                   : NULL;
     case NV_DEPBAR:
         return modifiers->function >= NV_SCOREBOARD_COUNT ? "there is no such scoreboard" : NULL;
     default:
@@ -556,7 +564,7 @@ static void check_whole(struct walk *walk)
         has_stray(walk, offsetof(struct nv_modifiers, shift)))
         refuse(walk->codec, "the opcode does not have this modifier");
 
-    refuse(walk->codec, broken_rule(instr));
+    refuse(walk->codec, broken_rule(instr, walk->sm));
 }
 
 void nv_run_layout(struct codec *codec, const struct nv_layout *layout, unsigned sm,
@@ -602,7 +610,7 @@ const struct nv_layout *nv_encode_bits(struct nv_instr *instr, unsigned sm, stru
 {
     const struct nv_instr original = *instr;
     const char *error = "this chip does not have the opcode";
-    unsigned most_claimed = 0;
+    unsigned best_rank = 0;
 
     if (instr->op == NV_OP_NONE || instr->op >= NV_OP_COUNT ||
         MAX(instr->modifiers.type, instr->modifiers.src_type) >= NV_TYPE_COUNT) {
@@ -619,10 +627,9 @@ const struct nv_layout *nv_encode_bits(struct nv_instr *instr, unsigned sm, stru
         if (!codec->error)
             return layout;
 
-        /* The layout that got furthest has the most telling complaint. */
-        unsigned claimed = count_bits(codec->known[0]) + count_bits(codec->known[1]);
-        if (claimed > most_claimed) {
-            most_claimed = claimed;
+        unsigned rank = codec->error == wrong_kind || codec->error == wrong_flags ? 1 : 2;
+        if (rank > best_rank) {
+            best_rank = rank;
             error = codec->error;
         }
 

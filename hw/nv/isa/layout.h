@@ -52,7 +52,7 @@ enum nv_field_option {
     NV_FIELD_OPTIONAL = 1 << 3,   /* the neutral register is not written */
     NV_FIELD_FALSE = 1 << 4,      /* the neutral predicate is !PT */
     NV_FIELD_REVERSED = 1 << 5,   /* the bits are inverted, but for a predicate's sign */
-    NV_FIELD_REQUIRED = 1 << 6,   /* the flag is set in this layout */
+    NV_FIELD_REQUIRED = 1 << 6,   /* the flag is set, or the source is given, in this layout */
     NV_FIELD_PER_THREAD = 1 << 7, /* the file stays as it is in the uniform variant */
 };
 

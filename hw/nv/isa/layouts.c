@@ -109,8 +109,9 @@
 #define FRND FTZ, PAIR(type, 75, 2, equal_floats, .extra_bit = 84, .value = 2), \
     CHOICE(round, 78, 2, whole_rounding, ), D, ONLY(FLOAT(SRC_TYPE))
 
-#define PLOP3(c_file) TEXT(".LUT", ), PD0(), PD1(), SRC(0, PRED, 87, ), SRC(1, PRED, 77, ), \
-    SRC(2, c_file, 68, ), NUMBER(lut, 64, 3, .extra_bit = 72, .value = 5), NUMBER(lut1, 16, 8, )
+#define PLOP3(c_file, ...) TEXT(".LUT", ), PD0(), PD1(), SRC(0, PRED, 87, ), SRC(1, PRED, 77, ), \
+    SRC(2, c_file, 68, __VA_ARGS__), NUMBER(lut, 64, 3, .extra_bit = 72, .value = 5), \
+    NUMBER(lut1, 16, 8, )
 #define SHFL CHOICE(function, 58, 2, shuffles, ), PD0(), D, SRC(0, GPR, 24, )
 #define SPECIAL NUMBER(function, 72, 8, .format = NV_FORMAT_SPECIAL)
 #define MATCH(which) CHOICE(function, 79, 1, which, ), CHOICE(type, 73, 1, match_types, )
@@ -120,6 +121,7 @@
 #define ADDRESS {NV_FIELD_ADDRESS, .slot = NV_SRC_ADDRESS}
 #define DATA SRC(NV_SRC_DATA, GPR, 32, )
 #define DATA1 SRC(NV_SRC_DATA1, GPR, 64, )
+#define NO_DATA1 SPARE(64, 8, NV_RZ, UNTIL(75))
 #define BASE(low) {NV_FIELD_BASE, .bit = (low)}, FIXED(91, 1, 1, )
 #define SIZE CHOICE(type, 73, 3, memory_types, )
 #define CONSTANT_SIZE CHOICE(type, 73, 3, constant_types, )
@@ -232,9 +234,12 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
     [NV_ISETP] = LAYOUTS(
         {ALU(0x00c, FORMS_B), UALU(0x08c),
          FIELDS(ISETP_TEST, SPARE(68, 4, NV_PT, ), PD0(), PD1(), A(INT), B(INT), P0())},
-        {ALU(0x00c, FORMS_B), UALU(0x08c),
+        {ALU(0x00c, FORMS_B),
          FIELDS(ISETP_TEST, HAS(EX, 72), PD0(), PD1(), A(INT), B(INT), P0(),
-                SRC(NV_SRC_P1, PRED, 68, OPTIONAL, UNTIL(75)), SRC(NV_SRC_P1, PRED, 68, FROM(86)))}),
+                SRC(NV_SRC_P1, PRED, 68, OPTIONAL, UNTIL(75)), SRC(NV_SRC_P1, PRED, 68, FROM(86)))},
+        {UALU(0x08c),
+         FIELDS(ISETP_TEST, HAS(EX, 72), PD0(), PD1(), A(INT), B(INT), P0(),
+                SRC(NV_SRC_P1, PRED, 68, ))}),
     [NV_IDP] = LAYOUTS(
         {ALU(0x026, FORMS_B & ~FORM(B_IMMEDIATE)),
          FIELDS(CHOICE(type, 73, 1, dot_types, ), CHOICE(src_type, 74, 1, byte_types, ), D, A(BITS),
@@ -280,8 +285,8 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
         {UNIFORM(0x882), FIELDS(D, SHORT_IMMEDIATE(0, 32, 32))}),
     [NV_SEL] = LAYOUTS({ALU(0x007, FORMS_B), UALU(0x087), FIELDS(D, A(BITS), B(BITS), P0())}),
     [NV_PLOP3] = LAYOUTS(
-        {OPCODE(0x81c), UNIFORM(0x89c), FIELDS(PLOP3(PRED))},
-        {OPCODE(0x81c), FIELDS(FIXED(67, 1, 1, ), PLOP3(UPRED))}),
+        {OPCODE(0x81c), FIELDS(FIXED(67, 1, 1, ), PLOP3(UPRED, WITH(NV_FIELD_REQUIRED)))},
+        {OPCODE(0x81c), UNIFORM(0x89c), FIELDS(PLOP3(PRED, ))}),
     [NV_P2R] = LAYOUTS({ALU(0x003, FORMS_B),
         FIELDS(CHOICE(function, 76, 2, bytes, ), D, WORD("PR"), A(BITS), B(INT, UNTIL(89)),
                B(BITS, FROM(90)))}),
@@ -323,7 +328,7 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
         {OPCODE(0x386), FIELDS(WITHOUT_BASE, STG)}),
     [NV_ATOMG] = LAYOUTS(
         {OPCODE(0x9a8), FIELDS(WITH_BASE(64, 70, 71), INTEGER_ATOMIC(4), ATOMG)},
-        {OPCODE(0x3a8), FIELDS(WITHOUT_BASE, INTEGER_ATOMIC(4), ATOMG)},
+        {OPCODE(0x3a8), FIELDS(WITHOUT_BASE, NO_DATA1, INTEGER_ATOMIC(4), ATOMG)},
         {OPCODE(0x9a3), FROM(90), FIELDS(WITH_BASE(64, 70, 71), FLOAT_ATOMIC, ATOMG)},
         {OPCODE(0x3a3), FROM(90), FIELDS(WITHOUT_BASE, FLOAT_ATOMIC, ATOMG)}),
     [NV_ATOMG_CAS] = LAYOUTS({OPCODE(0x3a9), .name = "ATOMG",
@@ -340,12 +345,12 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
         {OPCODE(0x987), FIELDS(BASE(64), EVICT, SIZE, ADDRESS, DATA)},
         {OPCODE(0x387), FIELDS(EVICT, SIZE, ADDRESS, DATA)}),
     [NV_LDS] = LAYOUTS(
-        {OPCODE(0x984), FIELDS(BASE(32), SPARE(76, 1, 0, UNTIL(75)), SIZE, STRIDE, D, ADDRESS)},
-        {OPCODE(0x984), FIELDS(SPARE(76, 1, 0, UNTIL(75)), SIZE, STRIDE, D, ADDRESS)}),
+        {OPCODE(0x984), FIELDS(BASE(32), MAY(U, 76, UNTIL(75)), SIZE, STRIDE, D, ADDRESS)},
+        {OPCODE(0x984), FIELDS(MAY(U, 76, UNTIL(75)), SIZE, STRIDE, D, ADDRESS)}),
     [NV_STS] = LAYOUTS(
         {OPCODE(0x988), FIELDS(BASE(64), SIZE, STRIDE, ADDRESS, DATA)},
         {OPCODE(0x388), FIELDS(SIZE, STRIDE, ADDRESS, DATA)}),
-    [NV_ATOMS] = LAYOUTS({OPCODE(0x98c), FIELDS(BASE(64), ATOMS)}, {OPCODE(0x38c), FIELDS(ATOMS)}),
+    [NV_ATOMS] = LAYOUTS({OPCODE(0x98c), FIELDS(BASE(64), ATOMS)}, {OPCODE(0x38c), FIELDS(NO_DATA1, ATOMS)}),
     [NV_ATOMS_CAS] = LAYOUTS(
         {OPCODE(0x38d), FIELDS(ATOMS_TYPE, STRIDE, D, ADDRESS, DATA, DATA1)},
         {OPCODE(0x38d), .name = "ATOMS",

@@ -150,6 +150,7 @@ enum nv_flag {
     NV_CLEAR = 1 << 22,
     NV_DEFER_BLOCKING = 1 << 23,
     NV_COLLECTIVE = 1 << 24, /* WARPSYNC: the threads run as one up to the target; sm_90 */
+    NV_U = 1 << 25,          /* LDS: a hint that threads share addresses; sm_75 */
 };
 
 /* Untyped loads and stores of 32 and 64 bits have U32 and U64. */

@@ -108,12 +108,13 @@ static const char *swizzle_name(enum nv_swizzle swizzle, enum nv_type type)
     return swizzle == NV_SWIZZLE_H1_H1 && type != NV_TYPE_F16X2 ? ".H1" : names[swizzle];
 }
 
-static enum nv_type written_type(const struct nv_instr *instr, const struct nv_field *field)
+static enum nv_type written_type(const struct printer *printer, const struct nv_field *field)
 {
+    const struct nv_instr *instr = &printer->instr;
     bool widens_immediate =
         instr->modifiers.flags & NV_F32 && instr->src[field->slot].file == NV_FILE_IMMEDIATE;
 
-    if (widens_immediate)
+    if (widens_immediate && printer->sm >= 86)
         return NV_TYPE_F16;
 
     return nv_is_64h(instr) ? NV_TYPE_F64 : nv_source_type(field, &instr->modifiers);
@@ -123,7 +124,7 @@ static void print_operand(struct printer *printer, const struct nv_field *field,
                           struct nv_operand operand)
 {
     struct instr_text *text = &printer->text;
-    enum nv_type type = written_type(&printer->instr, field);
+    enum nv_type type = written_type(printer, field);
     bool is_predicate = operand.file == NV_FILE_PRED || operand.file == NV_FILE_UPRED;
 
     if (field->options & NV_FIELD_OPTIONAL && nv_is_zero_register(operand) && !operand.neg)
@@ -162,9 +163,8 @@ static void print_address(struct printer *printer)
     bool adds_base = has_base && !descriptor;
     bool sized = has_base && nv_op_has(instr->op, NV_OP_GLOBAL);
     bool wide = instr->modifiers.flags & NV_WIDE;
-    bool keeps_zero = adds_base
-                          ? sized && printer->sm >= 90 && instr->op != NV_LDG && instr->op != NV_STG
-                          : !instr->offset;
+    bool keeps_zero =
+        adds_base ? (sized && printer->sm >= 90) || instr->modifiers.shift : !instr->offset;
     bool has_register = !nv_is_zero_register(address) || keeps_zero;
 
     instr_begin_operand(text);
@@ -305,6 +305,13 @@ static void print_suffix(struct printer *printer, const struct nv_field *field)
         instr_append(&printer->text, "%s", text);
 }
 
+static bool writes_index(const struct printer *printer, const struct nv_field *field)
+{
+    bool hides_zero = field->value == NV_FILE_BINDLESS && printer->sm >= 90;
+
+    return field->bit && !(hides_zero && nv_is_zero_register(printer->instr.src[1]));
+}
+
 static void print_field(struct printer *printer, const struct nv_field *field)
 {
     struct instr_text *text = &printer->text;
@@ -316,7 +323,7 @@ static void print_field(struct printer *printer, const struct nv_field *field)
         break;
     case NV_FIELD_CONSTANT:
         instr_begin_operand(text);
-        append_constant(text, instr->src[0], field->bit ? &instr->src[1] : NULL);
+        append_constant(text, instr->src[0], writes_index(printer, field) ? &instr->src[1] : NULL);
         break;
     case NV_FIELD_ADDRESS:
         print_address(printer);

@@ -1,26 +1,32 @@
 """The options of ./dev bench."""
 
 import argparse
+import os
 from collections.abc import Callable
 
 import packages
-from bench.compile_time import compare_with_radv, measure_passes
+from bench.compile_time import compare_with_peer, measure_passes
+from bench.devices import DEVICES, Device
 from bench.encoding import check_encodings
 from bench.llama import check_llama
 from bench.reference import shared_file
 from building import build
 from project import DevError, report_totals
 
-# Each returns a verdict for each thing that it checked.
-BENCHMARKS: dict[str, Callable[[], list[bool]]] = {
-    "compile": compare_with_radv,
-    "passes": measure_passes,
-    "encodings": check_encodings,
-    "llama": check_llama,
+# Each returns a verdict for each thing that it checked. After it come its usual devices.
+BENCHMARKS: dict[str, tuple[Callable[[Device], list[bool]], list[str]]] = {
+    "compile": (compare_with_peer, ["navi21", "ga104"]),
+    "passes": (measure_passes, ["navi21", "ga104"]),
+    "encodings": (check_encodings, ["navi21", "tu102", "ga104", "ad102", "gh100"]),
+    "llama": (check_llama, ["navi21", "ga104", "gh100"]),
 }
 
 
 def bench_command(arguments: argparse.Namespace) -> int:
+    chosen = os.environ.get("SCORIA_DEVICE", "").strip().lower()
+    if chosen and chosen not in DEVICES:
+        raise DevError(f"SCORIA_DEVICE is {chosen!r}; valid are {', '.join(DEVICES)}")
+
     for name in arguments.names:
         if name not in BENCHMARKS:
             raise DevError(f"there is no benchmark {name!r}; valid are {', '.join(BENCHMARKS)}")
@@ -32,8 +38,15 @@ def bench_command(arguments: argparse.Namespace) -> int:
 
     verdicts = []
     for name in arguments.names or BENCHMARKS:
-        print(f"== {name}", flush=True)
-        verdicts += BENCHMARKS[name]()
+        benchmark, usual_devices = BENCHMARKS[name]
+
+        for device in [chosen] if chosen else usual_devices:
+            print(f"== {name} on {device}", flush=True)
+            try:
+                verdicts += benchmark(DEVICES[device])
+            except DevError as error:
+                print(f"FAILED: {error}")
+                verdicts.append(False)
 
     return report_totals(verdicts.count(True), verdicts.count(False))
 

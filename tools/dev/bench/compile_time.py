@@ -1,16 +1,17 @@
-"""Compile time and statistics: beside RADV, and with each named pass switched off."""
+"""Compile time and statistics: beside Mesa's driver, and with each named pass switched off."""
 
 import subprocess
 from statistics import geometric_mean
 
+from bench.devices import Device
 from bench.reference import (
     CORPUS_LISTS,
     corpus_modules,
-    model_environment,
     module_folder,
     probe,
     shared_file,
 )
+from project import DevError
 
 SWITCHES = [
     "no-access",
@@ -20,31 +21,36 @@ SWITCHES = [
     "no-preprocess",
     "no-postprocess",
 ]
-RATIOS = ["microseconds", "Instructions", "Code size", "VGPRs"]
 TIMING_ROUNDS = 3
 
 Figures = dict[str, dict[str, int]]
 
 
-def compare_with_radv() -> list[bool]:
+def compare_with_peer(device: Device) -> list[bool]:
+    peer = device.vendor.peer
     verdicts = []
 
+    if not device.peer_chip:
+        raise DevError(f"{peer.upper()} is no reference on {device.name}")
+
     for list_name in CORPUS_LISTS:
-        print(f"{list_name}: Scoria / RADV, as geometric means", flush=True)
+        print(f"{list_name}: Scoria / {peer.upper()}, as geometric means", flush=True)
         listing = shared_file(f"corpus/{list_name}")
-        command = [shared_file("probe/compare"), "radv", module_folder(), listing]
-        verdicts.append(subprocess.call(list(map(str, command)), env=model_environment()) == 0)
+        command = [shared_file("probe/compare"), peer, module_folder(), listing]
+        verdicts.append(subprocess.call(list(map(str, command)), env=device.environment()) == 0)
 
     return verdicts
 
 
-def measure(modules: list[str], switch: str) -> tuple[Figures, list[str]]:
+def measure(device: Device, modules: list[str], switch: str) -> tuple[Figures, list[str]]:
     """Each module's statistics and best time, and the modules that do not compile."""
-    probed = probe("stats", modules, switch)
+    probed = probe(device, "stats", modules, switch)
     times = probed.figures["microseconds"]
 
     for _ in range(TIMING_ROUNDS):
-        for module, taken in probe("compile", modules, switch).figures["microseconds"].items():
+        for module, taken in (
+            probe(device, "compile", modules, switch).figures["microseconds"].items()
+        ):
             times[module] = min(taken, times.get(module, taken))
 
     return probed.figures, probed.failed
@@ -58,24 +64,25 @@ def ratio_text(changed: dict[str, int], usual: dict[str, int]) -> str:
 
 
 def print_row(cells: list[str]) -> None:
-    print(f"{cells[0]:18}" + "".join(f"{cell:>14}" for cell in cells[1:]), flush=True)
+    print(f"{cells[0]:18}" + "".join(f"{cell:>18}" for cell in cells[1:]), flush=True)
 
 
-def measure_passes() -> list[bool]:
+def measure_passes(device: Device) -> list[bool]:
     modules = [module for list_name in CORPUS_LISTS for module in corpus_modules(list_name)]
-    usual, usual_failed = measure(modules, "")
+    compared = ["microseconds", device.vendor.instructions, "Code size", device.vendor.registers]
+    usual, usual_failed = measure(device, modules, "")
     verdicts = []
 
     print(f"{len(modules)} modules: with the switch / without, as geometric means")
-    print_row(["SCORIA_DEBUG", "Compile time", *RATIOS[1:], "Scratch bytes", "Changed", "Failed"])
+    print_row(["SCORIA_DEBUG", "Compile time", *compared[1:], "Scratch bytes", "Changed", "Failed"])
 
     for switch in ["", *SWITCHES]:
-        figures, failed = measure(modules, switch) if switch else (usual, usual_failed)
+        figures, failed = measure(device, modules, switch) if switch else (usual, usual_failed)
         changed = sum(
             size != usual["Code size"].get(each) for each, size in figures["Code size"].items()
         )
-        totals = [sum(figures["Scratch size"].values()), changed, len(failed)]
-        ratios = [ratio_text(figures[name], usual[name]) for name in RATIOS]
+        totals = [sum(figures[device.vendor.scratch].values()), changed, len(failed)]
+        ratios = [ratio_text(figures[name], usual[name]) for name in compared]
 
         print_row([switch or "(none)", *ratios, *map(str, totals)])
         verdicts.append(not failed)

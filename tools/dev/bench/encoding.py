@@ -1,74 +1,67 @@
-"""Checks that LLVM's assembler makes our machine code from our assembly, for the whole corpus."""
+"""Checks the machine code of the whole corpus with the vendors' tools."""
 
-import re
-from typing import NamedTuple
-
-import packages
+from bench import cuda, llvm
+from bench.devices import AMD, Device
+from bench.listing import Instruction, parse_listing
 from bench.reference import CORPUS_LISTS, corpus_modules, probe
-from project import DevError, capture
 
-LISTING_LINE = re.compile(r"^\s*([a-z].*?)\s*; ((?:[0-9a-fA-F]{8} ?)+)$", re.MULTILINE)
 SHOWN_DISAGREEMENTS = 20
 
 
-class Instruction(NamedTuple):
-    text: str
-    code: bytes
+def agrees(device: Device, label: str, instructions: list[Instruction]) -> bool:
+    if device.vendor == AMD:
+        judge, wrong = "llvm-mc", llvm.disagreements(instructions)
+    else:
+        judge, wrong = "nvdisasm", cuda.disagreements(instructions, device.sm)
+
+    for line in wrong[:SHOWN_DISAGREEMENTS]:
+        print(f"disagreement: {line}")
+
+    print(f"{label}: {len(instructions)} instructions, {len(wrong)} disagreements with {judge}")
+    return bool(instructions) and not wrong
 
 
-def parse_listing(listing: str) -> list[Instruction]:
-    """Takes the lines of the form `text ; hexadecimal dwords`."""
-    return [
-        Instruction(text, b"".join(bytes.fromhex(word)[::-1] for word in words.split()))
-        for text, words in LISTING_LINE.findall(listing)
-    ]
-
-
-def assemble(lines: list[str], wave_size: int) -> list[bytes | None]:
-    """The code of each line; None where LLVM refuses it."""
-    target = ["-arch=amdgcn", "-mcpu=gfx1030", f"-mattr=+wavefrontsize{wave_size}"]
-    result = capture(["llvm-mc-19", *target, "-show-encoding"], text_in="\n".join(lines) + "\n")
-
-    refused = {int(number) for number in re.findall(r"<stdin>:(\d+):\d+: error", result.stderr)}
-    encodings = re.findall(r"; encoding: \[(.*)\]", result.stdout)
-    if len(encodings) + len(refused) != len(lines):
-        raise DevError(f"llvm-mc-19 did not answer every line:\n{result.stderr[-1000:]}")
-
-    codes = (bytes(int(byte, 16) for byte in encoding.split(",")) for encoding in encodings)
-    return [None if number in refused else next(codes) for number in range(1, len(lines) + 1)]
-
-
-def disagreements(instructions: list[Instruction]) -> list[Instruction]:
-    """A line's lane masks, if it has any, fit only one of the wave sizes."""
-    left = sorted(set(instructions))
-
-    for wave_size in (64, 32):
-        codes = assemble([instruction.text for instruction in left], wave_size)
-        left = [each for each, code in zip(left, codes, strict=True) if code != each.code]
-
-    return left
-
-
-def check_list(list_name: str) -> bool:
+def list_corpus(device: Device, list_name: str) -> tuple[list[Instruction], bool]:
+    """The instructions, and whether they are all that the list's modules have."""
     modules = corpus_modules(list_name)
-    probed = probe("stats", modules, "asm")
+    probed = probe(device, "stats", modules, "asm")
     instructions = parse_listing(probed.messages)
-    counted = sum(probed.figures["Instructions"].values())
-    wrong = disagreements(instructions)
+    counted = sum(probed.figures[device.vendor.instructions].values())
 
-    for module in probed.failed:
+    for module in probed.failed[:SHOWN_DISAGREEMENTS]:
         print(f"does not compile: {module}")
-    for instruction in wrong[:SHOWN_DISAGREEMENTS]:
-        print(f"llvm-mc disagrees: {instruction.text} ; bytes {instruction.code.hex(' ')}")
+
+    compiled = len(modules) - len(probed.failed)
+    print(f"{list_name}: {compiled} of {len(modules)} modules compile, to {counted} instructions")
+    return instructions, not probed.failed and 0 < counted <= len(instructions)
+
+
+def check_against_ptxas(device: Device, emitted: list[Instruction]) -> bool:
+    """nvdisasm ignores many bits, so our encoder must also give ptxas's code its bytes."""
+    theirs = cuda.ptxas_instructions(device.sm)
+    our_opcodes = cuda.opcodes(emitted)
+    only_ours = [our_opcodes[each] for each in our_opcodes.keys() - cuda.opcodes(theirs).keys()]
+    names = sorted({text.split()[text.startswith("@")].partition(".")[0] for text in only_ours})
 
     print(
-        f"{list_name}: {len(modules) - len(probed.failed)} of {len(modules)} modules compile; "
-        f"{len(instructions)} instructions listed, {counted} in the statistics; "
-        f"llvm-mc disagrees with {len(wrong)} of {len(set(instructions))} distinct ones"
+        f"ptxas emits {len(our_opcodes) - len(only_ours)} of our {len(our_opcodes)} forms; "
+        f"the others are of: {' '.join(names) or 'none'}"
     )
-    return not probed.failed and not wrong and 0 < counted <= len(instructions)
+    return agrees(device, "ptxas's code, encoded again", theirs)
 
 
-def check_encodings() -> list[bool]:
-    packages.install({"llvm-19": "llvm-mc-19"})
-    return [check_list(list_name) for list_name in CORPUS_LISTS]
+def check_encodings(device: Device) -> list[bool]:
+    verdicts = []
+    emitted = []
+
+    for list_name in CORPUS_LISTS:
+        instructions, complete = list_corpus(device, list_name)
+        verdicts.append(agrees(device, list_name, instructions) and complete)
+        emitted += instructions
+
+    # The tests do this for AMD, whose tool is in Debian.
+    if device.vendor != AMD:
+        verdicts.append(agrees(device, "samples of every form", cuda.samples(device.sm)))
+        verdicts.append(check_against_ptxas(device, emitted))
+
+    return verdicts

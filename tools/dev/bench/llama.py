@@ -1,4 +1,4 @@
-"""Runs llama.cpp on Scoria: its perplexity beside lavapipe's, its work beside RADV's."""
+"""Runs llama.cpp on Scoria: its perplexity beside lavapipe's, its work beside Mesa's."""
 
 import hashlib
 import math
@@ -9,14 +9,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import llama_model
-from bench.reference import llama_prefix, model_environment, with_peer
+from bench.devices import Device
+from bench.reference import llama_prefix, with_peer
+from loader import driver_environment
 from project import MODEL_FAULT, MODEL_PRELOAD, DevError, cache_folder, capture, run_quietly
 
 OPTIONS = ["-c", "64", "-b", "64", "--chunks", "1", "-t", "1", "--no-warmup", "-fa", "off"]
 ALL_LAYERS_ON_THE_GPU = ["-ngl", "99"]
 
-# RDNA 2 has no cooperative matrices. With them, lavapipe is 1% away from llama.cpp's own CPU code.
-LAVAPIPE_VARIABLES = {"SHIM": "", "GGML_VK_DISABLE_COOPMAT": "1"}
+# llama.cpp passes over devices of the CPU type unless one is named. Scoria has no cooperative
+# matrices, so the peers go without; with them lavapipe is also 1% away from llama.cpp's CPU code.
+VARIABLES = {
+    "GGML_VK_VISIBLE_DEVICES": "0",
+    "GGML_VK_DISABLE_COOPMAT": "1",
+    "GGML_VK_DISABLE_COOPMAT2": "1",
+}
 TOLERANCE = 0.001
 TIME_LIMIT_S = 1500
 ATTEMPTS = 8
@@ -55,7 +62,7 @@ def read_instructions(statistics: Path) -> int:
     return int(found[1]) if found else 0
 
 
-def try_llama(model: Path, prefix: list[str], variables: dict[str, str]) -> Run | None:
+def try_llama(model: Path, prefix: list[str], environment: dict[str, str]) -> Run | None:
     """None if the program succeeds but does not print its result."""
     program = llama_prefix() / "bin" / "llama-perplexity"
     arguments = ["-m", str(model), "-f", str(model.with_name("text.txt")), *OPTIONS]
@@ -63,10 +70,8 @@ def try_llama(model: Path, prefix: list[str], variables: dict[str, str]) -> Run 
 
     with tempfile.TemporaryDirectory() as scratch:
         statistics = Path(scratch, "statistics.tsv")
-
-        # Unless told otherwise, llama.cpp passes over devices of the CPU type.
-        own = {"GGML_VK_VISIBLE_DEVICES": "0", "SCORIA_MODEL_STATS": str(statistics)}
-        result = capture(command + ALL_LAYERS_ON_THE_GPU, model_environment() | own | variables)
+        own = VARIABLES | {"SCORIA_MODEL_STATS": str(statistics)}
+        result = capture(command + ALL_LAYERS_ON_THE_GPU, environment | own)
         instructions = read_instructions(statistics)
 
     output = result.stdout + result.stderr
@@ -79,10 +84,10 @@ def try_llama(model: Path, prefix: list[str], variables: dict[str, str]) -> Run 
     return Run(float(found[1]), instructions) if found else None
 
 
-def run_llama(model: Path, prefix: list[str], variables: dict[str, str]) -> Run:
+def run_llama(model: Path, prefix: list[str], environment: dict[str, str]) -> Run:
     """On a busy machine llama.cpp may exit before its logging thread has written the last lines."""
     for _ in range(ATTEMPTS):
-        if run := try_llama(model, prefix, variables):
+        if run := try_llama(model, prefix, environment):
             return run
 
     raise DevError(f"llama-perplexity printed no perplexity in {ATTEMPTS} runs")
@@ -92,19 +97,19 @@ def lavapipe_perplexity(model: Path) -> float:
     saved = model.with_suffix(".lavapipe")
     if not saved.exists():
         print(f"Running {model.name} on lavapipe, once; this takes minutes", file=sys.stderr)
-        run = run_llama(model, with_peer("lavapipe"), LAVAPIPE_VARIABLES)
+        run = run_llama(model, with_peer("lavapipe"), driver_environment() | {"SHIM": ""})
         saved.write_text(f"{run.perplexity}\n", encoding="utf-8")
 
     return float(saved.read_text(encoding="utf-8"))
 
 
 def checked_run(
-    label: str, model: Path, prefix: list[str], variables: dict[str, str]
+    label: str, model: Path, prefix: list[str], environment: dict[str, str]
 ) -> Run | None:
     """The run, if it is right. Without instructions, llama.cpp has fallen back to the CPU."""
     expected = lavapipe_perplexity(model)
     try:
-        run = run_llama(model, prefix, variables)
+        run = run_llama(model, prefix, environment)
     except DevError as error:
         print(f"{model.stem} on {label}: FAILED: {error}", flush=True)
         return None
@@ -119,16 +124,21 @@ def checked_run(
     return run if right else None
 
 
-def check_llama() -> list[bool]:
+def check_llama(device: Device) -> list[bool]:
+    peer_name = device.vendor.peer.upper()
+    peer_environment = device.environment() | {"SHIM": str(MODEL_PRELOAD)}
     verdicts = []
 
     for model in make_models():
-        ours = checked_run("Scoria", model, [], {})
-        peer = checked_run("RADV", model, with_peer("radv"), {"SHIM": str(MODEL_PRELOAD)})
-        verdicts += [ours is not None, peer is not None]
+        ours = checked_run("Scoria", model, [], device.environment())
+        verdicts.append(ours is not None)
+        if not device.peer_chip:
+            continue
 
+        peer = checked_run(peer_name, model, with_peer(device.vendor.peer), peer_environment)
+        verdicts.append(peer is not None)
         if ours and peer:
             ratio = ours.instructions / peer.instructions
-            print(f"{model.stem}: instructions executed, Scoria / RADV: {ratio:.3f}")
+            print(f"{model.stem}: instructions executed, Scoria / {peer_name}: {ratio:.3f}")
 
     return verdicts

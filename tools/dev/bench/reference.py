@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import packages
-from loader import driver_environment
+from bench.devices import Device
 from project import ROOT, DevError, cache_folder, capture, run_quietly
 
 LLAMA_PACKAGE = "llama.cpp=9222=cpu*"
@@ -31,11 +31,6 @@ def llama_prefix() -> Path:
 
 def with_peer(driver: str) -> list[str]:
     return [str(shared_file("probe/with-peer")), driver]
-
-
-def model_environment() -> dict[str, str]:
-    """Scoria on a model, even where there is a GPU, so that every machine measures the same."""
-    return {"SCORIA_DEVICE": "navi21"} | driver_environment() | {"SCORIA_CACHE": "off"}
 
 
 @cache
@@ -69,9 +64,9 @@ class Probed:
     messages: str
 
 
-def probe(command: str, modules: list[str], debug: str = "") -> Probed:
+def probe(device: Device, command: str, modules: list[str], debug: str = "") -> Probed:
     """Runs the probe's `compile` or `stats` on Scoria, and goes on after a module that crashes."""
-    environment = model_environment() | {"SCORIA_DEBUG": debug}
+    environment = device.environment() | {"SCORIA_DEBUG": debug}
     probed = Probed(defaultdict(dict), [], "")
 
     while modules:
