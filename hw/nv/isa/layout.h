@@ -135,6 +135,14 @@ static inline bool nv_is_64h(const struct nv_instr *instr)
  * out. Returns the layout, or NULL. */
 const struct nv_layout *nv_encode_bits(struct nv_instr *instr, unsigned sm, struct codec *codec);
 
+/* Errors that often mean only that an instruction belongs in another of its opcode's layouts. */
+extern const char nv_wrong_kind[];
+extern const char nv_wrong_flags[];
+extern const char nv_wrong_choice[];
+
+/* Why fields that are each valid are not valid together, or NULL. */
+const char *nv_broken_rule(const struct nv_instr *instr, unsigned sm);
+
 /* Runs one layout in the codec's direction. */
 void nv_run_layout(struct codec *codec, const struct nv_layout *layout, unsigned sm,
                    struct nv_instr *instr);

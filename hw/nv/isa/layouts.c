@@ -78,7 +78,8 @@
 #define FORMS_C (FORM(REGISTERS) | NV_FORMS_C)
 #define FORMS_ANY (FORMS_B | FORMS_C)
 #define ALU(number, which) .opcode = (number), .forms = (which)
-#define UALU(number) .uniform_opcode = (number), .uniform_forms = FORM(REGISTERS) | FORM(B_IMMEDIATE)
+#define UALU(number) \
+    .uniform_opcode = (number), .uniform_forms = FORM(REGISTERS) | FORM(B_IMMEDIATE)
 #define UALU_ANY(number) UALU(number) | FORM(C_IMMEDIATE)
 #define OPCODE(number) .opcode = (number)
 #define UNIFORM(number) .uniform_opcode = (number)
@@ -102,7 +103,8 @@
 
 #define F2F FTZ, CHOICE(type, 75, 2, named_floats, ), CHOICE(src_type, 84, 2, named_floats, ), \
     ROUND, D, ONLY(FLOAT(SRC_TYPE))
-#define F2I FTZ, CHOICE(type, 75, 2, integers, .extra_bit = 72), CHOICE(src_type, 84, 2, floats, ), \
+#define F2I FTZ, CHOICE(type, 75, 2, integers, .extra_bit = 72), \
+    CHOICE(src_type, 84, 2, floats, ), \
     CHOICE(round, 78, 2, whole_rounding, ), MAY(NTZ, 77, ), D, ONLY(FLOAT(SRC_TYPE))
 #define I2F CHOICE(type, 75, 2, floats, ), CHOICE(src_type, 84, 2, integers, .extra_bit = 74), \
     ROUND, D, ONLY(.format = NV_FORMAT_SRC_TYPE)
@@ -156,7 +158,8 @@
 #define TARGET {NV_FIELD_TARGET, .width = 48}
 
 const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
-    [NV_FADD] = LAYOUTS({ALU(0x021, FORMS_C), FIELDS(FTZ, ROUND, SAT, NO_C, D, A(F32), B_OR_C(F32))}),
+    [NV_FADD] = LAYOUTS({ALU(0x021, FORMS_C),
+        FIELDS(FTZ, ROUND, SAT, NO_C, D, A(F32), B_OR_C(F32))}),
     [NV_FMUL] = LAYOUTS({ALU(0x020, FORMS_B),
         FIELDS(FTZ, FMZ, CHOICE(function, 84, 3, scales, ), ROUND, SAT, NO_C, D, A(F32), B(F32))}),
     [NV_FFMA] = LAYOUTS({ALU(0x023, FORMS_ANY),
@@ -173,10 +176,12 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
                NUMBER(lut, 32, 8, .format = NV_FORMAT_QUAD_OPERATIONS))}),
     [NV_FCHK] = LAYOUTS({ALU(0x102, FORMS_B), FIELDS(PD0(), A(F32), B(F32))}),
     [NV_MUFU] = LAYOUTS({ALU(0x108, FORMS_B),
-        FIELDS(CHOICE(function, 74, 4, mufu_functions, ), CHOICE(type, 73, 1, mufu_types, UNTIL(89)),
+        FIELDS(CHOICE(function, 74, 4, mufu_functions, ),
+               CHOICE(type, 73, 1, mufu_types, UNTIL(89)),
                CHOICE(type, 72, 1, mufu_types, FROM(90)), D, ONLY(FLOAT(TYPE)))}),
 
-    [NV_DADD] = LAYOUTS({ALU(0x029, FORMS_C), FIELDS(ROUND, D, A(F64), {NV_FIELD_C, .slot = 1, F64})}),
+    [NV_DADD] = LAYOUTS({ALU(0x029, FORMS_C),
+        FIELDS(ROUND, D, A(F64), {NV_FIELD_C, .slot = 1, F64})}),
     [NV_DMUL] = LAYOUTS({ALU(0x028, FORMS_B), FIELDS(ROUND, D, A(F64), B(F64))}),
     [NV_DFMA] = LAYOUTS({ALU(0x02b, FORMS_ANY), FIELDS(ROUND, D, A(F64), B(F64), C(F64))}),
     [NV_DSETP] = LAYOUTS({ALU(0x02a, FORMS_C),
@@ -211,25 +216,29 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
                 P0(FALSE), SRC(NV_SRC_P1, PRED, 77, FALSE))}),
     [NV_IMAD] = LAYOUTS(
         {ALU(0x024, FORMS_ANY), UALU_ANY(0x0a4),
-         FIELDS({.kind = NV_FIELD_IMAD_ALIAS}, SIGN, NO_PD0, NO_CARRY(87), D, A(INT), B(INT), C(TERM))},
+         FIELDS({.kind = NV_FIELD_IMAD_ALIAS}, SIGN, NO_PD0, NO_CARRY(87), D, A(INT), B(INT),
+                C(TERM))},
         {ALU(0x024, FORMS_ANY), UALU_ANY(0x0a4),
          FIELDS(SIGN, HAS(X, 74), NO_PD0, D, A(INT), B(INT), C(X_TERM), P0(FALSE))}),
     [NV_IMAD_WIDE] = LAYOUTS(IMAD_WIDE(0x025, UALU(0x0a5), )),
     [NV_IMAD_HI] = LAYOUTS(IMAD_WIDE(0x027, )),
     [NV_VIADD] = LAYOUTS({ALU(0x036, FORMS_B), FIELDS(D, A(BITS), B(BITS, WITH(NV_FIELD_NEG)))}),
     [NV_VIADDMNMX] = LAYOUTS({ALU(0x046, FORMS_ANY),
-        FIELDS(CHOICE(type, 72, 1, signs, ), D, A(BITS), B(BITS, WITH(NV_FIELD_NEG)), C(BITS), P0())}),
+        FIELDS(CHOICE(type, 72, 1, signs, ), D, A(BITS), B(BITS, WITH(NV_FIELD_NEG)), C(BITS),
+               P0())}),
     [NV_LEA] = LAYOUTS(
         {LEA, FIELDS(ZERO_C, LEA_SUM, LEA_SHIFT)},
         {LEA, FIELDS(HAS(HI, 80), LEA_SUM, C(BITS), LEA_SHIFT)},
         {LEA, FIELDS(HAS(HI, 80), HAS(X, 74), LEA_X_SUM, C(BITS), LEA_SHIFT, P0(FALSE))},
         {LEA, FIELDS(HAS(HI, 80), HAS(SX32, 73), ZERO_C, LEA_SUM, LEA_SHIFT)},
-        {LEA, FIELDS(HAS(HI, 80), HAS(X, 74), HAS(SX32, 73), ZERO_C, LEA_X_SUM, LEA_SHIFT, P0(FALSE))},
+        {LEA,
+         FIELDS(HAS(HI, 80), HAS(X, 74), HAS(SX32, 73), ZERO_C, LEA_X_SUM, LEA_SHIFT, P0(FALSE))},
         {LEA, FIELDS(HAS(X, 74), ZERO_C, LEA_X_SUM, LEA_SHIFT, P0(FALSE))}),
     [NV_IABS] = LAYOUTS({ALU(0x013, FORMS_B), FIELDS(D, ONLY(INT))}),
     [NV_IMNMX] = LAYOUTS(
         {ALU(0x048, FORMS_B), FROM(90), .name = "VIMNMX",
-         FIELDS(CHOICE(type, 72, 1, signs, ), NO_PD0, FIXED(84, 3, NV_PT, ), D, A(INT), B(INT), P0())},
+         FIELDS(CHOICE(type, 72, 1, signs, ), NO_PD0, FIXED(84, 3, NV_PT, ), D, A(INT), B(INT),
+                P0())},
         {ALU(0x017, FORMS_B), FIELDS(SIGN, D, A(INT), B(INT), P0())}),
     [NV_ISETP] = LAYOUTS(
         {ALU(0x00c, FORMS_B), UALU(0x08c),
@@ -256,7 +265,8 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
         FIELDS(BIT(NV_RIGHT, 76, ".R", .text_if_clear = ".L"), BIT(NV_WRAP, 75, ".W", ),
                CHOICE(type, 73, 2, shift_types, ), MAY(HI, 80, ), D, A(BITS), B(BITS), C(BITS))}),
     [NV_PRMT] = LAYOUTS(
-        {ALU(0x016, FORMS_ANY), FIELDS(CHOICE(function, 72, 3, permutes, ), D, A(BITS), B(BITS), C(BITS))},
+        {ALU(0x016, FORMS_ANY),
+         FIELDS(CHOICE(function, 72, 3, permutes, ), D, A(BITS), B(BITS), C(BITS))},
         {UALU(0x096), FIELDS(D, A(BITS), B(BITS), C(BITS))}),
     [NV_SGXT] = LAYOUTS({ALU(0x01a, FORMS_B), UALU(0x09a),
         FIELDS(BIT(NV_WRAP, 75, ".W", ), SIGN, D, A(BITS), B(BITS))}),
@@ -267,10 +277,18 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
         FIELDS(SIGN, MAY(SH, 74, ), NO_PD0, D, ONLY(INVERTIBLE))}),
     [NV_POPC] = LAYOUTS({ALU(0x109, FORMS_B), UALU(0x0bf), FIELDS(D, ONLY(INVERTIBLE))}),
 
-    [NV_F2F] = LAYOUTS({ALU(0x104, FORMS_B), FIELDS(F2F, NARROW)}, {ALU(0x110, FORMS_B), FIELDS(F2F, WIDE)}),
-    [NV_F2I] = LAYOUTS({ALU(0x105, FORMS_B), FIELDS(F2I, NARROW)}, {ALU(0x111, FORMS_B), FIELDS(F2I, WIDE)}),
-    [NV_I2F] = LAYOUTS({ALU(0x106, FORMS_B), FIELDS(I2F, NARROW)}, {ALU(0x112, FORMS_B), FIELDS(I2F, WIDE)}),
-    [NV_FRND] = LAYOUTS({ALU(0x107, FORMS_B), FIELDS(FRND, NARROW)}, {ALU(0x113, FORMS_B), FIELDS(FRND, WIDE)}),
+    [NV_F2F] = LAYOUTS(
+        {ALU(0x104, FORMS_B), FIELDS(F2F, NARROW)},
+        {ALU(0x110, FORMS_B), FIELDS(F2F, WIDE)}),
+    [NV_F2I] = LAYOUTS(
+        {ALU(0x105, FORMS_B), FIELDS(F2I, NARROW)},
+        {ALU(0x111, FORMS_B), FIELDS(F2I, WIDE)}),
+    [NV_I2F] = LAYOUTS(
+        {ALU(0x106, FORMS_B), FIELDS(I2F, NARROW)},
+        {ALU(0x112, FORMS_B), FIELDS(I2F, WIDE)}),
+    [NV_FRND] = LAYOUTS(
+        {ALU(0x107, FORMS_B), FIELDS(FRND, NARROW)},
+        {ALU(0x113, FORMS_B), FIELDS(FRND, WIDE)}),
     [NV_I2FP] = LAYOUTS({ALU(0x045, FORMS_B),
         FIELDS(CHOICE(type, 75, 2, only_f32, ), CHOICE(src_type, 74, 1, named_signs, ),
                FIXED(84, 2, 2, ), CHOICE(round, 78, 2, even_or_zero, ), D,
@@ -295,7 +313,9 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
     [NV_R2UR] = LAYOUTS(
         {OPCODE(0x3c2), UNTIL(89), FIELDS(NO_PD0, DST(NV_DST, UGPR, 16, ), SRC(0, GPR, 24, ))},
         {OPCODE(0x2ca), FROM(90), FIELDS(NO_PD0, DST(NV_DST, UGPR, 16, ), SRC(0, GPR, 24, ))}),
-    [NV_S2R] = LAYOUTS({OPCODE(0x919), FIELDS(D, SPECIAL)}, {UNIFORM(0x9c3), .name = "S2UR", FIELDS(D, SPECIAL)}),
+    [NV_S2R] = LAYOUTS(
+        {OPCODE(0x919), FIELDS(D, SPECIAL)},
+        {UNIFORM(0x9c3), .name = "S2UR", FIELDS(D, SPECIAL)}),
     [NV_CS2R] = LAYOUTS({OPCODE(0x805), FIELDS(CHOICE(type, 80, 1, clock_types, ), D, SPECIAL)}),
 
     [NV_SHFL] = LAYOUTS(
@@ -304,7 +324,8 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
         {OPCODE(0x989), FIELDS(SHFL, SHORT_IMMEDIATE(1, 53, 5), SRC(2, GPR, 64, ))},
         {OPCODE(0x389), FIELDS(SHFL, SRC(1, GPR, 32, ), SRC(2, GPR, 64, ))}),
     [NV_VOTE] = LAYOUTS(
-        {OPCODE(0x806), FIELDS(CHOICE(function, 72, 2, votes, ), DST(NV_DST, GPR, 16, OPTIONAL), PD0(), P0())},
+        {OPCODE(0x806),
+         FIELDS(CHOICE(function, 72, 2, votes, ), DST(NV_DST, GPR, 16, OPTIONAL), PD0(), P0())},
         {UNIFORM(0x886), .name = "VOTEU",
          FIELDS(CHOICE(function, 72, 2, votes, ), DST(NV_DST, GPR, 16, OPTIONAL), PD0(),
                 P0(WITH(NV_FIELD_PER_THREAD)))}),
@@ -350,7 +371,8 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
     [NV_STS] = LAYOUTS(
         {OPCODE(0x988), FIELDS(BASE(64), SIZE, STRIDE, ADDRESS, DATA)},
         {OPCODE(0x388), FIELDS(SIZE, STRIDE, ADDRESS, DATA)}),
-    [NV_ATOMS] = LAYOUTS({OPCODE(0x98c), FIELDS(BASE(64), ATOMS)}, {OPCODE(0x38c), FIELDS(NO_DATA1, ATOMS)}),
+    [NV_ATOMS] = LAYOUTS({OPCODE(0x98c), FIELDS(BASE(64), ATOMS)}, {OPCODE(0x38c),
+        FIELDS(NO_DATA1, ATOMS)}),
     [NV_ATOMS_CAS] = LAYOUTS(
         {OPCODE(0x38d), FIELDS(ATOMS_TYPE, STRIDE, D, ADDRESS, DATA, DATA1)},
         {OPCODE(0x38d), .name = "ATOMS",
@@ -392,7 +414,8 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
     [NV_BAR] = LAYOUTS({OPCODE(0xb1d),
         FIELDS(TEXT(".SYNC", ), MAY(DEFER_BLOCKING, 80, ), NUMBER(function, 54, 4, ))}),
     [NV_DEPBAR] = LAYOUTS({OPCODE(0x91a),
-        FIELDS(TEXT(".LE", ), FIXED(47, 1, 1, ), NUMBER(function, 44, 3, .format = NV_FORMAT_SCOREBOARD),
+        FIELDS(TEXT(".LE", ), FIXED(47, 1, 1, ),
+               NUMBER(function, 44, 3, .format = NV_FORMAT_SCOREBOARD),
                NUMBER(shift, 38, 6, ), NUMBER(lut, 32, 6, .format = NV_FORMAT_SCOREBOARD_SET))}),
     [NV_ENDCOLLECTIVE] = LAYOUTS({OPCODE(0x91b), FIELDS(CONDITION)}),
     [NV_YIELD] = LAYOUTS({OPCODE(0x946), FIELDS(CONDITION)}),

@@ -1,1 +1,1 @@
-hw_sources += files('codec.c', 'layouts.c', 'opcodes.c', 'print.c')
+hw_sources += files('codec.c', 'layouts.c', 'opcodes.c', 'print.c', 'walk.c')
