@@ -47,7 +47,7 @@ static void choose_limits(struct back_end *be)
 {
     const struct amd_program *program = &be->program;
     uint32_t reserved = reserved_vgprs(program);
-    uint32_t needed = program->mach.demand[AMD_VGPR] + reserved;
+    uint32_t needed = MAX(program->mach.demand[AMD_VGPR], FEW_VGPRS) + reserved;
 
     uint32_t vgprs =
         amd_vgprs_for_waves(program->wave_size, amd_waves_per_simd(&be->group, needed));

@@ -56,8 +56,9 @@ static void choose_limits(struct back_end *be, uint32_t demand)
     const struct nv_program *program = &be->program;
     uint32_t lanes = ir_workgroup_lanes(be->shader);
     uint32_t reserved = reserved_gprs(program);
+    uint32_t needed = align_up(MAX(demand, FEW_GPRS), WIDEST_TEMP) + reserved;
 
-    uint32_t warps = MIN(nv_warps_for_gprs(program->sm, align_up(demand, WIDEST_TEMP) + reserved),
+    uint32_t warps = MIN(nv_warps_for_gprs(program->sm, needed),
                          nv_warps_for_workgroups(program->sm, lanes, shared_size_B(be)));
     uint32_t gprs = nv_gprs_for_warps(MAX(warps, divide_round_up(lanes, 32)));
     if (gprs < reserved + FEW_GPRS)

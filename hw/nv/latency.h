@@ -2,7 +2,7 @@
  * NVIDIA's GPUs. The hardware does not check; stall counts and scoreboards have to provide it.
  *
  * The figures are NVIDIA's, as Mesa's NAK lists them for Turing and for Ampere and Ada. None are
- * published for Hopper, which gets Ampere's here: ptxas never goes below them there. */
+ * published for Hopper, which gets Ampere's here: ptxas was not seen to go below them. */
 #ifndef HW_NV_LATENCY_H
 #define HW_NV_LATENCY_H
 

@@ -5,6 +5,7 @@ foreach name : [
   'gather',
   'ids',
   'image',
+  'pressure',
   'scratch',
   'store_at_address',
   'subgroup_size',
