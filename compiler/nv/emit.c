@@ -125,6 +125,8 @@ void nv_emit_code(struct nv_program *program, struct nv_spill_areas areas, const
 {
     nv_lower(program, areas);
     nv_simplify_branches(program);
+    if (!compile_has_debug(program->mach.compile, COMPILER_NO_SCHEDULE))
+        nv_fill_stalls(program);
     nv_assign_scoreboards(program);
     mach_after_pass(&program->mach, "lowering");
 

@@ -1,10 +1,12 @@
 compiler_sources += files(
   'branches.c',
   'emit.c',
+  'fill.c',
   'lower.c',
   'machine.c',
   'occupancy.c',
   'scoreboards.c',
   'stalls.c',
   'target.c',
+  'timer.c',
 )

@@ -20,6 +20,9 @@ void nv_lower(struct nv_program *program, struct nv_spill_areas areas);
 /* Replaces branches with guards where that is shorter, and removes empty blocks. */
 void nv_simplify_branches(struct nv_program *program);
 
+/* Moves independent instructions up into the cycles in which others would stall. */
+void nv_fill_stalls(struct nv_program *program);
+
 /* Gives scoreboards to instructions of variable latency, and waits for them where it must. */
 void nv_assign_scoreboards(struct nv_program *program);
 
@@ -55,6 +58,12 @@ static inline enum nv_file nv_file_of_reg(unsigned reg)
 static inline bool nv_is_tracked(struct mach_operand operand)
 {
     return mach_has_registers(operand) && operand.reg < NV_REG_BARRIER0;
+}
+
+/* An operand's bits in word `reg / 64` of a set of registers; it is aligned, so all are there. */
+static inline uint64_t nv_register_bits(struct mach_operand operand)
+{
+    return low_bits(operand.words) << operand.reg % 64;
 }
 
 static inline enum nv_pipe nv_instr_pipe(const struct mach_instr *instr)

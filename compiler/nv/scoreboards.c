@@ -34,12 +34,6 @@ struct keeper {
     uint32_t clock;
 };
 
-/* A temp is aligned, so it lies within one word of a set. */
-static inline uint64_t bits_of(struct mach_operand operand)
-{
-    return low_bits(operand.words) << operand.reg % 64;
-}
-
 static unsigned scoreboards_to_wait_for(const struct keeper *k, const struct mach_instr *instr)
 {
     unsigned mask = 0;
@@ -52,7 +46,7 @@ static unsigned scoreboards_to_wait_for(const struct keeper *k, const struct mac
         uint64_t candidates = i < instr->def_count ? k->now.busy : k->now.busy & ~(1U << READS);
         while (candidates) {
             unsigned board = take_lowest_bit(&candidates);
-            if (k->now.regs[board][operand.reg / 64] & bits_of(operand))
+            if (k->now.regs[board][operand.reg / 64] & nv_register_bits(operand))
                 mask |= 1U << board;
         }
     }
@@ -86,7 +80,7 @@ static unsigned choose_scoreboard(const struct keeper *k, enum mach_latency late
 
 static void guard(struct keeper *k, unsigned board, struct mach_operand operand)
 {
-    k->now.regs[board][operand.reg / 64] |= bits_of(operand);
+    k->now.regs[board][operand.reg / 64] |= nv_register_bits(operand);
     k->now.busy |= 1U << board;
 }
 

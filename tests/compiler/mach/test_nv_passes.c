@@ -11,7 +11,8 @@
 #define EMIT(...) nv_build(&b, &(struct nv_template){__VA_ARGS__})
 
 /* Each test has a process of its own, and builds one program. */
-static struct compile compile = {.input = &(const struct compiler_input){0}};
+static struct compiler_input input = {.debug = COMPILER_NO_SCHEDULE};
+static struct compile compile = {.input = &input};
 static struct nv_program program;
 static struct nv_builder b = {.program = &program};
 static struct mach_block *current;
@@ -81,10 +82,16 @@ static void compare(void)
 TEST(independent_instructions_fill_a_latency)
 {
     begin(86);
+    input.debug = 0;
     add(1, 0);
-    add(2, 0);
     add(3, 1);
-    expect("FADD R1, R0, R0; stall=1\nFADD R2, R0, R0; stall=3\n");
+    add(1, 0);
+    add(4, 3);
+    add(2, 0);
+    expect("FADD R1, R0, R0; stall=1\n"
+           "FADD R2, R0, R0; stall=3\n"
+           "FADD R3, R1, R1; stall=1\n"
+           "FADD R1, R0, R0; stall=3\n");
 }
 
 TEST(doubles_need_no_scoreboard_on_hopper)
