@@ -1,6 +1,7 @@
 #include "compiler/compiler.h"
 
 #include "compiler/amd/target.h"
+#include "compiler/nv/target.h"
 #include "compiler/opt/pipeline.h"
 #include "compiler/spirv/spirv.h"
 #include "util/setting.h"
@@ -9,7 +10,9 @@
 #include <stdlib.h>
 
 static const struct target *const targets[] = {
-    [COMPILER_ISA_GFX10_3] = &amd_gfx10_3_target,
+    [COMPILER_ISA_GFX10_3] = &amd_gfx10_3_target, [COMPILER_ISA_SM75] = &nv_turing_target,
+    [COMPILER_ISA_SM86] = &nv_ampere_target,      [COMPILER_ISA_SM89] = &nv_ampere_target,
+    [COMPILER_ISA_SM90] = &nv_ampere_target,
 };
 
 /* In the order of the bits of enum compiler_debug. */

@@ -10,3 +10,4 @@ compiler_sources += files(
   'target.c',
   'timer.c',
 )
+subdir('select')

@@ -1,0 +1,531 @@
+/* Control flow: blocks, branches, phis and reconvergence.
+ *
+ * Each thread has its own program counter, so a branch is a branch. Threads that part in a
+ * construct are brought together at its end by a convergence barrier: BSSY enters it, BSYNC waits
+ * at it, and a thread that breaks out past it leaves it with BREAK. One that exits needs nothing. A
+ * short if has no branch: both sides run, with their accesses guarded. */
+#include "compiler/nv/select/selection.h"
+
+/* The most IR instructions, phis included, in an if that has no branch. */
+#define MAX_DIVERGENT_GUARDED 16
+#define MAX_UNIFORM_GUARDED 5
+
+/* Beyond this depth barriers are kept for the constructs that threads escape from. */
+#define UNRESERVED_BARRIERS 8
+
+enum meeting {
+    NO_MEETING,
+    AT_BARRIER,
+    BY_MASK,   /* WARPSYNC, with the threads that entered */
+    AT_PARENT, /* its parent ends next, and they meet there */
+};
+
+/* An open construct. */
+struct frame {
+    struct mach_block *end;
+    ARRAY(struct mach_operand) sources; /* of all the phis at its end, for each edge */
+    uint32_t outer_scope_end;
+    bool was_converged;
+    bool is_last; /* the shader ends when it does */
+
+    uint8_t meeting;             /* enum meeting */
+    struct mach_operand barrier; /* or the mask */
+
+    /* Of an if. */
+    struct mach_block *else_block;
+    bool is_guarded;
+    bool has_one_side; /* the threads of the other have exited */
+
+    struct mach_block *header; /* of a loop */
+};
+
+struct nv_control {
+    struct frame *frames; /* for each construct */
+    uint32_t innermost;
+    uint32_t loop_depth;
+    unsigned open_barriers;
+};
+
+static const struct ir_construct *extent_of(const struct nv_selection *s, uint32_t construct)
+{
+    return &s->shader->constructs.at[construct];
+}
+
+static void emit(struct nv_selection *s, struct nv_template instr)
+{
+    nv_build(&s->builder, &instr);
+}
+
+static void enter(struct nv_selection *s, struct mach_block *block)
+{
+    mach_block_place(s->mach, block, s->control->loop_depth);
+    s->block = block;
+    s->builder.list = &block->instrs;
+}
+
+static void jump(struct nv_selection *s, struct mach_block *to)
+{
+    mach_link(s->mach, MACH_LINEAR, s->block, to);
+    s->block = NULL;
+}
+
+static void exit_all(struct nv_selection *s)
+{
+    emit(s, (struct nv_template){.op = NV_EXIT});
+    s->block = NULL;
+}
+
+/* ---- Phis ---- */
+
+static uint32_t phi_count(const struct nv_selection *s, uint32_t marker)
+{
+    return ir_skip_phis(s->shader, marker) - (marker + 1);
+}
+
+static struct mach_operand phi_source(struct nv_selection *s, ir_value phi, uint32_t edge)
+{
+    ir_value value = ir_sources(s->shader, nv_def(s, phi)).at[edge];
+    struct nv_input source = nv_value(s, value);
+
+    if (nv_def(s, value)->op == IR_UNDEF)
+        return mach_undefined(source.value.words);
+    if (source.value.kind == MACH_CONSTANT)
+        return source.neg ? mach_constant(!source.value.value) : source.value;
+    if (nv_def(s, value)->bits != 1)
+        return source.value.kind == MACH_BANK ? source.value : nv_gprs(s, value);
+    return source.neg ? nv_combine(s, NV_LUT_A, source, nv_number(true)).value : source.value;
+}
+
+static struct mach_instr *emit_phi(struct nv_selection *s, ir_value value, uint32_t edges)
+{
+    const struct ir_instr *def = nv_def(s, value);
+    struct mach_instr *phi = mach_instr_create(s->mach, MACH_PHI, 1, edges);
+
+    mach_defs(phi)[0] =
+        mach_new_temp(s->mach, def->bits == 1 ? NV_PREDS : NV_GPRS, ir_word_count(def));
+    mach_append(s->mach, s->builder.list, phi);
+    s->values[value].whole = mach_defs(phi)[0];
+    return phi;
+}
+
+/* The value that a phi stands for, if it needs no code: it has one edge, or one earlier value. */
+static ir_value sole_operand(const struct nv_selection *s, ir_value phi, uint32_t construct)
+{
+    struct ir_sources operands = ir_sources(s->shader, nv_def(s, phi));
+    ir_value only = operands.at[0];
+
+    for (uint32_t i = 1; i < operands.count; i++) {
+        if (nv_def(s, only)->op == IR_UNDEF)
+            only = operands.at[i];
+        else if (operands.at[i] != only && nv_def(s, operands.at[i])->op != IR_UNDEF)
+            return IR_NONE;
+    }
+
+    /* A thread that has left a loop keeps its last values, since in a loop where threads part none
+     * is in a uniform register. */
+    bool is_sole_edge =
+        s->partings[construct].arrivals == 1 || s->control->frames[construct].is_guarded;
+    return only < extent_of(s, construct)->begin || is_sole_edge ? only : IR_NONE;
+}
+
+static void alias(struct nv_selection *s, ir_value phi, ir_value value)
+{
+    s->values[phi] = s->values[value];
+    s->values[phi].maker = NULL;
+}
+
+/* Leaves a construct, with operand `edge` of its phis. */
+static void arrive(struct nv_selection *s, uint32_t construct, uint32_t edge)
+{
+    struct frame *frame = &s->control->frames[construct];
+    uint32_t end = extent_of(s, construct)->end;
+    uint32_t count = phi_count(s, end);
+
+    if (frame->is_last) {
+        exit_all(s);
+        return;
+    }
+
+    for (ir_value phi = end + 1; phi <= end + count; phi++) {
+        struct mach_operand source =
+            sole_operand(s, phi, construct) ? mach_undefined(1) : phi_source(s, phi, edge);
+        *ARRAY_ADD(s->arena, &frame->sources) = source;
+    }
+    jump(s, frame->end);
+}
+
+static void emit_end_phis(struct nv_selection *s, uint32_t construct)
+{
+    const struct frame *frame = &s->control->frames[construct];
+    uint32_t end = extent_of(s, construct)->end;
+    uint32_t count = phi_count(s, end);
+    uint32_t edges = s->block->predecessors[MACH_LINEAR].count;
+
+    for (uint32_t i = 0; i < count; i++) {
+        ir_value only = sole_operand(s, end + 1 + i, construct);
+        if (only) {
+            alias(s, end + 1 + i, only);
+            continue;
+        }
+
+        struct mach_instr *phi = emit_phi(s, end + 1 + i, edges);
+        for (uint32_t edge = 0; edge < edges; edge++)
+            mach_sources(phi)[edge] = frame->sources.at[edge * count + i];
+    }
+}
+
+/* Splits the wide phis after a marker, once all phis are there. */
+static uint32_t define_phis(struct nv_selection *s, uint32_t marker)
+{
+    uint32_t next = ir_skip_phis(s->shader, marker);
+
+    for (ir_value phi = marker + 1; phi < next; phi++) {
+        if (!s->values[phi].words)
+            nv_define(s, phi, s->values[phi].whole);
+    }
+    return next;
+}
+
+/* ---- Reconvergence ---- */
+
+static bool has_subgroup_operations(const struct nv_selection *s, const struct ir_construct *extent)
+{
+    for (uint32_t at = extent->begin; at < extent->end; at++) {
+        if (ir_has(nv_def(s, at), IR_IS_CONVERGENT))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the threads of a divergent construct that go on after it can be apart at its end. In a
+ * converged warp they must also wait for those that exit, which may still read uniform registers.
+ */
+static bool needs_meeting(const struct nv_selection *s, uint32_t construct)
+{
+    const struct ir_parting *parting = &s->partings[construct];
+    const struct frame *frames = s->control->frames;
+
+    if (frames[construct].is_last || !parting->arrivals)
+        return false;
+    if (nv_def(s, s->at)->op != IR_IF || parting->arrivals > 1 || s->is_converged)
+        return true;
+    return parting->first_escape != parting->last_escape ||
+           frames[nv_def(s, parting->first_escape)->index].is_last;
+}
+
+static void plan_meeting(struct nv_selection *s, uint32_t construct)
+{
+    struct nv_control *control = s->control;
+    const struct ir_construct *extent = extent_of(s, construct);
+    const struct ir_construct *outer = extent_of(s, extent->parent);
+    struct frame *frame = &control->frames[construct];
+    uint32_t next = ir_skip_phis(s->shader, extent->end);
+    bool threads_escape = s->partings[construct].first_escape;
+
+    if (control->frames[extent->parent].meeting && nv_def(s, outer->begin)->op != IR_LOOP &&
+        (next == outer->end || next == outer->middle)) {
+        frame->meeting = AT_PARENT;
+    } else if (control->open_barriers < (threads_escape ? NV_BARRIER_COUNT : UNRESERVED_BARRIERS)) {
+        frame->meeting = AT_BARRIER;
+        frame->barrier = nv_barrier(control->open_barriers++);
+        emit(s, (struct nv_template){.op = NV_BSSY, .dst = {frame->barrier}, .target = frame->end});
+    } else if (!threads_escape) {
+        struct nv_template vote = {.op = NV_VOTE, .modifiers.function = NV_VOTE_ANY};
+        vote.src[NV_SRC_P0] = nv_number(true);
+        frame->meeting = BY_MASK;
+        frame->barrier = nv_compute(s, vote);
+    } else if (has_subgroup_operations(s, extent_of(s, 0))) {
+        compile_fail(s->shader->compile,
+                     "divergent control flow with breaks is nested more than %u deep",
+                     NV_BARRIER_COUNT);
+    }
+}
+
+static void meet(struct nv_selection *s, const struct frame *frame)
+{
+    if (frame->meeting == AT_BARRIER || frame->meeting == BY_MASK)
+        emit(s, (struct nv_template){.op = frame->meeting == AT_BARRIER ? NV_BSYNC : NV_WARPSYNC,
+                                     .src = {nv_plain(frame->barrier)}});
+}
+
+static void leave_barriers(struct nv_selection *s, uint32_t target, struct nv_input guard)
+{
+    for (uint32_t open = s->control->innermost; open != target; open = extent_of(s, open)->parent) {
+        const struct frame *frame = &s->control->frames[open];
+        if (frame->meeting == AT_BARRIER)
+            emit(s, (struct nv_template){
+                        .op = NV_BREAK, .src = {nv_plain(frame->barrier)}, .guard = guard});
+    }
+}
+
+/* ---- Constructs ---- */
+
+static struct frame *open_construct(struct nv_selection *s)
+{
+    struct nv_control *control = s->control;
+    uint32_t construct = nv_def(s, s->at)->index;
+    struct frame *frame = &control->frames[construct];
+
+    frame->is_last =
+        ir_is_last(s->shader, construct, control->frames[control->innermost].is_last, false);
+    frame->outer_scope_end = s->scope_end;
+    frame->was_converged = s->is_converged;
+    frame->end = mach_block_create(s->mach);
+    control->innermost = construct;
+    return frame;
+}
+
+static void let_threads_part(struct nv_selection *s)
+{
+    if (needs_meeting(s, s->control->innermost))
+        plan_meeting(s, s->control->innermost);
+    s->is_converged = false;
+}
+
+static uint32_t close_construct(struct nv_selection *s)
+{
+    struct nv_control *control = s->control;
+    uint32_t construct = control->innermost;
+    const struct frame *frame = &control->frames[construct];
+    const struct ir_construct *extent = extent_of(s, construct);
+
+    control->innermost = extent->parent;
+    control->open_barriers -= frame->meeting == AT_BARRIER;
+    s->scope_end = frame->outer_scope_end;
+    s->is_converged = frame->was_converged;
+    s->at = extent->end;
+
+    if (!frame->end->predecessors[MACH_LINEAR].count)
+        return ir_skip_phis(s->shader, extent->end);
+
+    enter(s, frame->end);
+    emit_end_phis(s, construct);
+    meet(s, frame);
+    return define_phis(s, extent->end);
+}
+
+static uint32_t begin_block_or_loop(struct nv_selection *s)
+{
+    struct frame *frame = open_construct(s);
+    uint32_t count = phi_count(s, s->at);
+
+    /* Threads that leave the last construct exit, so the others are still together. */
+    if (s->divergent[s->at] && !frame->is_last)
+        let_threads_part(s);
+
+    if (nv_def(s, s->at)->op == IR_LOOP) {
+        struct mach_operand *entries = ARENA_RAW(s->arena, struct mach_operand, count);
+        for (uint32_t i = 0; i < count; i++)
+            entries[i] = phi_source(s, s->at + 1 + i, 0);
+
+        frame->header = mach_block_create(s->mach);
+        jump(s, frame->header);
+        s->control->loop_depth++;
+        enter(s, frame->header);
+        for (uint32_t i = 0; i < count; i++)
+            mach_sources(emit_phi(s, s->at + 1 + i, 2))[0] = entries[i];
+    }
+
+    s->scope_end = extent_of(s, s->control->innermost)->end;
+    return define_phis(s, s->at);
+}
+
+static void close_loop(struct nv_selection *s, struct frame *frame, uint32_t begin)
+{
+    uint32_t count = phi_count(s, begin);
+
+    for (uint32_t i = 0; i < count; i++) {
+        struct mach_instr *phi = frame->header->instrs.at[i];
+        if (s->block)
+            mach_sources(phi)[1] = phi_source(s, begin + 1 + i, 1);
+        else
+            phi->source_count = 1;
+    }
+
+    if (s->block)
+        jump(s, frame->header);
+    s->control->loop_depth--;
+}
+
+/* ---- Ifs ---- */
+
+/* The break that is all of a side of an if, or NULL. */
+static const struct ir_instr *lone_break(const struct nv_selection *s, uint32_t marker,
+                                         uint32_t end)
+{
+    return marker + 2 == end && nv_def(s, marker + 1)->op == IR_BREAK ? nv_def(s, marker + 1)
+                                                                      : NULL;
+}
+
+static bool is_exit(const struct nv_selection *s, const struct ir_instr *instr)
+{
+    return instr && instr->op == IR_BREAK && s->control->frames[instr->index].is_last;
+}
+
+static bool only_exits(const struct nv_selection *s, const struct frame *frame, uint32_t marker,
+                       uint32_t end)
+{
+    return marker + 1 == end ? frame->is_last : is_exit(s, lone_break(s, marker, end));
+}
+
+static bool can_be_guarded(const struct nv_selection *s, const struct ir_construct *extent)
+{
+    uint32_t limit = s->divergent[extent->begin] ? MAX_DIVERGENT_GUARDED : MAX_UNIFORM_GUARDED;
+
+    if (!s->partings[s->control->innermost].arrivals ||
+        extent->end - extent->begin - 2 + phi_count(s, extent->end) > limit)
+        return false;
+
+    for (uint32_t at = extent->begin + 1; at < extent->end; at++) {
+        const struct ir_instr *instr = nv_def(s, at);
+        if (at != extent->middle && !is_exit(s, instr) &&
+            ir_has(instr, IR_IS_CONTROL | IR_IS_CONVERGENT | IR_HAS_EFFECT))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t finish_guarded_if(struct nv_selection *s, const struct ir_construct *extent)
+{
+    uint32_t next = ir_skip_phis(s->shader, extent->end);
+
+    s->guard = (struct nv_input){0};
+    for (s->at = extent->end + 1; s->at < next; s->at++) {
+        const ir_value *operands = ir_sources(s->shader, nv_def(s, s->at)).at;
+        ir_value only = sole_operand(s, s->at, s->control->innermost);
+
+        if (only)
+            alias(s, s->at, only);
+        else
+            nv_select_choice(s, nv_def(s, extent->begin)->src[0], operands[0], operands[1]);
+    }
+
+    s->has_partial_values = false;
+    s->control->innermost = extent->parent;
+    return next;
+}
+
+static void branch(struct nv_selection *s, struct frame *frame, struct nv_input condition)
+{
+    const struct ir_construct *extent = extent_of(s, s->control->innermost);
+    const struct ir_instr *then_break = lone_break(s, extent->begin, extent->middle);
+    const struct ir_instr *else_break = lone_break(s, extent->middle, extent->end);
+    struct mach_block *then_block = mach_block_create(s->mach);
+
+    /* With its BREAKs here, the side of a lone break is empty, and the branch goes straight out. */
+    if (s->divergent[s->at])
+        let_threads_part(s);
+    if (then_break)
+        leave_barriers(s, then_break->index, condition);
+    if (else_break)
+        leave_barriers(s, else_break->index, nv_negated(condition));
+
+    frame->else_block = mach_block_create(s->mach);
+    emit(s, (struct nv_template){.op = NV_BRA, .guard = nv_negated(condition)});
+    mach_link(s->mach, MACH_LINEAR, s->block, frame->else_block);
+    jump(s, then_block);
+    enter(s, then_block);
+    s->scope_end = extent->middle;
+}
+
+static uint32_t begin_if(struct nv_selection *s, struct nv_input condition)
+{
+    struct frame *frame = open_construct(s);
+    const struct ir_construct *extent = extent_of(s, s->control->innermost);
+
+    if (only_exits(s, frame, extent->begin, extent->middle)) {
+        frame->has_one_side = true;
+        emit(s, (struct nv_template){.op = NV_EXIT, .guard = condition});
+        return extent->middle + 1;
+    }
+
+    if (only_exits(s, frame, extent->middle, extent->end)) {
+        frame->has_one_side = true;
+        emit(s, (struct nv_template){.op = NV_EXIT, .guard = nv_negated(condition)});
+    } else if (can_be_guarded(s, extent)) {
+        frame->is_guarded = true;
+        s->guard = condition;
+    } else {
+        branch(s, frame, condition);
+    }
+    return s->at + 1;
+}
+
+static void select_break(struct nv_selection *s, const struct ir_instr *instr)
+{
+    const struct frame *open = &s->control->frames[s->control->innermost];
+    enum ir_op before = nv_def(s, s->at - 1)->op;
+    bool has_left_barriers = open->else_block && (before == IR_IF || before == IR_ELSE);
+
+    if (open->is_guarded) {
+        emit(s, (struct nv_template){.op = NV_EXIT, .guard = s->guard});
+        return;
+    }
+
+    if (!has_left_barriers && !is_exit(s, instr))
+        leave_barriers(s, instr->index, (struct nv_input){0});
+    arrive(s, instr->index, instr->edge);
+}
+
+/* At an `else` or an `end`. */
+static uint32_t finish_scope(struct nv_selection *s)
+{
+    uint32_t construct = s->control->innermost;
+    const struct ir_construct *extent = extent_of(s, construct);
+    struct frame *frame = &s->control->frames[construct];
+    bool is_else = s->at != extent->end;
+
+    if (frame->is_guarded && !is_else)
+        return finish_guarded_if(s, extent);
+    if (frame->is_guarded) {
+        s->guard = nv_negated(s->guard);
+        return s->at + 1;
+    }
+
+    /* The code of an edge counts as part of its scope's last instruction. */
+    s->at--;
+    if (frame->header)
+        close_loop(s, frame, extent->begin);
+    else if (s->block)
+        arrive(s, construct,
+               nv_def(s, extent->begin)->op == IR_IF ? !is_else : extent->break_count);
+
+    if (!is_else || frame->has_one_side)
+        return close_construct(s);
+
+    enter(s, frame->else_block);
+    s->scope_end = extent->end;
+    return extent->middle + 1;
+}
+
+uint32_t nv_select_control(struct nv_selection *s)
+{
+    const struct ir_instr *instr = nv_def(s, s->at);
+
+    switch (instr->op) {
+    case IR_BREAK:
+        select_break(s, instr);
+        return s->at + 1;
+    case IR_IF:
+        return begin_if(s, nv_value(s, instr->src[0]));
+    case IR_BLOCK:
+    case IR_LOOP:
+        return begin_block_or_loop(s);
+    default:
+        return finish_scope(s);
+    }
+}
+
+void nv_begin_control(struct nv_selection *s)
+{
+    s->control = ARENA_NEW(s->arena, struct nv_control, 1);
+    s->control->frames = ARENA_NEW(s->arena, struct frame, s->shader->constructs.count);
+    s->scope_end = s->shader->instrs.count;
+    enter(s, mach_block_create(s->mach));
+}
+
+void nv_finish_control(struct nv_selection *s)
+{
+    if (s->block)
+        exit_all(s);
+}

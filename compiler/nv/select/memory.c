@@ -1,0 +1,370 @@
+/* Loads, stores, atomics and barriers. */
+#include "compiler/nv/select/selection.h"
+
+#define MAX_OFFSET_B 0x7fffff
+#define MAX_BANK_B 0x10000
+#define MAX_LDC_OFFSET_B 0x7fff
+#define ROOT_BANK 0
+
+/* Hopper keeps the start of shared memory for itself. */
+#define HOPPER_RESERVED_SHARED_B 1024
+
+static enum nv_type access_type(const struct ir_instr *data)
+{
+    static const uint8_t types[] = {NV_TYPE_U8, NV_TYPE_U16, NV_TYPE_U32, NV_TYPE_U64,
+                                    NV_TYPE_B128};
+    return types[highest_bit(data->bits * data->components / 8)];
+}
+
+/* ---- Addresses ---- */
+
+/* The shift of an offset that cannot lose bits by it, if that is at most `max_count`; or 0. */
+static unsigned exact_shift(const struct nv_selection *s, ir_value offset, unsigned max_count)
+{
+    const struct ir_instr *shift = ir_foldable(&s->ir, offset, IR_ISHL);
+    if (!shift || !ir_is_constant(&s->ir, shift->src[1]))
+        return 0;
+
+    uint64_t count = nv_def(s, shift->src[1])->constant;
+    return count <= max_count && s->shader->ranges.at[shift->src[0]].max <= UINT32_MAX >> count
+               ? count
+               : 0;
+}
+
+static void address_global(struct nv_selection *s, const struct ir_instr *instr,
+                           struct nv_template *access)
+{
+    const struct nv_value *base = &s->values[instr->src[IR_BASE]];
+    ir_value offset = instr->src[IR_OFFSET];
+    struct nv_input *address = &access->src[NV_SRC_ADDRESS];
+
+    access->offset = instr->offset_B;
+
+    /* Without an offset, a base that is in GPRs anyway is as good there. */
+    bool is_better_uniform = offset || !nv_is_in(s, base->whole, NV_GPRS);
+    if (base->uniform_pair.kind == MACH_TEMP && is_better_uniform && access->op != NV_ATOMG_CAS) {
+        access->src[NV_SRC_BASE] = nv_plain(base->uniform_pair);
+        *address = offset ? nv_plain(nv_gprs(s, offset)) : nv_number(0);
+        return;
+    }
+
+    access->modifiers.flags |= NV_WIDE;
+    if (!offset) {
+        *address = nv_plain(nv_gprs(s, instr->src[IR_BASE]));
+        return;
+    }
+
+    /* Neighbouring accesses mostly differ only in their constants. */
+    struct nv_address *last = &s->last_address;
+    if (last->base != instr->src[IR_BASE] || last->offset != offset ||
+        s->at >= last->usable_before) {
+        unsigned shift = exact_shift(s, offset, 16);
+        struct nv_input index = nv_value(s, shift ? nv_def(s, offset)->src[0] : offset);
+
+        *last = (struct nv_address){
+            instr->src[IR_BASE], offset, s->scope_end,
+            nv_multiply_wide(s, false, index, nv_number(1U << shift), base->whole)};
+    }
+    *address = nv_plain(last->sum);
+}
+
+/* Addresses in shared and local memory have 32 bits, and wrap. */
+static void address_window(struct nv_selection *s, const struct ir_instr *instr, uint32_t start_B,
+                           struct nv_template *access)
+{
+    ir_value offset = instr->src[IR_OFFSET];
+    uint32_t constant_B = start_B + instr->offset_B;
+    const struct ir_instr *def = nv_def(s, offset);
+
+    if (def->op == IR_IADD && ir_is_constant(&s->ir, def->src[1]) &&
+        nv_def(s, def->src[1])->constant + constant_B <= MAX_OFFSET_B) {
+        constant_B += nv_def(s, def->src[1])->constant;
+        offset = def->src[0];
+    }
+
+    struct nv_input address = offset ? nv_value(s, offset) : nv_number(0);
+    const struct ir_instr *shift = nv_def(s, offset);
+    bool is_scaled = instr->space == IR_SPACE_SHARED && s->program->sm < 90 &&
+                     shift->op == IR_ISHL && ir_is_constant(&s->ir, shift->src[1]) &&
+                     nv_def(s, shift->src[1])->constant - 2 <= 2 &&
+                     nv_is_in(s, s->values[shift->src[0]].whole, NV_GPRS);
+
+    if (constant_B > MAX_OFFSET_B) {
+        address = nv_plain(nv_add(s, address, nv_number(constant_B)));
+        constant_B = 0;
+    } else if (is_scaled) {
+        address = nv_value(s, shift->src[0]);
+        access->modifiers.shift = nv_def(s, shift->src[1])->constant;
+    } else if (nv_is_in(s, address.value, NV_UGPRS) && access->op != NV_ATOMS_CAS) {
+        access->src[NV_SRC_BASE] = address;
+        address = nv_number(0);
+    }
+
+    access->src[NV_SRC_ADDRESS] = nv_plain(nv_to_gpr(s, address.value));
+    access->offset = (int32_t)constant_B;
+}
+
+static void set_address(struct nv_selection *s, const struct ir_instr *instr,
+                        struct nv_template *access)
+{
+    if (instr->space == IR_SPACE_GLOBAL) {
+        address_global(s, instr, access);
+    } else if (instr->space == IR_SPACE_SHARED) {
+        s->program->reserved_shared_B = s->program->sm >= 90 ? HOPPER_RESERVED_SHARED_B : 0;
+        address_window(s, instr, s->program->reserved_shared_B, access);
+    } else if (instr->space == IR_SPACE_SCRATCH) {
+        address_window(s, instr, 0, access);
+    } else {
+        nv_reject(s);
+    }
+}
+
+/* ---- Accesses ---- */
+
+/* The opcode for global, shared or local memory. */
+static enum nv_op for_space(const struct ir_instr *instr, enum nv_op global, enum nv_op shared,
+                            enum nv_op local)
+{
+    if (instr->space == IR_SPACE_GLOBAL)
+        return global;
+    return instr->space == IR_SPACE_SHARED ? shared : local;
+}
+
+static void set_order(const struct ir_instr *instr, struct nv_template *access)
+{
+    if (instr->space != IR_SPACE_GLOBAL)
+        return;
+
+    if (instr->op == IR_ATOMIC || instr->flags & (IR_COHERENT | IR_VOLATILE)) {
+        access->modifiers.order = NV_ORDER_STRONG;
+        access->modifiers.scope = NV_SCOPE_GPU;
+    } else if (instr->op == IR_LOAD && instr->flags & IR_REORDERABLE) {
+        access->modifiers.order = NV_ORDER_CONSTANT;
+    }
+}
+
+static void finish_access(struct nv_selection *s, const struct ir_instr *instr,
+                          struct nv_template *access)
+{
+    set_address(s, instr, access);
+    set_order(instr, access);
+
+    struct mach_instr *emitted = nv_build(&s->builder, access);
+    if (instr->flags & (IR_COHERENT | IR_VOLATILE))
+        emitted->writes |= emitted->reads & MACH_ALL_MEMORY;
+
+    s->has_partial_values |= access->guard.value.kind != MACH_UNDEFINED;
+    if (access->dst[NV_DST].kind == MACH_TEMP)
+        nv_define(s, s->at, access->dst[NV_DST]);
+}
+
+/* Gives a load of a byte or a half the extension that its last user wants. */
+static enum nv_type load_type(struct nv_selection *s, const struct ir_instr *instr)
+{
+    bool is_signed = instr->bits < 32 && nv_def(s, s->ir.last_users[s->at])->op == IR_SEXT;
+
+    s->values[s->at].is_sign_extended = is_signed;
+    s->values[s->at].is_zero_extended = !is_signed;
+    if (is_signed)
+        return instr->bits == 8 ? NV_TYPE_S8 : NV_TYPE_S16;
+    return access_type(instr);
+}
+
+static void select_load(struct nv_selection *s, const struct ir_instr *instr)
+{
+    struct nv_template load = {
+        .op = for_space(instr, NV_LDG, NV_LDS, NV_LDL),
+        .dst = {mach_new_temp(s->mach, NV_GPRS, ir_word_count(instr))},
+        .modifiers.type = load_type(s, instr),
+    };
+
+    if (!(instr->flags & IR_SPECULATABLE) || s->has_partial_values)
+        load.guard = s->guard;
+    if (instr->src[IR_GUARD])
+        load.src[NV_SRC_P0] = nv_value(s, instr->src[IR_GUARD]);
+    finish_access(s, instr, &load);
+}
+
+static void select_store(struct nv_selection *s, const struct ir_instr *instr)
+{
+    struct nv_template store = {
+        .op = for_space(instr, NV_STG, NV_STS, NV_STL),
+        .guard = s->guard,
+        .modifiers.type = access_type(nv_def(s, instr->src[IR_DATA])),
+    };
+
+    if (instr->src[IR_GUARD]) {
+        store.guard = nv_value(s, instr->src[IR_GUARD]);
+        if (s->guard.value.kind != MACH_UNDEFINED)
+            store.guard = nv_combine(s, NV_LUT_A & NV_LUT_B, store.guard, s->guard);
+    }
+
+    store.src[NV_SRC_DATA] = nv_plain(nv_gprs(s, instr->src[IR_DATA]));
+    finish_access(s, instr, &store);
+}
+
+static void select_atomic(struct nv_selection *s, const struct ir_instr *instr)
+{
+    static const uint8_t functions[IR_ATOMIC_COUNT] = {
+        [IR_ATOMIC_ADD] = NV_ATOMIC_ADD,   [IR_ATOMIC_UMIN] = NV_ATOMIC_MIN,
+        [IR_ATOMIC_UMAX] = NV_ATOMIC_MAX,  [IR_ATOMIC_IMIN] = NV_ATOMIC_MIN,
+        [IR_ATOMIC_IMAX] = NV_ATOMIC_MAX,  [IR_ATOMIC_AND] = NV_ATOMIC_AND,
+        [IR_ATOMIC_OR] = NV_ATOMIC_OR,     [IR_ATOMIC_XOR] = NV_ATOMIC_XOR,
+        [IR_ATOMIC_SWAP] = NV_ATOMIC_EXCH,
+    };
+
+    struct nv_template atomic = {.op = for_space(instr, NV_ATOMG, NV_ATOMS, NV_OP_NONE),
+                                 .guard = s->guard};
+    struct nv_input data = nv_plain(nv_gprs(s, instr->src[IR_DATA]));
+    bool is_used = ir_uses(&s->ir, s->at);
+    if (!atomic.op)
+        nv_reject(s);
+
+    atomic.modifiers.function = functions[instr->atomic];
+    atomic.modifiers.type = access_type(instr);
+    if (instr->atomic == IR_ATOMIC_IMIN || instr->atomic == IR_ATOMIC_IMAX)
+        atomic.modifiers.type = instr->bits == 64 ? NV_TYPE_S64 : NV_TYPE_S32;
+
+    atomic.src[NV_SRC_DATA] = data;
+    if (instr->atomic == IR_ATOMIC_COMPARE_SWAP) {
+        atomic.op = atomic.op == NV_ATOMG ? NV_ATOMG_CAS : NV_ATOMS_CAS;
+        atomic.src[NV_SRC_DATA] = nv_plain(nv_gprs(s, instr->src[IR_COMPARE]));
+        atomic.src[NV_SRC_DATA1] = data;
+    } else if (atomic.op == NV_ATOMG && !is_used && instr->atomic != IR_ATOMIC_SWAP) {
+        atomic.op = NV_RED;
+    }
+
+    if (is_used)
+        atomic.dst[NV_DST] = mach_new_temp(s->mach, NV_GPRS, ir_word_count(instr));
+    finish_access(s, instr, &atomic);
+}
+
+/* ---- Constant banks ---- */
+
+/* Hopper has to load a word that others read as an operand. */
+static struct mach_operand read_bank_word(struct nv_selection *s, unsigned bank, uint32_t offset_B)
+{
+    struct mach_operand word = nv_bank(bank, offset_B, 1);
+
+    if (nv_has_bank_operands(s))
+        return word;
+    return nv_may_define_uniform(s) ? nv_to_uniform(s, word) : nv_to_gpr(s, word);
+}
+
+/* The variable part of the offset, kept from passing the end of a bank of `size_B` bytes. */
+static struct nv_input bounded_offset(struct nv_selection *s, const struct ir_instr *instr,
+                                      uint32_t size_B)
+{
+    ir_value offset = instr->src[IR_OFFSET];
+    uint32_t access_B = instr->bits * instr->components / 8;
+    uint32_t end_B = instr->offset_B + access_B;
+
+    if (!offset)
+        return nv_number(0);
+    if (s->shader->ranges.at[offset].max + (uint64_t)end_B <= size_B)
+        return nv_value(s, offset);
+
+    uint32_t last_B = align_down(MAX(size_B, end_B) - access_B, access_B);
+    struct nv_template least = {
+        .op = NV_IMNMX,
+        .src = {nv_value(s, offset), nv_number(last_B - MIN(last_B, (uint32_t)instr->offset_B))}};
+    least.src[NV_SRC_P0] = nv_number(true);
+    return nv_plain(nv_compute(s, least));
+}
+
+static void load_indexed(struct nv_selection *s, const struct ir_instr *instr, unsigned bank,
+                         uint32_t size_B)
+{
+    struct nv_input offset = bounded_offset(s, instr, size_B);
+    uint32_t constant_B = instr->offset_B;
+    unsigned count = ir_word_count(instr);
+    struct mach_operand words[IR_MAX_SOURCES];
+
+    if (constant_B + 4 * count > MAX_LDC_OFFSET_B) {
+        offset = nv_plain(nv_add(s, offset, nv_number(constant_B)));
+        constant_B = 0;
+    }
+
+    /* LDC moves two words at most. */
+    for (unsigned first = 0; first < count; first += 2) {
+        struct mach_operand part = mach_new_temp(s->mach, NV_GPRS, MIN(count, 2));
+        struct nv_template load = {
+            .op = NV_LDC,
+            .dst = {part},
+            .src = {nv_plain(nv_bank(bank, constant_B + 4 * first, part.words)),
+                    nv_plain(nv_to_gpr(s, offset.value))},
+            .modifiers.type = count > 2 ? NV_TYPE_U64 : load_type(s, instr),
+        };
+        nv_build(&s->builder, &load);
+
+        words[first] = part;
+        if (count > 1)
+            nv_split(s, part, &words[first]);
+    }
+    nv_define_words(s, s->at, words);
+}
+
+static void select_bank_load(struct nv_selection *s, const struct ir_instr *instr)
+{
+    bool is_root = instr->space == IR_SPACE_ROOT;
+    unsigned bank = is_root ? ROOT_BANK : COMPILER_NV_DATA_BANK;
+    uint32_t size_B = is_root ? s->shader->compile->input->layout->root_B : s->shader->data.count;
+
+    if (size_B > MAX_BANK_B)
+        compile_fail(s->shader->compile, "the shader has %u bytes of constant tables, and %u fit",
+                     size_B, MAX_BANK_B);
+    s->program->reads_data_bank |= !is_root;
+
+    if (instr->src[IR_OFFSET] || instr->bits < 32) {
+        if (is_root)
+            s->program->root_read_B = size_B;
+        load_indexed(s, instr, bank, size_B);
+        return;
+    }
+
+    struct mach_operand words[IR_MAX_SOURCES];
+    for (unsigned i = 0; i < ir_word_count(instr); i++) {
+        uint32_t offset_B = instr->offset_B + 4 * i;
+        words[i] = offset_B < size_B ? read_bank_word(s, bank, offset_B) : mach_constant(0);
+    }
+    nv_define_words(s, s->at, words);
+}
+
+void nv_select_access(struct nv_selection *s, const struct ir_instr *instr)
+{
+    if (instr->op == IR_STORE)
+        select_store(s, instr);
+    else if (instr->op == IR_ATOMIC)
+        select_atomic(s, instr);
+    else if (instr->space == IR_SPACE_ROOT || instr->space == IR_SPACE_DATA)
+        select_bank_load(s, instr);
+    else
+        select_load(s, instr);
+}
+
+/* A warp that runs together sees its own accesses in order, and BAR orders a workgroup's. Beyond
+ * the workgroup, L1 holds no writes back, but may hold stale lines. */
+void nv_select_barrier(struct nv_selection *s, const struct ir_instr *instr)
+{
+    bool has_several_warps = ir_workgroup_lanes(s->shader) > NV_WARP_LANES;
+    bool waits = instr->barrier.control >= IR_SCOPE_WORKGROUP && has_several_warps;
+    bool is_device_wide =
+        instr->barrier.memory == IR_SCOPE_DEVICE && instr->barrier.spaces & 1U << IR_SPACE_GLOBAL;
+    bool is_group_wide =
+        instr->barrier.memory >= IR_SCOPE_WORKGROUP && instr->barrier.spaces && has_several_warps;
+
+    if (is_device_wide || (is_group_wide && !waits)) {
+        struct nv_template fence = {
+            .op = NV_MEMBAR, .modifiers.scope = is_device_wide ? NV_SCOPE_GPU : NV_SCOPE_CTA};
+        nv_build(&s->builder, &fence);
+    }
+    if (is_device_wide)
+        nv_build(&s->builder, &(struct nv_template){.op = NV_ERRBAR});
+    if (waits)
+        nv_build(&s->builder, &(struct nv_template){
+                                  .op = NV_BAR,
+                                  .modifiers.flags = s->program->sm >= 86 ? NV_DEFER_BLOCKING : 0});
+    if (is_device_wide && instr->barrier.acquire)
+        nv_build(&s->builder,
+                 &(struct nv_template){.op = NV_CCTL, .modifiers.function = NV_CCTL_IVALL});
+}

@@ -1,0 +1,129 @@
+/* The walk over the IR, which hands each instruction to the part that selects its kind. */
+#include "compiler/nv/select/selection.h"
+
+void nv_reject(const struct nv_selection *s)
+{
+    const struct ir_instr *instr = nv_def(s, s->at);
+    compile_fail(s->shader->compile, "sm_%u has no code for %s of %u bits from %u bits",
+                 s->program->sm, ir_ops[instr->op].name, instr->bits,
+                 nv_def(s, instr->src[0])->bits);
+}
+
+/* An undefined value is zero. */
+static void select_constant(struct nv_selection *s, const struct ir_instr *instr)
+{
+    uint64_t bits = instr->op == IR_CONST ? instr->constant : 0;
+    struct nv_value *value = &s->values[s->at];
+    unsigned count = ir_word_count(instr);
+
+    value->whole = count == 1 ? mach_constant(bits) : mach_constant64(s->mach, bits);
+    value->is_zero_extended = true;
+    if (count == 1)
+        return;
+
+    value->words = ARENA_RAW(s->arena, struct mach_operand, count);
+    for (unsigned i = 0; i < count; i++)
+        value->words[i] = mach_constant(i < 2 ? bits >> 32 * i : 0);
+}
+
+/* The uniform datapath reads no GPR and no bank. So it costs no instructions only while it needs
+ * one load at most, and has a user that can read its result. */
+static bool suits_uniform_datapath(const struct nv_selection *s, const struct ir_instr *instr)
+{
+    enum ir_op user = nv_def(s, s->ir.last_users[s->at])->op;
+    unsigned loads = 0;
+
+    if (!nv_may_define_uniform(s) || s->divergent[s->at] || instr->bits == 1 || user == IR_PHI)
+        return false;
+
+    for (unsigned i = 0; i < ir_ops[instr->op].source_count; i++) {
+        for (unsigned word = 0; word < ir_word_count(nv_def(s, instr->src[i])); word++) {
+            struct mach_operand source = nv_word(s, instr->src[i], word).value;
+            if (nv_is_in(s, source, NV_GPRS))
+                return false;
+            loads += nv_needs_uniform_load(s, source);
+        }
+    }
+    return loads <= ir_word_count(instr);
+}
+
+static bool is_logic(enum ir_op op)
+{
+    return op == IR_IAND || op == IR_IOR || op == IR_IXOR || op == IR_INOT;
+}
+
+static void select_arithmetic(struct nv_selection *s, const struct ir_instr *instr)
+{
+    bool is_wide = instr->bits == 64 || nv_def(s, instr->src[0])->bits == 64;
+
+    s->wants_uniform = suits_uniform_datapath(s, instr);
+
+    if (ir_ops[instr->op].result == IR_RESULT_BOOL)
+        nv_select_comparison(s, instr);
+    else if (ir_has(instr, IR_IS_FLOAT))
+        nv_select_float(s, instr);
+    else if (instr->op == IR_SELECT)
+        nv_select_choice(s, instr->src[0], instr->src[1], instr->src[2]);
+    else if (is_logic(instr->op))
+        nv_select_logic(s, instr);
+    else if (is_wide)
+        nv_select_wide_integer(s, instr);
+    else if (instr->op == IR_PACK)
+        nv_select_packing(s, instr);
+    else if (!nv_select_field(s, instr))
+        nv_select_integer(s, instr);
+
+    s->wants_uniform = false;
+}
+
+static void select_instr(struct nv_selection *s, const struct ir_instr *instr)
+{
+    if (ir_has(instr, IR_IS_ARITHMETIC))
+        select_arithmetic(s, instr);
+    else if (instr->op == IR_CONST || instr->op == IR_UNDEF)
+        select_constant(s, instr);
+    else if (instr->op == IR_VECTOR || instr->op == IR_EXTRACT)
+        nv_select_packing(s, instr);
+    else if (ir_is_access(instr))
+        nv_select_access(s, instr);
+    else if (instr->op == IR_SYSTEM)
+        nv_select_system_value(s, instr);
+    else if (instr->op == IR_CLOCK)
+        nv_select_clock(s, instr);
+    else if (instr->op == IR_BARRIER)
+        nv_select_barrier(s, instr);
+    else
+        nv_select_subgroup(s, instr);
+}
+
+void nv_select(struct nv_program *program, const struct ir_shader *shader)
+{
+    struct nv_selection s = {
+        .program = program,
+        .mach = &program->mach,
+        .arena = program->mach.arena,
+        .shader = shader,
+        .ir = ir_make_matcher(shader),
+        .builder = {.program = program},
+        .is_converged = true,
+    };
+    struct ir_parting *partings = ARENA_RAW(s.arena, struct ir_parting, shader->constructs.count);
+
+    s.partings = partings;
+    s.divergent = ir_analyse_partings(shader, partings);
+    s.values = ARENA_NEW(s.arena, struct nv_value, shader->instrs.count);
+    nv_begin_control(&s);
+
+    for (s.at = 1; s.at < shader->instrs.count;) {
+        const struct ir_instr *instr = nv_def(&s, s.at);
+
+        if (ir_has(instr, IR_IS_CONTROL)) {
+            s.at = nv_select_control(&s);
+        } else {
+            select_instr(&s, instr);
+            s.at++;
+        }
+    }
+
+    nv_finish_control(&s);
+}

@@ -1,0 +1,209 @@
+/* What the parts of instruction selection for NVIDIA share.
+ *
+ * Selection is one walk in program order. Every IR instruction is given code where it stands, and
+ * may fold its sources in; code that is then unused is removed later.
+ *
+ * A word is a constant, a word of a constant bank, a uniform register or a GPR, and moves towards
+ * the last of these only when an instruction cannot read it where it is. A boolean is a predicate
+ * or its negation. A value of 8 or 16 bits has a whole register. */
+#ifndef COMPILER_NV_SELECT_SELECTION_H
+#define COMPILER_NV_SELECT_SELECTION_H
+
+#include "compiler/ir/divergence.h"
+#include "compiler/ir/match.h"
+#include "compiler/nv/machine.h"
+
+#define NV_WARP_LANES 32
+#define NV_CACHED_COPIES 16
+
+struct nv_value {
+    struct mach_operand whole;
+    struct mach_operand *words;       /* of a value that has several */
+    struct mach_operand uniform_pair; /* a 64-bit value in uniform registers too, or undefined */
+    struct mach_instr *maker;         /* the float instruction whose result it is, if any */
+
+    bool is_negated; /* the boolean is the opposite of `whole` */
+    bool is_zero_extended;
+    bool is_sign_extended;
+};
+
+struct nv_copy {
+    struct mach_operand from;
+    struct mach_operand to;
+    uint32_t usable_before; /* a position in the IR */
+};
+
+/* The sum of a 64-bit base and an offset. */
+struct nv_address {
+    ir_value base;
+    ir_value offset;
+    uint32_t usable_before;
+    struct mach_operand sum;
+};
+
+struct nv_selection {
+    struct nv_program *program;
+    struct mach_program *mach;
+    struct arena *arena;
+    const struct ir_shader *shader;
+
+    struct ir_matcher ir;
+    const bool *divergent;
+    const struct ir_parting *partings;
+    struct nv_value *values;
+    struct nv_control *control;
+
+    uint32_t at;        /* the IR instruction being selected */
+    uint32_t scope_end; /* of the construct, or side of an if, that holds it */
+
+    struct mach_block *block; /* NULL where nothing can be reached */
+    struct nv_builder builder;
+    bool is_converged;  /* all the warp's threads that have not exited run this together */
+    bool wants_uniform; /* the instruction is for the uniform datapath, as far as that can be */
+
+    /* In an if that has no branch: the condition for accesses, and whether a load has left a result
+     * in only some of the threads. */
+    struct nv_input guard;
+    bool has_partial_values;
+
+    struct nv_address last_address;
+    struct nv_copy copies[NV_CACHED_COPIES];
+    unsigned copy_count; /* ever made; the oldest is replaced */
+};
+
+static inline const struct ir_instr *nv_def(const struct nv_selection *s, ir_value value)
+{
+    return ir_at(s->shader, value);
+}
+
+/* ---- operands.c: values, and instructions on operands of any kind ---- */
+
+static inline struct nv_input nv_plain(struct mach_operand operand)
+{
+    return (struct nv_input){.value = operand};
+}
+
+static inline struct nv_input nv_number(uint32_t bits)
+{
+    return nv_plain(mach_constant(bits));
+}
+
+static inline struct nv_input nv_negated(struct nv_input input)
+{
+    input.neg = !input.neg;
+    return input;
+}
+
+static inline struct nv_input nv_value(const struct nv_selection *s, ir_value value)
+{
+    return (struct nv_input){.value = s->values[value].whole, .neg = s->values[value].is_negated};
+}
+
+static inline bool nv_is_in(const struct nv_selection *s, struct mach_operand operand,
+                            enum nv_mach_file file)
+{
+    return operand.kind == MACH_TEMP && mach_file_of(s->mach, operand) == file;
+}
+
+static inline bool nv_may_define_uniform(const struct nv_selection *s)
+{
+    return s->program->may_use_uniform && s->is_converged;
+}
+
+/* Hopper's arithmetic reads no constant bank. */
+static inline bool nv_has_bank_operands(const struct nv_selection *s)
+{
+    return s->program->sm < 90;
+}
+
+static inline struct mach_instr *nv_last(const struct nv_selection *s)
+{
+    return ARRAY_LAST(s->builder.list);
+}
+
+void nv_define(struct nv_selection *s, ir_value value, struct mach_operand whole);
+void nv_define_words(struct nv_selection *s, ir_value value, const struct mach_operand *words);
+void nv_define_pair(struct nv_selection *s, struct mach_operand low, struct mach_operand high);
+void nv_define_boolean(struct nv_selection *s, ir_value value, struct nv_input predicate);
+
+struct nv_input nv_word(const struct nv_selection *s, ir_value value, unsigned index);
+
+/* Zero stays as it is, because it is RZ. */
+struct mach_operand nv_to_gpr(struct nv_selection *s, struct mach_operand operand);
+
+/* Only where nv_may_define_uniform. */
+struct mach_operand nv_to_uniform(struct nv_selection *s, struct mach_operand operand);
+
+/* A value of any number of words in a temp, or RZ. */
+struct mach_operand nv_gprs(struct nv_selection *s, ir_value value);
+
+struct mach_operand nv_collect(struct nv_selection *s, const struct mach_operand *words,
+                               unsigned count);
+void nv_split(struct nv_selection *s, struct mach_operand whole, struct mach_operand *words);
+
+/* Whether nv_to_uniform needs an instruction to load this from a bank. */
+bool nv_needs_uniform_load(const struct nv_selection *s, struct mach_operand operand);
+
+/* ---- arithmetic.c: emitting any arithmetic instruction ---- */
+
+/* These pick the datapath, exchange or copy the sources that the instruction cannot read where they
+ * are, and give it results: a register, a predicate, or a register and a carry. */
+struct mach_operand nv_compute(struct nv_selection *s, struct nv_template instr);
+struct nv_input nv_test(struct nv_selection *s, struct nv_template instr);
+struct mach_operand nv_compute_with_carry(struct nv_selection *s, struct nv_template instr,
+                                          struct nv_input *carry);
+
+/* Shorthands for common instructions. */
+struct mach_operand nv_add(struct nv_selection *s, struct nv_input x, struct nv_input y);
+struct mach_operand nv_mask(struct nv_selection *s, struct nv_input x, uint32_t mask);
+struct mach_operand nv_shift(struct nv_selection *s, enum ir_op op, struct nv_input x,
+                             struct nv_input count);
+
+/* x * y + addend, from two words to 64 bits. */
+struct mach_operand nv_multiply_wide(struct nv_selection *s, bool is_signed, struct nv_input x,
+                                     struct nv_input y, struct mach_operand addend);
+
+/* ---- The selection of each kind of instruction, which is the one at s->at ---- */
+
+void nv_select_comparison(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_logic(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_integer(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_wide_integer(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_packing(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_float(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_access(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_barrier(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_system_value(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_clock(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_subgroup(struct nv_selection *s, const struct ir_instr *instr);
+
+/* These select the instruction, if it is a field of another value, or only moves bytes. */
+bool nv_select_field(struct nv_selection *s, const struct ir_instr *instr);
+bool nv_select_permutation(struct nv_selection *s, unsigned least_replaced);
+
+/* Defines the value at s->at as one of two others. */
+void nv_select_choice(struct nv_selection *s, ir_value condition, ir_value if_true,
+                      ir_value if_false);
+
+/* A float source with its signs, and for 16 bits its half, as modifiers. */
+struct nv_input nv_float_source(struct nv_selection *s, ir_value value, bool negate);
+
+/* NV_FTZ, if floats of this width must be flushed. */
+uint32_t nv_flush_flag(const struct nv_selection *s, unsigned bits);
+
+/* A predicate that is a function of two others. */
+struct nv_input nv_combine(struct nv_selection *s, uint8_t lut, struct nv_input a,
+                           struct nv_input b);
+
+/* Fails the compile: lowering should have removed the instruction. */
+_Noreturn void nv_reject(const struct nv_selection *s);
+
+/* ---- control_flow.c ---- */
+
+void nv_begin_control(struct nv_selection *s);
+void nv_finish_control(struct nv_selection *s);
+
+/* Selects a marker or a break, with its phis, and returns the position to go on from. */
+uint32_t nv_select_control(struct nv_selection *s);
+
+#endif
