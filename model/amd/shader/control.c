@@ -1,7 +1,7 @@
 /* Program control: branches, barriers, waits, and the wave's hardware registers. */
-#include "model/amd/shader/clock.h"
 #include "model/amd/shader/program.h"
 #include "model/amd/shader/wave.h"
+#include "model/shader/clock.h"
 
 #include <inttypes.h>
 
@@ -57,14 +57,14 @@ static const struct step *run_jump(struct wave *wave, const struct step *step)
     if (address % 4)
         wave_fault(wave, "bad-branch", "the target 0x%" PRIx64 " is not aligned", address);
 
-    struct program *program = program_cache_get(group->programs, group->port, address,
-                                                &wave->program->shape, &group->fault);
-    if (!program)
+    struct code *code = code_cache_get(group->worker.programs, group->worker.port, address,
+                                       wave->program->code.variant, &group->worker.fault);
+    if (!code)
         wave_abort(wave);
 
     scalar_write(wave, step->scalar.target, next_address);
-    wave->program = program;
-    wave->step = program->entry;
+    wave->program = program_of(code);
+    wave->step = wave->program->entry;
     return NULL;
 }
 

@@ -1,65 +1,38 @@
 /* The launch of compute waves: which there are, and what their registers hold at the start. */
 #include "model/amd/shader/dispatch.h"
 
-#include "model/amd/shader/observe.h"
+#include "model/amd/shader/program.h"
 #include "model/amd/shader/wave.h"
-#include "model/kernel/stats.h"
 
-#include <fenv.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
-/* About what a workgroup could issue on silicon in the second before anyone suspects a hang. */
-#define DEFAULT_WATCHDOG_INSTRUCTIONS (UINT64_C(1) << 31)
-
-_Static_assert((int)POOL_MAX_WORKERS <= (int)MEMORY_MAX_PORTS, "each worker needs a port");
-
 struct shader_core {
-    struct shader_core_options options;
-    struct program_cache programs;
-    struct pool *pool;
-    struct workgroup *groups[POOL_MAX_WORKERS];
-
-    uint64_t dispatch_count;
-    struct trace_request trace;
-    unsigned profile_details;
+    struct runner runner;
 };
 
-/* One dispatch, as its workers share it. */
 struct job {
-    struct shader_core *core;
+    struct grid grid;
     const struct shader_dispatch *dispatch;
-    struct memory *memory;
-    struct program *program;
-
-    uint64_t group_count;
     unsigned waves_per_group; /* In a group of the full size */
     uint32_t scratch_size_B;  /* Of one wave */
-
-    atomic_uint_fast64_t next_group;
-    atomic_bool failed; /* Whoever sets it owns `fault`. */
     struct fault *fault;
 };
 
+static struct workgroup *group_of(struct worker *worker)
+{
+    return CONTAINER_OF(worker, struct workgroup, worker);
+}
+
 struct shader_core *shader_core_create(const struct shader_core_options *options)
 {
-    struct shader_core *core = calloc(1, sizeof(*core));
-    if (!core)
-        return NULL;
+    struct shader_core *core = malloc(sizeof(*core));
 
-    core->pool = pool_create();
-    if (!core->pool) {
-        free(core);
-        return NULL;
-    }
+    if (core && runner_init(&core->runner, &amd_code_format, sizeof(struct workgroup),
+                            options->checks, options->portable, options->watchdog_instructions))
+        return core;
 
-    core->options = *options;
-    if (!options->watchdog_instructions)
-        core->options.watchdog_instructions = DEFAULT_WATCHDOG_INSTRUCTIONS;
-    program_cache_init(&core->programs, options->checks, options->portable);
-    core->trace = trace_read_setting();
-    core->profile_details = profile_read_setting();
-    return core;
+    free(core);
+    return NULL;
 }
 
 void shader_core_destroy(struct shader_core *core)
@@ -67,23 +40,17 @@ void shader_core_destroy(struct shader_core *core)
     if (!core)
         return;
 
-    pool_destroy(core->pool);
     for (unsigned i = 0; i < POOL_MAX_WORKERS; i++) {
-        if (core->groups[i])
-            workgroup_free_waves(core->groups[i]);
-        free(core->groups[i]);
+        if (core->runner.workers[i])
+            workgroup_free_waves(group_of(core->runner.workers[i]));
     }
-    program_cache_finish(&core->programs);
+    runner_finish(&core->runner);
     free(core);
 }
 
 uint64_t shader_core_instructions(const struct shader_core *core)
 {
-    uint64_t total = 0;
-
-    for (unsigned i = 0; i < POOL_MAX_WORKERS; i++)
-        total += core->groups[i] ? core->groups[i]->instructions : 0;
-    return total;
+    return runner_instructions(&core->runner);
 }
 
 /* ---- The registers of the dispatch ---- */
@@ -146,7 +113,7 @@ static bool count_groups(struct job *job)
                          size[0], size[1], size[2]);
     job->waves_per_group = divide_round_up(threads, dispatch->wave_size);
 
-    job->group_count = 1;
+    job->grid.group_count = 1;
     for (unsigned i = 0; i < 3; i++) {
         if (dispatch->last_size[i] == 0 || dispatch->last_size[i] > size[i])
             return fault_set(job->fault, "workgroup-size",
@@ -154,7 +121,7 @@ static bool count_groups(struct job *job)
                              dispatch->last_size[i], size[i]);
 
         uint32_t groups = MAX(dispatch->end[i], dispatch->start[i]) - dispatch->start[i];
-        if (__builtin_mul_overflow(job->group_count, groups, &job->group_count))
+        if (__builtin_mul_overflow(job->grid.group_count, groups, &job->grid.group_count))
             return fault_set(job->fault, "hang", "the dispatch has over 2^64 workgroups");
     }
     return true;
@@ -165,7 +132,7 @@ static bool count_workers(struct job *job, unsigned *workers)
 {
     const struct shader_dispatch *dispatch = job->dispatch;
 
-    *workers = MIN(job->group_count, POOL_MAX_WORKERS);
+    *workers = POOL_MAX_WORKERS;
     if (!FIELD_GET(COMPUTE_PGM_RSRC2__SCRATCH_EN, dispatch->pgm_rsrc2))
         return true;
 
@@ -205,7 +172,8 @@ static void set_scalars(struct wave *wave, const struct job *job, const uint32_t
     if (FIELD_GET(COMPUTE_PGM_RSRC2__SCRATCH_EN, rsrc2)) {
         /* Slots are given out from the end, so that a shader that ignores its offset shows. */
         unsigned slots = FIELD_GET(COMPUTE_TMPRING_SIZE__WAVES, job->dispatch->tmpring_size);
-        unsigned slot = slots - 1 - (wave->group->worker * job->waves_per_group + wave->index);
+        unsigned slot =
+            slots - 1 - (wave->group->worker.index * job->waves_per_group + wave->index);
         wave->scalars[next] = slot * job->scratch_size_B;
     }
 }
@@ -238,8 +206,11 @@ static void set_thread_ids(struct wave *wave, const struct job *job, const uint3
 
 /* ---- Workers ---- */
 
-static bool run_group(const struct job *job, struct workgroup *group, uint64_t number)
+static bool run_group(const struct grid *grid, struct worker *worker, uint64_t number,
+                      uint64_t traced_wave)
 {
+    const struct job *job = CONTAINER_OF(grid, struct job, grid);
+    struct workgroup *group = group_of(worker);
     const struct shader_dispatch *dispatch = job->dispatch;
     uint32_t id[3];
     uint32_t size[3];
@@ -257,125 +228,46 @@ static bool run_group(const struct job *job, struct workgroup *group, uint64_t n
         FIELD(SQ_WAVE_MODE__FLOAT_MODE, FIELD_GET(COMPUTE_PGM_RSRC1__FLOAT_MODE, rsrc1)) |
         FIELD(SQ_WAVE_MODE__DX10_CLAMP, FIELD_GET(COMPUTE_PGM_RSRC1__DX10_CLAMP, rsrc1));
     unsigned wave_count = divide_round_up(size[0] * size[1] * size[2], dispatch->wave_size);
-    if (!workgroup_reset(group, job->program, wave_count, mode))
+    if (!workgroup_reset(group, program_of(grid->program), wave_count, mode))
         return false;
 
-    const struct trace_request *trace = &job->core->trace;
-    bool traced =
-        trace->wanted && trace->dispatch == job->core->dispatch_count && trace->group == number;
     for (unsigned i = 0; i < wave_count; i++) {
         set_scalars(group->waves[i], job, id);
         set_thread_ids(group->waves[i], job, size);
-        group->waves[i]->traced = traced && trace->wave == i;
+        group->waves[i]->traced = i == traced_wave;
     }
 
     if (workgroup_run(group))
         return true;
 
-    fault_add_place(&group->fault,
-                    "workgroup (%u, %u, %u); SCORIA_MODEL_TRACE=%" PRIu64 ",%" PRIu64 " follows it",
-                    id[0], id[1], id[2], job->core->dispatch_count, number);
+    fault_add_place(&worker->fault, "workgroup (%u, %u, %u)", id[0], id[1], id[2]);
     return false;
 }
 
-static struct workgroup *create_group(struct shader_core *core, unsigned worker)
+static void begin(const struct grid *grid, struct worker *worker)
 {
-    struct workgroup *group = aligned_alloc(_Alignof(struct workgroup), sizeof(*group));
-    if (!group)
-        return NULL;
+    const struct job *job = CONTAINER_OF(grid, struct job, grid);
+    struct workgroup *group = group_of(worker);
 
-    memset(group, 0, sizeof(*group));
-    group->programs = &core->programs;
-    group->worker = worker;
-    group->checks = core->options.checks;
-    group->profiled = stats_enabled();
-    group->watchdog_instructions = core->options.watchdog_instructions;
-    return group;
-}
-
-/* NULL if the host is out of memory. */
-static struct workgroup *prepare_worker(const struct job *job, unsigned worker)
-{
-    struct shader_core *core = job->core;
-    if (!core->groups[worker])
-        core->groups[worker] = create_group(core, worker);
-
-    struct workgroup *group = core->groups[worker];
-    if (!group)
-        return NULL;
-
-    group->port = memory_port(job->memory, worker);
-    group->cancel = job->dispatch->cancel;
     group->spans_two_units = FIELD_GET(COMPUTE_PGM_RSRC1__WGP_MODE, job->dispatch->pgm_rsrc1);
     group->lds_size_B = lds_size_B(job->dispatch);
     group->scratch_size_B = job->scratch_size_B;
-    group->fault.check = NULL;
-    return group->port ? group : NULL;
-}
-
-static void work(void *argument, unsigned worker)
-{
-    struct job *job = argument;
-
-    /* The caller of the pool has been prepared already, and can do all the work alone. */
-    struct workgroup *group = prepare_worker(job, worker);
-    if (!group)
-        return;
-
-    fenv_t environment;
-    fegetenv(&environment);
-    fesetenv(FE_DFL_ENV);
-
-    while (!atomic_load_explicit(&job->failed, memory_order_relaxed)) {
-        uint64_t number = atomic_fetch_add_explicit(&job->next_group, 1, memory_order_relaxed);
-        if (number >= job->group_count)
-            break;
-
-        if (!run_group(job, group, number) && !atomic_exchange(&job->failed, true))
-            *job->fault = group->fault;
-    }
-
-    fesetenv(&environment);
-}
-
-static bool run_job(struct job *job)
-{
-    struct shader_core *core = job->core;
-    unsigned workers;
-
-    if (!check_fields(job->dispatch, job->fault) || !count_groups(job) ||
-        !count_workers(job, &workers))
-        return false;
-    if (job->group_count == 0)
-        return true;
-
-    struct workgroup *group = prepare_worker(job, 0);
-    if (!group)
-        return fault_set(job->fault, "out-of-memory", "the host has no memory for a workgroup");
-
-    struct program_shape shape = program_shape(job->dispatch);
-    job->program = program_cache_get(&core->programs, group->port, job->dispatch->program_address,
-                                     &shape, job->fault);
-    if (!job->program)
-        return false;
-
-    pool_run(core->pool, workers, work, job);
-    return !job->failed;
 }
 
 bool shader_core_dispatch(struct shader_core *core, const struct shader_dispatch *dispatch,
                           struct memory *memory, struct fault *fault)
 {
-    struct job job = {.core = core, .dispatch = dispatch, .memory = memory, .fault = fault};
-    uint64_t instructions_before = shader_core_instructions(core);
+    struct job job = {.dispatch = dispatch, .fault = fault};
+    job.grid = (struct grid){
+        .memory = memory,
+        .cancel = dispatch->cancel,
+        .program_address = dispatch->program_address,
+        .program_variant = program_variant(program_shape(dispatch)),
+        .begin = begin,
+        .run_group = run_group,
+    };
 
-    program_cache_begin(&core->programs);
-    bool ran = run_job(&job);
-    core->dispatch_count++;
-
-    if (stats_enabled()) {
-        stats_add(NULL, "instructions", shader_core_instructions(core) - instructions_before);
-        profile_report(&core->programs, core->profile_details);
-    }
-    return ran;
+    return check_fields(dispatch, fault) && count_groups(&job) &&
+           count_workers(&job, &job.grid.max_workers) &&
+           runner_run(&core->runner, &job.grid, fault);
 }

@@ -6,12 +6,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 enum {
     /* The code must lie in a window of this many dwords, with the entry in its middle. */
     WINDOW_DWORDS = 1 << 21,
     CLAUSE_LENGTH_MASK = 0x3f,
+
+    INSTRUCTION_LINE_B = 64,
+    PREFETCHED_LINES = 3,
 };
 
 struct decoder {
@@ -27,11 +29,6 @@ struct decoder {
     size_t end;
     uint32_t count;
 };
-
-static bool out_of_memory(struct fault *fault)
-{
-    return fault_set(fault, "out-of-memory", "the host has no memory for a decoded shader");
-}
 
 /* Words that are no instruction become a step that faults. */
 static bool decode_step(const struct decoder *decoder, size_t position, struct step *step)
@@ -137,7 +134,7 @@ static int compare_address(const void *key, const void *element)
 
 static const struct step *step_at(const struct program *program, uint64_t address)
 {
-    return bsearch(&address, program->steps, program->step_count, sizeof(struct step),
+    return bsearch(&address, program->steps, program->code.step_count, sizeof(struct step),
                    compare_address);
 }
 
@@ -156,7 +153,8 @@ static enum amd_encoding clause_kind(const struct step *step)
 static bool is_valid_clause(const struct program *program, const struct step *clause)
 {
     unsigned length = (clause->instr.immediate & CLAUSE_LENGTH_MASK) + 1;
-    if (clause->index + length >= program->step_count || clause_kind(clause + 1) == AMD_ENC_SOPP)
+    if (clause->index + length >= program->code.step_count ||
+        clause_kind(clause + 1) == AMD_ENC_SOPP)
         return false;
 
     for (unsigned i = 2; i <= length; i++) {
@@ -180,25 +178,25 @@ static void link_step(const struct program *program, struct step *step, bool che
 }
 
 static bool prepare_steps(struct program *program, const struct decoder *decoder,
-                          const struct program_cache *cache)
+                          const struct code_cache *cache)
 {
-    program->steps = calloc(decoder->count, sizeof(struct step));
-    if (!program->steps)
-        return out_of_memory(decoder->fault);
+    if (!code_allocate_steps(&program->code, decoder->count, sizeof(struct step), decoder->fault))
+        return false;
+    program->steps = program->code.steps;
 
     size_t position = decoder->first;
-    for (; program->step_count < decoder->count; program->step_count++, position++) {
-        struct step *step = &program->steps[program->step_count];
+    for (uint32_t i = 0; i < decoder->count; i++, position++) {
+        struct step *step = &program->steps[i];
         position = bitset_next(decoder->found, position, decoder->end);
         if (!decode_step(decoder, position, step))
             return false;
 
-        step->index = program->step_count;
+        step->index = i;
         if (step->dwords)
             step_prepare(step, &program->shape, cache->checks, cache->portable);
     }
 
-    for (uint32_t i = 0; i < program->step_count; i++) {
+    for (uint32_t i = 0; i < program->code.step_count; i++) {
         struct step *step = &program->steps[i];
         link_step(program, step, cache->checks);
 
@@ -209,67 +207,101 @@ static bool prepare_steps(struct program *program, const struct decoder *decoder
     return true;
 }
 
-static bool copy_code(struct program *program, const struct decoder *decoder)
+static bool keep_bytes(struct program *program, const struct decoder *decoder)
 {
-    const struct step *last = &program->steps[program->step_count - 1];
+    const struct step *last = &program->steps[decoder->count - 1];
+    uint64_t start = program->steps[0].address;
 
-    program->start_address = program->steps[0].address;
-    program->code_size_B = last->address + MAX(last->dwords, 1) * 4 - program->start_address;
-    program->code = malloc(program->code_size_B);
-    if (!program->code)
-        return out_of_memory(decoder->fault);
-
-    if (!memory_read(decoder->port, ACCESS_FETCH, program->start_address, program->code,
-                     program->code_size_B, decoder->fault))
-        return false;
-
-    snprintf(program->name, sizeof(program->name), "%08" PRIx32,
-             XXH32(program->code, program->code_size_B, 0));
-    return true;
+    return code_keep_bytes(&program->code, decoder->port, start,
+                           last->address + MAX(last->dwords, 1) * 4 - start, decoder->fault);
 }
 
-struct program *program_decode(const struct program_cache *cache, struct memory_port *port,
-                               uint64_t address, const struct program_shape *shape,
-                               struct fault *fault)
+uint64_t program_variant(struct program_shape shape)
 {
-    struct program *program = calloc(1, sizeof(*program));
+    return shape.wave_size | shape.shared_vgprs << 8 | shape.private_vgprs << 16;
+}
+
+static struct program_shape shape_of_variant(uint64_t variant)
+{
+    return (struct program_shape){
+        .wave_size = (uint8_t)variant,
+        .shared_vgprs = (uint8_t)(variant >> 8),
+        .private_vgprs = variant >> 16,
+    };
+}
+
+static bool decode(const struct code_cache *cache, struct code *code, struct memory_port *port,
+                   struct fault *fault)
+{
+    struct program *program = program_of(code);
+    program->shape = shape_of_variant(code->variant);
+
     uint64_t *sets = calloc(2 * BITSET_WORDS(WINDOW_DWORDS), sizeof(uint64_t));
-    if (!program || !sets) {
-        free(program);
-        free(sets);
-        out_of_memory(fault);
-        return NULL;
-    }
+    if (!sets)
+        return fault_set(fault, "out-of-memory", "the host has no memory to decode a shader");
 
     struct decoder decoder = {
         .port = port,
         .fault = fault,
-        .wave_size = shape->wave_size,
-        .window_address = address - (uint64_t)WINDOW_DWORDS / 2 * 4,
+        .wave_size = program->shape.wave_size,
+        .window_address = code->entry_address - (uint64_t)WINDOW_DWORDS / 2 * 4,
         .found = sets,
         .visited = sets + BITSET_WORDS(WINDOW_DWORDS),
         .first = WINDOW_DWORDS,
     };
-    program->shape = *shape;
-
     bool decoded = add_position(&decoder, WINDOW_DWORDS / 2) && find_instructions(&decoder) &&
-                   prepare_steps(program, &decoder, cache) && copy_code(program, &decoder);
+                   prepare_steps(program, &decoder, cache) && keep_bytes(program, &decoder);
     free(sets);
-    if (!decoded) {
-        fault_add_place(fault, "fetching the shader at 0x%" PRIx64, address);
-        program_free(program);
-        return NULL;
+
+    if (decoded)
+        program->entry = step_at(program, code->entry_address);
+    return decoded;
+}
+
+/* The fetcher runs ahead of the wave, and faults even on lines that are never executed. */
+static bool check_prefetch(const struct code *code, struct memory_port *port, struct fault *fault)
+{
+    uint64_t last_byte = code->start_address + code->size_B - 1;
+    uint64_t line =
+        align_down(last_byte, INSTRUCTION_LINE_B) + PREFETCHED_LINES * INSTRUCTION_LINE_B;
+
+    struct fault ignored = {0};
+    uint64_t available_B;
+    if (memory_peek(port, ACCESS_FETCH, line, &available_B, &ignored))
+        return true;
+
+    return fault_set(fault, "unmapped-prefetch",
+                     "shader %s ends at 0x%" PRIx64 ", and the %d lines after it are not mapped",
+                     code->name, last_byte, PREFETCHED_LINES);
+}
+
+static struct step_summary summarise(const struct code *code, uint32_t index)
+{
+    const struct step *step = &program_of(code)->steps[index];
+    return (struct step_summary){step->address, step->instr.op, step_info(step)->name,
+                                 step->weight};
+}
+
+static void print(const struct code *code, uint32_t index, char text[MAX_STEP_TEXT_B])
+{
+    const struct program *program = program_of(code);
+    const struct step *step = &program->steps[index];
+
+    if (step->dwords) {
+        amd_print(&step->instr, program->shape.wave_size, text);
+        return;
     }
 
-    program->entry = step_at(program, address);
-    return program;
+    uint32_t word;
+    memcpy(&word, code->bytes + (step->address - code->start_address), sizeof(word));
+    snprintf(text, MAX_STEP_TEXT_B, ".long 0x%08x", word);
 }
 
-void program_free(struct program *program)
-{
-    for (unsigned i = 0; i < POOL_MAX_WORKERS; i++)
-        free(program->counts[i]);
-    free(program->steps);
-    free(program->code);
-    free(program);
-}
+const struct code_format amd_code_format = {
+    .program_B = sizeof(struct program),
+    .opcode_count = AMD_OP_COUNT,
+    .decode = decode,
+    .check_fetch = check_prefetch,
+    .summarise = summarise,
+    .print = print,
+};

@@ -1,5 +1,4 @@
 /* Scalar arithmetic: SOP1, SOP2, SOPK and SOPC. Sources arrive zero-extended to 64 bits. */
-#include "model/amd/shader/bits.h"
 #include "model/amd/shader/wave.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* SMEM: loads into SGPRs, the clocks, and the scalar cache. */
 #include "model/amd/shader/buffer.h"
-#include "model/amd/shader/clock.h"
+#include "model/shader/clock.h"
 
 /* Loads the first `size_B` bytes of the result; the rest is zero. */
 static const struct step *load(struct wave *wave, const struct step *step, uint64_t address,
@@ -12,8 +12,9 @@ static const struct step *load(struct wave *wave, const struct step *step, uint6
         (flags->glc || wave->invalidated_scalar_cache) && (flags->dlc || wave->invalidated_gl1);
 
     uint32_t words[16] = {0};
-    if (size_B && !memory_read(group->port, coherent ? ACCESS_READ_COHERENT : ACCESS_READ_SCALAR,
-                               address, words, size_B, &group->fault))
+    if (size_B &&
+        !memory_read(group->worker.port, coherent ? ACCESS_READ_COHERENT : ACCESS_READ_SCALAR,
+                     address, words, size_B, &group->worker.fault))
         wave_abort(wave);
 
     for (unsigned i = 0; i < step->dst_dwords; i++)

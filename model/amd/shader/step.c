@@ -151,9 +151,7 @@ static void describe_registers(struct step *step, unsigned wave_size)
 static void prepare_vector(struct step *step, unsigned wave_size, MAYBE_UNUSED bool portable)
 {
 #ifdef __x86_64__
-    /* Every processor with AVX2 and FMA has F16C as well. */
-    if (!portable && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-        __builtin_cpu_supports("bmi2")) {
+    if (code_can_use_avx2(portable)) {
         vector_prepare_avx2(step, wave_size);
         return;
     }

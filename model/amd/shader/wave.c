@@ -1,53 +1,34 @@
 #include "model/amd/shader/wave.h"
 
-#include "model/amd/shader/observe.h"
 #include "model/amd/shader/program.h"
+#include "util/log.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    /* A wave gives way after this many steps, so that the one it may be spinning on gets to run. */
-    SLICE_STEPS = 8192,
-};
+_Static_assert((int)SQ_ROUND_PLUS_INFINITY == (int)HOST_ROUNDS_UP &&
+                   (int)SQ_ROUND_MINUS_INFINITY == (int)HOST_ROUNDS_DOWN,
+               "MODE's rounding serves as the host's");
 
 /* ---- Faults ---- */
 
 void wave_abort(struct wave *wave)
 {
-    const struct step *step = wave->step;
-    const struct program *program = wave->program;
     struct workgroup *group = wave->group;
 
-    char text[AMD_MAX_INSTR_TEXT_B];
-    if (step->dwords) {
-        amd_print(&step->instr, wave->size, text);
-    } else {
-        uint32_t word;
-        memcpy(&word, program->code + (step->address - program->start_address), sizeof(word));
-        snprintf(text, sizeof(text), ".long 0x%08x", word);
-    }
-
-    fault_add_place(&group->fault,
-                    "instruction `%s` at pc 0x%" PRIx64 " (shader %s + %#" PRIx64 ")", text,
-                    step->address, program->name, step->address - program->start_address);
-    fault_add_place(&group->fault, "wave %u of %u, with exec 0x%" PRIx64, wave->index,
+    worker_add_step(&group->worker, &wave->program->code, wave->step->index);
+    fault_add_place(&group->worker.fault, "wave %u of %u, with exec 0x%" PRIx64, wave->index,
                     group->wave_count, wave_exec(wave));
-    longjmp(group->on_fault, 1);
+    longjmp(group->worker.on_fault, 1);
 }
 
 void wave_fault(struct wave *wave, const char *check, const char *format, ...)
 {
-    char text[sizeof(wave->group->fault.text)];
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(text, sizeof(text), format, arguments);
+    worker_set_fault(&wave->group->worker, check, format, arguments);
     va_end(arguments);
-
-    fault_set(&wave->group->fault, check, "%s", text);
     wave_abort(wave);
 }
 
@@ -70,17 +51,6 @@ void wave_set_mode(struct wave *wave, uint32_t mode)
     wave->host_modes[FLOAT_UNIT_64] = FIELD_GET(SQ_WAVE_MODE__FP_ROUND_16_64, mode);
     wave->host_modes[FLOAT_UNIT_NARROW] = FIELD_GET(SQ_WAVE_MODE__FP_ROUND_32, mode);
     wave->host_modes[FLOAT_UNIT_NEAREST] = SQ_ROUND_NEAREST_EVEN | flush;
-}
-
-void fill_with_poison(void *memory, size_t size_B)
-{
-    static const uint32_t line[] = {POISON, POISON, POISON, POISON, POISON, POISON, POISON, POISON,
-                                    POISON, POISON, POISON, POISON, POISON, POISON, POISON, POISON};
-    uint8_t *bytes = memory;
-
-    for (; size_B >= sizeof(line); size_B -= sizeof(line), bytes += sizeof(line))
-        memcpy(bytes, line, sizeof(line));
-    memcpy(bytes, line, size_B);
 }
 
 static void poison_registers(struct wave *wave, const struct program_shape *shape)
@@ -113,14 +83,13 @@ static void reset_wave(struct wave *wave, struct program *program, uint32_t mode
 
 static struct wave *create_wave(struct workgroup *group, unsigned index)
 {
-    struct wave *wave = aligned_alloc(_Alignof(struct wave), sizeof(*wave));
+    struct wave *wave = allocate_aligned(sizeof(*wave));
     if (!wave)
         return NULL;
 
-    memset(wave, 0, sizeof(*wave));
     wave->group = group;
     wave->index = index;
-    wave->checks = group->checks;
+    wave->checks = group->worker.checks;
     return wave;
 }
 
@@ -131,7 +100,8 @@ bool workgroup_reset(struct workgroup *group, struct program *program, unsigned 
         if (!group->waves[i])
             group->waves[i] = create_wave(group, i);
         if (!group->waves[i])
-            return fault_set(&group->fault, "out-of-memory", "the host has no memory for a wave");
+            return fault_set(&group->worker.fault, "out-of-memory",
+                             "the host has no memory for a wave");
 
         reset_wave(group->waves[i], program, mode);
     }
@@ -139,7 +109,7 @@ bool workgroup_reset(struct workgroup *group, struct program *program, unsigned 
     group->wave_count = wave_count;
     group->entering_barrier.count = group->entering_barrier.queues = 0;
     group->before_barrier.count = group->before_barrier.queues = 0;
-    if (group->checks)
+    if (group->worker.checks)
         fill_with_poison(group->lds, group->lds_size_B);
     return true;
 }
@@ -152,14 +122,38 @@ void workgroup_free_waves(struct workgroup *group)
 
 /* ---- Running ---- */
 
+static void trace_step(struct wave *wave, const struct step *step)
+{
+    char text[AMD_MAX_INSTR_TEXT_B];
+    amd_print(&step->instr, wave->size, text);
+    log_line("%5" PRIx64 "  %-60s exec %" PRIx64 " vcc %" PRIx64 " scc %u",
+             step->address - wave->program->code.start_address, text, wave_exec(wave),
+             wave_vcc(wave), wave->scalars[AMD_REG_SCC]);
+
+    for (unsigned id = step->dst_id; id < step->dst_id + step->dst_dwords; id++) {
+        if (id >= FIRST_VGPR_ID)
+            trace_row("v", id - FIRST_VGPR_ID, wave->vgprs[id - FIRST_VGPR_ID], wave->size);
+        else if (id < AMD_SGPR_COUNT)
+            trace_row("s", id, &wave->scalars[id], 1);
+    }
+}
+
+static uint64_t *profile_counts(struct wave *wave)
+{
+    uint64_t *counts = worker_counts(&wave->group->worker, &wave->program->code);
+    if (!counts)
+        wave_abort(wave);
+    return counts;
+}
+
 /* Inlined twice, so that the usual loop holds nothing of the observers. */
 __attribute__((always_inline)) static inline void run_slice(struct wave *wave, bool observed)
 {
-    uint64_t *counts = observed && wave->group->profiled ? profile_counts(wave) : NULL;
+    uint64_t *counts = observed && wave->group->worker.profiled ? profile_counts(wave) : NULL;
     const struct step *step = wave->step;
     uint64_t instructions = 0;
 
-    while (step && instructions < SLICE_STEPS) {
+    while (step && instructions < SLICE_INSTRUCTIONS) {
         const struct step *current = step;
         wave->step = current;
         if (UNLIKELY(waits_may_conflict(&wave->waits, current)))
@@ -176,7 +170,7 @@ __attribute__((always_inline)) static inline void run_slice(struct wave *wave, b
 
     if (step)
         wave->step = step;
-    wave->group->instructions += instructions;
+    wave->group->worker.instructions += instructions;
 }
 
 static struct wave *first_wave_in(const struct workgroup *group, enum wave_state state)
@@ -186,20 +180,6 @@ static struct wave *first_wave_in(const struct workgroup *group, enum wave_state
             return group->waves[i];
     }
     return NULL;
-}
-
-static _Noreturn void report_hang(struct wave *running)
-{
-    const struct workgroup *group = running->group;
-    const struct wave *waiting = first_wave_in(group, WAVE_AT_BARRIER);
-
-    if (waiting)
-        wave_fault(running, "stuck-barrier",
-                   "wave %u waits at s_barrier, which this one has not reached in %" PRIu64
-                   " instructions",
-                   waiting->index, group->watchdog_instructions);
-    wave_fault(running, "hang", "the workgroup has not ended after %" PRIu64 " instructions",
-               group->watchdog_instructions);
 }
 
 /* Waves that have ended take no part in a barrier. Returns false if all have. */
@@ -221,38 +201,39 @@ static bool release_barrier(struct workgroup *group)
     return released;
 }
 
-static void run_wave(struct wave *wave, uint64_t deadline)
+static void run_wave(struct wave *wave, uint64_t first_instruction)
 {
     struct workgroup *group = wave->group;
 
-    if (group->cancel && atomic_load_explicit(group->cancel, memory_order_relaxed))
-        wave_fault(wave, "cancelled", "the device was closed while the shader ran");
-
     wave->host_modes[FLOAT_UNIT_NONE] = HOST_MODE_UNKNOWN;
-    if (group->profiled || wave->traced)
+    if (group->worker.profiled || wave->traced)
         run_slice(wave, true);
     else
         run_slice(wave, false);
 
-    if (wave->state != WAVE_ENDED && group->instructions > deadline)
-        report_hang(wave);
+    if (wave->state == WAVE_ENDED)
+        return;
+
+    bool others_wait = wave->state == WAVE_RUNNING && first_wave_in(group, WAVE_AT_BARRIER);
+    if (!worker_may_continue(&group->worker, first_instruction, others_wait))
+        wave_abort(wave);
 }
 
 static void run_waves(struct workgroup *group)
 {
-    uint64_t deadline = group->instructions + group->watchdog_instructions;
+    uint64_t first_instruction = group->worker.instructions;
 
     do {
         for (unsigned i = 0; i < group->wave_count; i++) {
             if (group->waves[i]->state == WAVE_RUNNING)
-                run_wave(group->waves[i], deadline);
+                run_wave(group->waves[i], first_instruction);
         }
     } while (first_wave_in(group, WAVE_RUNNING) || release_barrier(group));
 }
 
 bool workgroup_run(struct workgroup *group)
 {
-    if (setjmp(group->on_fault)) {
+    if (setjmp(group->worker.on_fault)) {
         /* The queues point to steps, which may be gone when these waves are next used. */
         for (unsigned i = 0; i < group->wave_count; i++)
             waits_retire_all(&group->waves[i]->waits);

@@ -7,19 +7,14 @@
 
 #include "hw/amd/isa/wave_state.h"
 #include "model/amd/shader/waits.h"
-#include "model/kernel/memory.h"
-
-#include <setjmp.h>
-#include <stdatomic.h>
+#include "model/shader/bits.h"
+#include "model/shader/float_mode.h"
+#include "model/shader/runner.h"
 
 enum {
     MAX_GROUP_THREADS = 1024,
     MAX_GROUP_WAVES = MAX_GROUP_THREADS / 32,
     MAX_LDS_B = 65536,
-
-    /* What uninitialised registers and memory hold: a NaN as f16, f32 and f64, a large integer and
-     * no mapped address. */
-    POISON = 0x7ffa7ead,
 };
 
 enum wave_state {
@@ -37,14 +32,6 @@ enum float_unit {
     FLOAT_UNIT_NEAREST, /* As the f32 unit, but it ignores the rounding mode. */
     FLOAT_UNIT_NARROW,  /* From f64 to f32: as the f64 unit, but it rounds as its result does. */
     FLOAT_UNIT_COUNT,
-};
-
-/* How the host has to compute for a unit: an SQ_ROUND_* value, with these flags. */
-enum host_float_mode {
-    HOST_ROUNDING_MASK = 3,
-    HOST_FLUSHES_INPUT = 1 << 2,
-    HOST_FLUSHES_OUTPUT = 1 << 3,
-    HOST_MODE_UNKNOWN = 1 << 4,
 };
 
 struct wave {
@@ -80,13 +67,7 @@ struct wave {
 };
 
 struct workgroup {
-    struct program_cache *programs;
-    struct memory_port *port;
-    const atomic_bool *cancel;
-    unsigned worker;
-    bool checks;
-    bool profiled;
-    uint64_t watchdog_instructions;
+    struct worker worker;
 
     bool spans_two_units; /* WGP_MODE */
     uint32_t lds_size_B;
@@ -98,10 +79,6 @@ struct workgroup {
     struct unwaited_stores entering_barrier;
     struct unwaited_stores before_barrier;
 
-    uint64_t instructions; /* Of all the groups that have run here. */
-    struct fault fault;
-    jmp_buf on_fault;
-
     _Alignas(64) uint8_t lds[MAX_LDS_B];
 };
 
@@ -110,7 +87,7 @@ struct workgroup {
 bool workgroup_reset(struct workgroup *group, struct program *program, unsigned wave_count,
                      uint32_t mode);
 
-/* Runs the waves until all have ended. False means a fault, in `group->fault`. It leaves the
+/* Runs the waves until all have ended. False means a fault, in `group->worker.fault`. It leaves the
  * thread's floating-point environment changed. */
 bool workgroup_run(struct workgroup *group);
 
@@ -120,17 +97,10 @@ void workgroup_free_waves(struct workgroup *group);
 _Noreturn void wave_fault(struct wave *wave, const char *check, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* The same for a fault that is already in `group->fault`. */
+/* The same for a fault that is already in `group->worker.fault`. */
 _Noreturn void wave_abort(struct wave *wave);
 
 void wave_set_mode(struct wave *wave, uint32_t mode);
-
-void fill_with_poison(void *memory, size_t size_B);
-
-static inline uint64_t join_halves(uint32_t low, uint32_t high)
-{
-    return (uint64_t)high << 32 | low;
-}
 
 static inline uint64_t wave_exec(const struct wave *wave)
 {

@@ -2,7 +2,6 @@
  * in an atomic or a typed access, which is in range as a whole or not at all. */
 #include "model/amd/shader/buffer.h"
 
-#include "model/amd/shader/lanes/host.h"
 #include "model/amd/shader/lanes/transfer.h"
 
 enum {

@@ -12,10 +12,6 @@ enum {
     CLASS_PLUS_ZERO,
 };
 
-#define RELATION(x, y) \
-    ((x) < (y) ? AMD_LESS : (x) == (y) ? AMD_EQUAL : (x) > (y) ? AMD_GREATER : AMD_UNORDERED)
-#define ORDER(x, y) ((x) < (y) ? AMD_LESS : (x) == (y) ? AMD_EQUAL : AMD_GREATER)
-
 KERNEL_32(compare_f32, all_ones_if(RELATION(F32(a), F32(b)) & U32(c)))
 KERNEL_32(compare_f64, all_ones_if(RELATION(F64(a), F64(b)) & U32(c)))
 KERNEL_32(compare_u32, all_ones_if(ORDER(U32(a), U32(b)) & U32(c)))

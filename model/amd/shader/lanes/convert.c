@@ -4,17 +4,6 @@
 
 #include <math.h>
 
-/* A float becomes an integer by truncation. It saturates, and a NaN gives zero. */
-static inline int32_t to_i32(double value)
-{
-    return (int32_t)(value == value ? CLAMP(value, INT32_MIN, INT32_MAX) : 0);
-}
-
-static inline uint32_t to_u32(double value)
-{
-    return (uint32_t)(value > 0 ? MIN(value, UINT32_MAX) : 0);
-}
-
 static inline int32_t to_snorm_16(double value)
 {
     return to_i32(nearbyint(CLAMP(value, -1, 1) * INT16_MAX)) * (value == value);

@@ -9,16 +9,16 @@ enum {
 };
 
 /* A NaN loses, and -0 is below +0. */
-static inline double minimum(double a, double b)
+static inline double minimum_64(double a, double b)
 {
     if (a == b)
         return signbit(a) ? a : b;
     return a < b || isnan(b) ? a : b;
 }
 
-static inline double maximum(double a, double b)
+static inline double maximum_64(double a, double b)
 {
-    return -minimum(-a, -b);
+    return -minimum_64(-a, -b);
 }
 
 static inline double fraction(double value)
@@ -51,8 +51,8 @@ static inline double approximate(double value)
 KERNEL_F64(add, F64(a) + F64(b))
 KERNEL_F64(mul, F64(a) * F64(b))
 KERNEL_F64(fused, fma(F64(a), F64(b), F64(c)))
-KERNEL_F64(min, minimum(F64(a), F64(b)))
-KERNEL_F64(max, maximum(F64(a), F64(b)))
+KERNEL_F64(min, minimum_64(F64(a), F64(b)))
+KERNEL_F64(max, maximum_64(F64(a), F64(b)))
 KERNEL_F64(round_down, floor(F64(a)))
 KERNEL_F64(round_up, ceil(F64(a)))
 KERNEL_F64(round_to_zero, trunc(F64(a)))

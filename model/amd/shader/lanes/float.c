@@ -6,26 +6,6 @@
 
 /* ---- Arithmetic ---- */
 
-/* The rule of Direct3D 9: zero times anything is zero. */
-static inline float legacy_factor(float value, float other)
-{
-    return value == 0 || other == 0 ? 0.0F : value;
-}
-
-/* The product of two f16 is exact. The sum is rounded to odd, which keeps what the second rounding
- * needs to know: whether anything was lost. */
-static inline uint32_t fused_for_f16(float a, float b, float c)
-{
-    float product = a * b;
-    float sum = product + c;
-    float from_c = sum - product;
-    float error = (product - (sum - from_c)) + (c - from_c);
-
-    uint32_t bits = float_to_bits(sum);
-    uint32_t rounded_away = (bits ^ float_to_bits(error)) >> 31;
-    return fabsf(error) > 0 ? (bits - rounded_away) | 1 : bits;
-}
-
 static inline float dot2(const uint32_t *a, const uint32_t *b, float c)
 {
     double low = float_from_bits(a[0]) * float_from_bits(b[0]);
@@ -43,19 +23,7 @@ KERNEL_F32(mul_legacy, legacy_factor(F32(a), F32(b)) * legacy_factor(F32(b), F32
 KERNEL_F32(fused_legacy, fmaf(legacy_factor(F32(a), F32(b)), legacy_factor(F32(b), F32(a)), F32(c)))
 KERNEL_F32(dot, dot2(a + 2 * i, b + 2 * i, F32(c)))
 
-/* ---- Ordering: a NaN loses, and -0 is below +0 ---- */
-
-static inline float minimum(float a, float b)
-{
-    float tie = float_from_bits(float_to_bits(a) | float_to_bits(b));
-    return a == b ? tie : ((a < b) | (b != b)) ? a : b;
-}
-
-static inline float maximum(float a, float b)
-{
-    float tie = float_from_bits(float_to_bits(a) & float_to_bits(b));
-    return a == b ? tie : ((a > b) | (b != b)) ? a : b;
-}
+/* ---- Ordering ---- */
 
 static inline float median(float a, float b, float c)
 {
@@ -111,21 +79,6 @@ KERNEL_F32(scale, scaled(F32(a), I32(b)))
 KERNEL_F32(scale_16, scaled(F32(a), CLAMP(I32(b), -64, 64)))
 
 /* ---- Transcendental functions ---- */
-
-/* The argument counts whole turns. Folding it into a quarter turn keeps the zeros exact. */
-static inline float sine_of_turns(double turns)
-{
-    double rest = turns == 0 ? turns : turns - nearbyint(turns);
-
-    if (fabs(rest) > 0.25)
-        rest = copysign(0.5, rest) - rest;
-    return (float)sin(rest * 2 * M_PI);
-}
-
-static inline float cosine_of_turns(double turns)
-{
-    return sine_of_turns(0.25 - fabs(turns - nearbyint(turns)));
-}
 
 /* In f32 these five take and give no denormals, whatever MODE says. */
 KERNEL_F32(reciprocal, flush_f32(1 / flush_f32(F32(a))))

@@ -34,8 +34,9 @@ static void prepare_scratch(struct wave *wave)
     uint8_t poison[1024];
     fill_with_poison(poison, sizeof(poison));
     for (uint32_t done_B = 0; done_B < group->scratch_size_B; done_B += sizeof(poison)) {
-        if (!memory_write(group->port, ACCESS_SCRATCH, wave->flat_scratch + done_B, poison,
-                          MIN(sizeof(poison), group->scratch_size_B - done_B), &group->fault))
+        if (!memory_write(group->worker.port, ACCESS_SCRATCH, wave->flat_scratch + done_B, poison,
+                          MIN(sizeof(poison), group->scratch_size_B - done_B),
+                          &group->worker.fault))
             wave_abort(wave);
     }
     wave->scratch_poisoned = true;

@@ -2,7 +2,6 @@
  *
  * These handlers do in one pass, in the host's registers, what valu.c does in five passes through
  * memory. They give the same bits, and leave to it whatever they do not cover. */
-#include "model/amd/shader/lanes/host.h"
 #include "model/amd/shader/lanes/valu.h"
 
 /* One source, with its plan in the form that the loops need. */

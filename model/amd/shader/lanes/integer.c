@@ -1,5 +1,4 @@
 /* Kernels for integers. 16-bit sources arrive extended to 32 bits, as their type says. */
-#include "model/amd/shader/bits.h"
 #include "model/amd/shader/lanes/valu.h"
 
 #define U24(row) (U32(row) & 0xffffff)
@@ -171,12 +170,6 @@ KERNEL(mad_u64, add_wide(d + i, (uint64_t)U32(a) * U32(b), U64(c), false))
 KERNEL(mad_i64, add_wide(d + i, (int64_t)I32(a) * I32(b), U64(c), true))
 
 /* ---- Operations on the parts of a dword ---- */
-
-ALWAYS_INLINE int32_t part(uint32_t word, unsigned first, unsigned bits, bool is_signed)
-{
-    uint32_t at_top = word << (32 - first - bits);
-    return is_signed ? (int32_t)at_top >> (32 - bits) : (int32_t)(at_top >> (32 - bits));
-}
 
 /* For parts of up to 8 bits, whose sum cannot overflow. */
 ALWAYS_INLINE int32_t dot(uint32_t a, uint32_t b, unsigned bits, bool is_signed)

@@ -1,48 +1,16 @@
-/* Work on all the lanes of a wave at once.
- *
- * The files of this folder are compiled twice: for any host, and with LANES_AVX2 for x86-64 with
- * AVX2. VARIANT keeps the two sets of names apart. The loops are plain C for the compiler to
- * vectorise; what it cannot find by itself is in host.h. */
+/* The vector instructions. The files of this folder are compiled twice: see model/shader/lanes.h.
+ */
 #ifndef MODEL_AMD_SHADER_LANES_LANES_H
 #define MODEL_AMD_SHADER_LANES_LANES_H
 
 #include "model/amd/shader/wave.h"
-
-#include <fenv.h>
-
-#ifdef LANES_AVX2
-#define VARIANT(name) name##_avx2
-#else
-#define VARIANT(name) name##_portable
-#endif
+#include "model/shader/host.h"
 
 #define valu_prepare VARIANT(valu_prepare)
 #define cross_lane_prepare VARIANT(cross_lane_prepare)
 #define lds_prepare VARIANT(lds_prepare)
 #define buffer_prepare VARIANT(buffer_prepare)
 #define global_prepare VARIANT(global_prepare)
-
-/* A loop over `count` lanes, a multiple of 32, in which no lane depends on another. */
-#define FOR_LANES(lane, count)                           \
-    for (size_t block = 0; block < (count); block += 32) \
-    _Pragma("omp simd") for (size_t lane = block; lane < block + 32; lane++)
-
-#define ALWAYS_INLINE __attribute__((always_inline)) static inline
-
-/* A temporary register, or several in a row. */
-#define ROWS(name, count) _Alignas(64) uint32_t name[(count)*MAX_LANES]
-
-/* The halves of a row, in the order of a little-endian host's memory. */
-typedef uint16_t __attribute__((may_alias)) half_bits;
-
-enum {
-    F16_SIGN = 0x8000,
-    F16_EXPONENT = 0x7c00,
-    F32_EXPONENT = 0x7f800000,
-    F64_HIGH_EXPONENT = 0x7ff00000,
-};
-
-#define F32_SIGN UINT32_C(0x80000000)
 
 /* The families of vector instructions; see step.h. */
 void valu_prepare(struct step *step, unsigned wave_size);
@@ -51,78 +19,20 @@ void lds_prepare(struct step *step);
 void buffer_prepare(struct step *step);
 void global_prepare(struct step *step);
 
-static inline uint64_t lane_64(const uint32_t *rows, size_t lane)
-{
-    return join_halves(rows[lane], rows[lane + MAX_LANES]);
-}
-
-static inline void set_lane_64(uint32_t *rows, size_t lane, uint64_t value)
-{
-    rows[lane] = (uint32_t)value;
-    rows[lane + MAX_LANES] = value >> 32;
-}
-
-ALWAYS_INLINE void fill_row(uint32_t *row, uint32_t value, unsigned count)
-{
-    FOR_LANES (lane, count)
-        row[lane] = value;
-}
-
-/* All ones if a lane's bit is set in the mask of the 32 lanes from `block` on. */
-ALWAYS_INLINE uint32_t lane_select(uint64_t mask, size_t block, size_t lane)
-{
-    static const uint32_t lane_bits[32] = {
-        1U << 0,  1U << 1,  1U << 2,  1U << 3,  1U << 4,  1U << 5,  1U << 6,  1U << 7,
-        1U << 8,  1U << 9,  1U << 10, 1U << 11, 1U << 12, 1U << 13, 1U << 14, 1U << 15,
-        1U << 16, 1U << 17, 1U << 18, 1U << 19, 1U << 20, 1U << 21, 1U << 22, 1U << 23,
-        1U << 24, 1U << 25, 1U << 26, 1U << 27, 1U << 28, 1U << 29, 1U << 30, 1U << 31,
-    };
-    return (uint32_t)(mask >> block) & lane_bits[lane - block] ? UINT32_MAX : 0;
-}
-
-/* Each lane becomes all ones or zero, as its bit says. */
-ALWAYS_INLINE void expand_mask(uint32_t *row, uint64_t mask, unsigned count)
-{
-    FOR_LANES (lane, count)
-        row[lane] = lane_select(mask, block, lane);
-}
-
-/* Copies the lanes that are in the mask. */
-ALWAYS_INLINE void merge_row(uint32_t *to, const uint32_t *from, uint64_t mask, unsigned count)
-{
-    FOR_LANES (lane, count) {
-        uint32_t select = lane_select(mask, block, lane);
-        to[lane] = (from[lane] & select) | (to[lane] & ~select);
-    }
-}
-
 /* How many lanes have to be computed: half a wave64 may be switched off. */
 static inline unsigned lanes_to_compute(uint64_t mask)
 {
     return mask >> 32 ? 64 : 32;
 }
 
-/* Gives the host the rounding of an enum host_float_mode. */
-static inline void set_standard_rounding(unsigned mode)
+ALWAYS_INLINE void use_float_unit(struct wave *wave, enum float_unit unit)
 {
-    static const int roundings[] = {
-        [SQ_ROUND_NEAREST_EVEN] = FE_TONEAREST,
-        [SQ_ROUND_PLUS_INFINITY] = FE_UPWARD,
-        [SQ_ROUND_MINUS_INFINITY] = FE_DOWNWARD,
-        [SQ_ROUND_TO_ZERO] = FE_TOWARDZERO,
-    };
+    uint8_t mode = wave->host_modes[unit];
 
-    fesetround(roundings[mode & HOST_ROUNDING_MASK]);
-}
-
-static inline uint32_t flush_f32_bits(uint32_t bits)
-{
-    return bits & F32_EXPONENT ? bits : bits & F32_SIGN;
-}
-
-static inline float flush_f32(float value)
-{
-    return float_from_bits(flush_f32_bits(float_to_bits(value)));
+    if (UNLIKELY(mode != wave->host_modes[FLOAT_UNIT_NONE])) {
+        wave->host_modes[FLOAT_UNIT_NONE] = mode;
+        host_set_mode(mode);
+    }
 }
 
 #endif

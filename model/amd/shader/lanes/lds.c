@@ -1,26 +1,25 @@
 /* DS: the workgroup's local data share. */
-#include "model/amd/shader/lanes/host.h"
 #include "model/amd/shader/lanes/transfer.h"
 
 static void check_lanes(const struct transfer *transfer, const struct piece *piece)
 {
     struct wave *wave = transfer->wave;
-    uint64_t outside = transfer->exec & ~piece->lanes;
+    uint64_t outside = transfer->exec & ~piece->at.lanes;
 
     if (outside && wave->checks) {
         unsigned lane = lowest_bit(outside);
         wave_fault(wave, "lds-limit",
                    "lane %u takes %u bytes at LDS address %u, and the shader declares %u bytes",
-                   lane, piece->size_B,
-                   (uint32_t)((uintptr_t)piece->hosts[lane] - (uintptr_t)wave->group->lds),
+                   lane, piece->at.size_B,
+                   (uint32_t)((uintptr_t)piece->at.hosts[lane] - (uintptr_t)wave->group->lds),
                    wave->group->lds_size_B);
     }
 
-    for (uint64_t lanes = step_has(transfer->step, AMD_OP_ATOMIC) ? piece->lanes : 0; lanes;) {
+    for (uint64_t lanes = step_has(transfer->step, AMD_OP_ATOMIC) ? piece->at.lanes : 0; lanes;) {
         unsigned lane = take_lowest_bit(&lanes);
-        if ((uintptr_t)piece->hosts[lane] % piece->size_B)
+        if ((uintptr_t)piece->at.hosts[lane] % piece->at.size_B)
             wave_fault(wave, "unaligned-atomic", "lane %u updates %u bytes at LDS address %td",
-                       lane, piece->size_B, piece->hosts[lane] - wave->group->lds);
+                       lane, piece->at.size_B, piece->at.hosts[lane] - wave->group->lds);
     }
 }
 
@@ -38,14 +37,14 @@ ALWAYS_INLINE void locate(const struct transfer *transfer, struct piece *piece, 
     FOR_LANES (lane, transfer->count) {
         uint32_t address = addresses[lane] + offset_B;
         inside[lane] = address < end ? UINT32_MAX : 0;
-        piece->hosts[lane] = (uint8_t *)(lds + address);
+        piece->at.hosts[lane] = (uint8_t *)(lds + address);
     }
 
     piece->data_reg = step->instr.src[AMD_SRC_DATA + element];
     piece->dst_reg = step->instr.dst + element * size_B / 4;
-    piece->size_B = size_B;
-    piece->lanes = transfer->exec & pack_mask(inside, transfer->count);
-    piece->contiguous = false;
+    piece->at.size_B = size_B;
+    piece->at.lanes = transfer->exec & pack_mask(inside, transfer->count);
+    piece->at.contiguous = false;
     check_lanes(transfer, piece);
 }
 

@@ -1,56 +1,8 @@
 #include "model/amd/shader/lanes/transfer.h"
 
-#include "model/amd/shader/lanes/host.h"
-
 #include <inttypes.h>
 
 /* ---- Loads ---- */
-
-static uint32_t load_16(const uint8_t *host)
-{
-    uint16_t value;
-    memcpy(&value, host, sizeof(value));
-    return value;
-}
-
-static void gather_dword(uint32_t *row, uint8_t *const *hosts, unsigned offset_B, unsigned count)
-{
-#pragma GCC unroll 8
-    for (unsigned lane = 0; lane < count; lane++)
-        memcpy(&row[lane], hosts[lane] + offset_B, 4);
-}
-
-static void gather(uint32_t *rows, const struct piece *piece, unsigned count)
-{
-    uint8_t *const *hosts = piece->hosts;
-
-    switch (piece->size_B) {
-    case 1:
-        for (unsigned lane = 0; lane < count; lane++)
-            rows[lane] = *hosts[lane];
-        break;
-    case 2:
-        for (unsigned lane = 0; lane < count; lane++)
-            rows[lane] = load_16(hosts[lane]);
-        break;
-    case 4:
-        if (piece->contiguous)
-            memcpy(rows, hosts[0], count * sizeof(rows[0]));
-        else
-            gather_dword(rows, hosts, 0, count);
-        break;
-    case 8:
-        gather_2(rows, hosts, count);
-        break;
-    case 12:
-        gather_2(rows, hosts, count);
-        gather_dword(rows + 2 * MAX_LANES, hosts, 8, count);
-        break;
-    default:
-        gather_4(rows, hosts, count);
-        break;
-    }
-}
 
 /* Extends a byte or a word, and for d16 puts it into one half of the old value. */
 static void extend(const struct step *step, uint32_t *row, const uint32_t *old, unsigned count)
@@ -75,13 +27,12 @@ static void write_result(const struct transfer *transfer, const struct piece *pi
 {
     uint32_t *dst = wave_vgpr(transfer->wave, piece->dst_reg);
 
-    for (unsigned i = 0; i < divide_round_up(piece->size_B, 4); i++)
+    for (unsigned i = 0; i < divide_round_up(piece->at.size_B, 4); i++)
         merge_row(dst + i * MAX_LANES, rows + i * MAX_LANES, transfer->exec, transfer->count);
 }
 
 static void load(const struct transfer *transfer, struct piece *piece)
 {
-    static const uint8_t zeros[MAX_ACCESS_B];
     struct wave *wave = transfer->wave;
     const struct step *step = transfer->step;
     uint32_t *dst = wave_vgpr(wave, piece->dst_reg);
@@ -89,64 +40,34 @@ static void load(const struct transfer *transfer, struct piece *piece)
 
     /* A load that skips the caches may be an atomic one, which is free to race with a store. */
     if (UNLIKELY(wave->group->before_barrier.count) && !step->instr.memory.glc)
-        waits_check_load(wave, step->queue == QUEUE_LDS ? QUEUE_LDS : QUEUE_STORES, piece->hosts,
-                         piece->lanes, piece->size_B);
+        waits_check_load(wave, step->queue == QUEUE_LDS ? QUEUE_LDS : QUEUE_STORES, piece->at.hosts,
+                         piece->at.lanes, piece->at.size_B);
 
-    for (uint64_t idle = all & ~piece->lanes; idle;)
-        piece->hosts[take_lowest_bit(&idle)] = (uint8_t *)zeros;
-
-    if (transfer->exec == all && piece->size_B >= 4) {
-        gather(dst, piece, transfer->count);
+    point_idle_lanes_at_zero(&piece->at, transfer->count);
+    if (transfer->exec == all && piece->at.size_B >= 4) {
+        gather(dst, &piece->at, transfer->count);
         return;
     }
 
     ROWS(rows, MAX_ACCESS_B / 4);
-    gather(rows, piece, transfer->count);
-    if (piece->size_B < 4)
+    gather(rows, &piece->at, transfer->count);
+    if (piece->at.size_B < 4)
         extend(step, rows, dst, transfer->count);
     write_result(transfer, piece, rows);
 }
 
 /* ---- Stores ---- */
 
-/* Inlined for each size. Where lanes write the same bytes, the highest wins. */
-ALWAYS_INLINE void scatter(const struct piece *piece, const uint32_t *rows, unsigned shift,
-                           unsigned size_B)
-{
-    for (uint64_t lanes = piece->lanes; lanes;) {
-        unsigned lane = take_lowest_bit(&lanes);
-
-        /* 64 bits go in one store, since another thread may be loading them. */
-        uint64_t first = size_B > 4 ? lane_64(rows, lane) : rows[lane] >> shift;
-        memcpy(piece->hosts[lane], &first, MIN(size_B, sizeof(first)));
-        for (unsigned i = 2; i < size_B / 4; i++)
-            memcpy(piece->hosts[lane] + i * 4, &rows[i * MAX_LANES + lane], 4);
-    }
-}
-
 static void store(struct transfer *transfer, const struct piece *piece)
 {
     const uint32_t *rows = wave_vgpr(transfer->wave, piece->data_reg);
     unsigned shift = step_has(transfer->step, AMD_OP_D16_HIGH) ? 16 : 0;
 
-    if (piece->size_B == 1)
-        scatter(piece, rows, shift, 1);
-    else if (piece->size_B == 2)
-        scatter(piece, rows, shift, 2);
-    else if (piece->size_B == 4 && piece->contiguous)
-        memcpy(piece->hosts[0], rows, transfer->count * sizeof(rows[0]));
-    else if (piece->size_B == 4)
-        scatter(piece, rows, 0, 4);
-    else if (piece->size_B == 8)
-        scatter(piece, rows, 0, 8);
-    else if (piece->size_B == 12)
-        scatter(piece, rows, 0, 12);
-    else
-        scatter(piece, rows, 0, 16);
+    scatter(&piece->at, rows, shift, transfer->count);
 
-    if (piece->lanes) {
-        transfer->stored = piece->hosts[lowest_bit(piece->lanes)];
-        transfer->stored_B = piece->size_B * (piece->contiguous ? transfer->count : 1);
+    if (piece->at.lanes) {
+        transfer->stored = piece->at.hosts[lowest_bit(piece->at.lanes)];
+        transfer->stored_B = piece->at.size_B * (piece->at.contiguous ? transfer->count : 1);
     }
 }
 
@@ -180,45 +101,6 @@ static enum access access_of(const struct transfer *transfer)
     return coherent ? ACCESS_READ_COHERENT : ACCESS_READ_VECTOR;
 }
 
-static bool has_stride(const uint64_t *addresses, uint64_t stride_B, unsigned count)
-{
-    uint64_t differences = 0;
-
-    if (addresses[count - 1] - addresses[0] != stride_B * (count - 1))
-        return false;
-
-    for (unsigned lane = 1; lane < count; lane++)
-        differences |= (addresses[lane] - addresses[lane - 1]) ^ stride_B;
-    return differences == 0;
-}
-
-/* One translation serves a wave whose lanes take consecutive bytes, or all the same ones. */
-static enum memory_result translate(const struct transfer *transfer, enum access access,
-                                    const uint64_t *addresses, struct piece *piece)
-{
-    struct workgroup *group = transfer->wave->group;
-    unsigned count = transfer->count;
-    uint64_t stride_B = addresses[1] == addresses[0] ? 0 : piece->size_B;
-
-    if (piece->lanes == low_bits(count) && has_stride(addresses, stride_B, count)) {
-        uint8_t *host;
-        enum memory_result result =
-            memory_range(group->port, access, addresses[0], stride_B * (count - 1) + piece->size_B,
-                         &host, &group->fault);
-
-        if (result == MEMORY_OK) {
-            for (unsigned lane = 0; lane < count; lane++)
-                piece->hosts[lane] = host + lane * stride_B;
-            piece->contiguous = stride_B != 0;
-        }
-        if (result != MEMORY_SPLIT)
-            return result;
-    }
-
-    return memory_lanes(group->port, access, addresses, piece->lanes, piece->size_B, piece->hosts,
-                        &group->fault);
-}
-
 /* The lanes whose bytes lie in two mappings go through a copy. An atomic, being aligned, has none.
  */
 static void transfer_split(struct transfer *transfer, enum access access, const uint64_t *addresses,
@@ -229,15 +111,15 @@ static void transfer_split(struct transfer *transfer, enum access access, const 
     uint8_t copies[MAX_LANES][MAX_ACCESS_B];
     uint64_t split = 0;
 
-    for (uint64_t lanes = piece->lanes; lanes;) {
+    for (uint64_t lanes = piece->at.lanes; lanes;) {
         unsigned lane = take_lowest_bit(&lanes);
-        if (piece->hosts[lane])
+        if (piece->at.hosts[lane])
             continue;
 
         split |= UINT64_C(1) << lane;
-        piece->hosts[lane] = copies[lane];
-        if (is_load && !memory_read(group->port, access, addresses[lane], copies[lane],
-                                    piece->size_B, &group->fault))
+        piece->at.hosts[lane] = copies[lane];
+        if (is_load && !memory_read(group->worker.port, access, addresses[lane], copies[lane],
+                                    piece->at.size_B, &group->worker.fault))
             wave_abort(transfer->wave);
     }
 
@@ -246,8 +128,8 @@ static void transfer_split(struct transfer *transfer, enum access access, const 
 
     while (split && !is_load) {
         unsigned lane = take_lowest_bit(&split);
-        if (!memory_write(group->port, access, addresses[lane], copies[lane], piece->size_B,
-                          &group->fault))
+        if (!memory_write(group->worker.port, access, addresses[lane], copies[lane],
+                          piece->at.size_B, &group->worker.fault))
             wave_abort(transfer->wave);
     }
 }
@@ -272,14 +154,15 @@ void transfer_addresses(struct transfer *transfer, const uint64_t *addresses, ui
     struct piece piece;
     piece.data_reg = instr->src[AMD_SRC_DATA] + first_dword;
     piece.dst_reg = instr->dst + first_dword;
-    piece.size_B = size_B;
-    piece.lanes = lanes;
-    piece.contiguous = false;
+    piece.at.size_B = size_B;
+    piece.at.lanes = lanes;
+    piece.at.contiguous = false;
 
     if (step_has(transfer->step, AMD_OP_ATOMIC))
         check_alignment(transfer->wave, addresses, lanes, size_B);
 
-    enum memory_result result = translate(transfer, access, addresses, &piece);
+    enum memory_result result =
+        translate(&transfer->wave->group->worker, access, addresses, transfer->count, &piece.at);
     if (result == MEMORY_FAULT)
         wave_abort(transfer->wave);
 

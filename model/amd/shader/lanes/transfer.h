@@ -5,14 +5,11 @@
 #define MODEL_AMD_SHADER_LANES_TRANSFER_H
 
 #include "model/amd/shader/lanes/lanes.h"
+#include "model/shader/access.h"
 
 #define transfer_piece VARIANT(transfer_piece)
 #define transfer_addresses VARIANT(transfer_addresses)
 #define update_atomically VARIANT(update_atomically)
-
-enum {
-    MAX_ACCESS_B = 16
-};
 
 /* The state of one memory instruction. */
 struct transfer {
@@ -30,10 +27,7 @@ struct transfer {
 struct piece {
     unsigned data_reg; /* The VGPR with which the data to store begins. */
     unsigned dst_reg;  /* The same for the result. */
-    unsigned size_B;
-    uint64_t lanes;  /* Those in bounds. Other active lanes store nothing and load zero. */
-    bool contiguous; /* All of `count` take part, and each one's bytes follow the last one's. */
-    uint8_t *hosts[MAX_LANES];
+    struct places at;  /* Active lanes that are out of bounds store nothing and load zero. */
 };
 
 static inline struct transfer transfer_begin(struct wave *wave, const struct step *step)

@@ -1,8 +1,6 @@
 /* Runs the plan of a vector ALU instruction: see valu.h. */
 #include "model/amd/shader/lanes/valu.h"
 
-#include "model/amd/shader/lanes/host.h"
-
 /* ---- Denormals ---- */
 
 static bool allows_denormals(const struct wave *wave, enum amd_type type, unsigned direction)
@@ -15,8 +13,7 @@ static bool allows_denormals(const struct wave *wave, enum amd_type type, unsign
 static void flush_rows(uint32_t *to, const uint32_t *from, enum amd_type type, unsigned count)
 {
     if (type == AMD_TYPE_F32) {
-        FOR_LANES (i, count)
-            to[i] = flush_f32_bits(from[i]);
+        flush_f32_row(to, from, count);
     } else if (type == AMD_TYPE_F64) {
         FOR_LANES (i, count) {
             uint32_t high = from[i + MAX_LANES];
@@ -24,9 +21,7 @@ static void flush_rows(uint32_t *to, const uint32_t *from, enum amd_type type, u
             to[i + MAX_LANES] = high & F64_HIGH_EXPONENT ? high : high & F32_SIGN;
         }
     } else {
-        const half_bits *halves = (const half_bits *)from;
-        FOR_LANES (i, 2 * count)
-            ((half_bits *)to)[i] = halves[i] & F16_EXPONENT ? halves[i] : halves[i] & F16_SIGN;
+        flush_f16_row(to, from, count);
     }
 }
 
@@ -199,12 +194,8 @@ static void clamp_floats(const struct wave *wave, enum amd_type type, uint32_t *
             set_lane_64(rows, i, double_to_bits(value != value && keeps_nan ? value : clamped));
         }
     } else {
-        /* On the bits, since the host may be taking denormals for zero. */
-        FOR_LANES (i, count) {
-            uint32_t clamped = CLAMP(I32(rows), 0, (int32_t)float_to_bits(1));
-            uint32_t for_nan = keeps_nan ? rows[i] : 0;
-            rows[i] = (rows[i] & ~F32_SIGN) > F32_EXPONENT ? for_nan : clamped;
-        }
+        FOR_LANES (i, count)
+            rows[i] = saturate_f32_bits(rows[i], keeps_nan);
     }
 }
 

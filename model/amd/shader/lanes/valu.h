@@ -9,6 +9,7 @@
 #define MODEL_AMD_SHADER_LANES_VALU_H
 
 #include "model/amd/shader/lanes/lanes.h"
+#include "model/shader/numbers.h"
 
 #define integer_kernels VARIANT(integer_kernels)
 #define float_kernels VARIANT(float_kernels)
@@ -70,7 +71,7 @@ static inline bool is_packed(enum amd_type type)
 
 /* ---- For the files that define kernels ---- */
 
-/* A kernel whose statements compute lane `i`. They read the sources with the macros below. */
+/* A kernel whose statements compute lane `i`. They read the sources with U32 and the like. */
 #define KERNEL(name, ...)                                                                         \
     static void name(uint32_t *d, MAYBE_UNUSED const uint32_t *a, MAYBE_UNUSED const uint32_t *b, \
                      MAYBE_UNUSED const uint32_t *c, unsigned count)                              \
@@ -80,23 +81,10 @@ static inline bool is_packed(enum amd_type type)
         }                                                                                         \
     }
 
-#define U32(row) ((row)[i])
-#define I32(row) ((int32_t)(row)[i])
-#define F32(row) float_from_bits((row)[i])
-#define U64(row) lane_64(row, i)
-#define I64(row) ((int64_t)lane_64(row, i))
-#define F64(row) double_from_bits(lane_64(row, i))
-
 /* Kernels that are one expression, by the type of its value. */
 #define KERNEL_32(name, value) KERNEL(name, d[i] = (value))
 #define KERNEL_F32(name, value) KERNEL(name, d[i] = float_to_bits(value))
 #define KERNEL_64(name, value) KERNEL(name, set_lane_64(d, i, value))
 #define KERNEL_F64(name, value) KERNEL(name, set_lane_64(d, i, double_to_bits(value)))
-
-/* How a kernel gives a condition or a carry. */
-static inline uint32_t all_ones_if(bool condition)
-{
-    return condition ? UINT32_MAX : 0;
-}
 
 #endif

@@ -1,5 +1,4 @@
 /* Turns the form and the modifiers of a vector ALU instruction into stages: see valu.h. */
-#include "model/amd/shader/lanes/host.h"
 #include "model/amd/shader/lanes/valu.h"
 
 struct bit_range {
@@ -54,7 +53,9 @@ static bool flushes_in_software(const struct step *step, enum amd_type type, uns
     if (type != AMD_TYPE_F32)
         return amd_type_is_float(type);
 
-    return !HOST_FLUSHES || flags & KERNEL_COPIES_FLOATS || step->valu.float_unit == FLOAT_UNIT_64;
+    enum float_unit unit = step->valu.float_unit;
+    return !HOST_FLUSHES || flags & KERNEL_COPIES_FLOATS || unit == FLOAT_UNIT_64 ||
+           unit == FLOAT_UNIT_NARROW;
 }
 
 /* ---- Sources ---- */

@@ -1,8 +1,8 @@
 /* host.h for x86-64 with AVX2 and F16C. */
-#ifndef MODEL_AMD_SHADER_LANES_HOST_AVX2_H
-#define MODEL_AMD_SHADER_LANES_HOST_AVX2_H
+#ifndef MODEL_SHADER_HOST_AVX2_H
+#define MODEL_SHADER_HOST_AVX2_H
 
-#include "model/amd/shader/lanes/lanes.h"
+#include "model/shader/lanes.h"
 
 #include <immintrin.h>
 
@@ -11,10 +11,10 @@
 static inline void host_set_mode(unsigned mode)
 {
     static const unsigned roundings[] = {
-        [SQ_ROUND_NEAREST_EVEN] = _MM_ROUND_NEAREST,
-        [SQ_ROUND_PLUS_INFINITY] = _MM_ROUND_UP,
-        [SQ_ROUND_MINUS_INFINITY] = _MM_ROUND_DOWN,
-        [SQ_ROUND_TO_ZERO] = _MM_ROUND_TOWARD_ZERO,
+        [HOST_ROUNDS_TO_EVEN] = _MM_ROUND_NEAREST,
+        [HOST_ROUNDS_UP] = _MM_ROUND_UP,
+        [HOST_ROUNDS_DOWN] = _MM_ROUND_DOWN,
+        [HOST_ROUNDS_TO_ZERO] = _MM_ROUND_TOWARD_ZERO,
     };
     unsigned rounding = roundings[mode & HOST_ROUNDING_MASK];
 

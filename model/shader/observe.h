@@ -1,8 +1,8 @@
 /* Aids for people who work on a compiler: a profile of all waves, and a trace of one. */
-#ifndef MODEL_AMD_SHADER_OBSERVE_H
-#define MODEL_AMD_SHADER_OBSERVE_H
+#ifndef MODEL_SHADER_OBSERVE_H
+#define MODEL_SHADER_OBSERVE_H
 
-#include "model/amd/shader/program.h"
+#include "model/shader/code.h"
 
 /* The wave that SCORIA_MODEL_TRACE names. Each number counts from 0. */
 struct trace_request {
@@ -14,8 +14,8 @@ struct trace_request {
 
 struct trace_request trace_read_setting(void);
 
-/* Logs a step that the wave has just executed, with what it wrote. */
-void trace_step(struct wave *wave, const struct step *step);
+/* Logs what an instruction wrote to a register, in up to 64 lanes. */
+void trace_row(const char *file, unsigned number, const uint32_t *row, unsigned lanes);
 
 /* The bits of SCORIA_MODEL_PROFILE. */
 enum profile_detail {
@@ -25,10 +25,7 @@ enum profile_detail {
 
 unsigned profile_read_setting(void);
 
-/* This thread's counters for the steps of the wave's program. */
-uint64_t *profile_counts(struct wave *wave);
-
 /* Moves the counts of the command that has just ended to the model's statistics. */
-void profile_report(const struct program_cache *cache, unsigned details);
+void profile_report(const struct code_cache *cache, unsigned details);
 
 #endif

@@ -1,8 +1,13 @@
-/* Operations on bits that the scalar and the vector unit both have. `bits` is 32 or 64. */
-#ifndef MODEL_AMD_SHADER_BITS_H
-#define MODEL_AMD_SHADER_BITS_H
+/* Operations on bits that several kinds of instruction have. `bits` is 32 or 64. */
+#ifndef MODEL_SHADER_BITS_H
+#define MODEL_SHADER_BITS_H
 
 #include "util/macros.h"
+
+static inline uint64_t join_halves(uint32_t low, uint32_t high)
+{
+    return (uint64_t)high << 32 | low;
+}
 
 static inline uint64_t reversed_bits(uint64_t value, unsigned bits)
 {

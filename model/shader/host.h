@@ -1,13 +1,13 @@
 /* The few operations on lanes that need the host's own instructions to be fast. */
-#ifndef MODEL_AMD_SHADER_LANES_HOST_H
-#define MODEL_AMD_SHADER_LANES_HOST_H
+#ifndef MODEL_SHADER_HOST_H
+#define MODEL_SHADER_HOST_H
 
-#include "model/amd/shader/lanes/lanes.h"
+#include "model/shader/lanes.h"
 
 #ifdef LANES_AVX2
-#include "model/amd/shader/lanes/host_avx2.h"
+#include "model/shader/host_avx2.h"
 #else
-#include "model/amd/shader/lanes/host_portable.h"
+#include "model/shader/host_portable.h"
 #endif
 
 /* Both headers give:
@@ -21,15 +21,5 @@
  * narrow_low      ...and back, with zero in the high halves
  * gather_2        two dwords from each lane's address, into two rows
  * gather_4        four dwords into four rows */
-
-ALWAYS_INLINE void use_float_unit(struct wave *wave, enum float_unit unit)
-{
-    uint8_t mode = wave->host_modes[unit];
-
-    if (UNLIKELY(mode != wave->host_modes[FLOAT_UNIT_NONE])) {
-        wave->host_modes[FLOAT_UNIT_NONE] = mode;
-        host_set_mode(mode);
-    }
-}
 
 #endif

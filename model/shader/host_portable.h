@@ -1,8 +1,8 @@
 /* host.h in standard C. */
-#ifndef MODEL_AMD_SHADER_LANES_HOST_PORTABLE_H
-#define MODEL_AMD_SHADER_LANES_HOST_PORTABLE_H
+#ifndef MODEL_SHADER_HOST_PORTABLE_H
+#define MODEL_SHADER_HOST_PORTABLE_H
 
-#include "model/amd/shader/lanes/lanes.h"
+#include "model/shader/lanes.h"
 #include "util/half.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The clocks that a shader can read. Both follow the host's. */
-#ifndef MODEL_AMD_SHADER_CLOCK_H
-#define MODEL_AMD_SHADER_CLOCK_H
+#ifndef MODEL_SHADER_CLOCK_H
+#define MODEL_SHADER_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

@@ -1,0 +1,99 @@
+/* What both vendors' shader cores do alike: keep programs, spread a dispatch's workgroups over
+ * threads, stop a shader that hangs, and count what was executed. */
+#ifndef MODEL_SHADER_RUNNER_H
+#define MODEL_SHADER_RUNNER_H
+
+#include "model/shader/observe.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+
+enum {
+    /* What uninitialised registers and memory hold: a NaN as f16, f32 and f64, a large integer and
+     * no mapped address. */
+    POISON = 0x7ffa7ead,
+
+    /* A wave gives way after this many instructions, so that one it may be spinning on can run. */
+    SLICE_INSTRUCTIONS = 8192,
+};
+
+/* One thread's state. A vendor's workgroup begins with it. */
+struct worker {
+    struct code_cache *programs;
+    struct memory_port *port;
+    const atomic_bool *cancel;
+    unsigned index;
+    bool checks;
+    bool profiled;
+
+    uint64_t watchdog_instructions;
+    uint64_t instructions; /* Of all the workgroups that have run here. */
+
+    struct fault fault;
+    jmp_buf on_fault;
+};
+
+struct runner {
+    struct code_cache programs;
+    struct pool *pool;
+    size_t workgroup_B;
+    struct worker *workers[POOL_MAX_WORKERS];
+
+    uint64_t watchdog_instructions;
+    uint64_t dispatch_count;
+    struct trace_request trace;
+    unsigned profile_details;
+};
+
+/* One dispatch. A vendor's job begins with it. */
+struct grid {
+    struct memory *memory;
+    const atomic_bool *cancel;
+    uint64_t program_address;
+    uint64_t program_variant;
+    uint64_t group_count;
+    unsigned max_workers;
+
+    /* Readies a worker for this dispatch. */
+    void (*begin)(const struct grid *grid, struct worker *worker);
+
+    /* Runs one workgroup, and traces that wave of it, if it has one of that number. False means a
+     * fault, in the worker. It may leave the floating-point environment changed. */
+    bool (*run_group)(const struct grid *grid, struct worker *worker, uint64_t number,
+                      uint64_t traced_wave);
+
+    struct code *program; /* Set by runner_run. */
+};
+
+/* `workgroup_B` is the size of the vendor's structure. A watchdog of 0 means the default. False if
+ * the host is out of memory. */
+bool runner_init(struct runner *runner, const struct code_format *format, size_t workgroup_B,
+                 bool checks, bool portable, uint64_t watchdog_instructions);
+void runner_finish(struct runner *runner);
+
+/* Starts the workgroups in order, and returns when all have ended or one has faulted. */
+bool runner_run(struct runner *runner, struct grid *grid, struct fault *fault);
+
+uint64_t runner_instructions(const struct runner *runner);
+
+/* Records a fault in a worker, unless it has one. */
+void worker_set_fault(struct worker *worker, const char *check, const char *format,
+                      va_list arguments);
+
+/* Adds the instruction to the places of a worker's fault. */
+void worker_add_step(struct worker *worker, const struct code *code, uint32_t index);
+
+/* Whether a workgroup may go on, which began when the worker's count was `first_instruction`. If
+ * not, the worker has a fault. */
+bool worker_may_continue(struct worker *worker, uint64_t first_instruction, bool barrier_waits);
+
+/* This worker's counters for the steps of a program; NULL, and a fault, if it is out of memory. */
+uint64_t *worker_counts(struct worker *worker, struct code *code);
+
+/* Zeroed memory that is aligned for the lane code, or NULL. */
+void *allocate_aligned(size_t size_B);
+
+void fill_with_poison(void *memory, size_t size_B);
+
+#endif
