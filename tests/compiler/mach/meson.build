@@ -10,7 +10,7 @@ test(
   kwargs: tap,
 )
 
-foreach vendor : ['amd']
+foreach vendor : ['amd', 'nv']
   name = 'test_@0@_passes'.format(vendor)
   test(
     vendor + ' passes',
