@@ -1,0 +1,21 @@
+model_sources += files('control.c', 'dispatch.c', 'program.c', 'step.c', 'timing.c', 'warp.c')
+
+sass_lanes_sources = files(
+  'lanes/convert.c',
+  'lanes/cross_lane.c',
+  'lanes/float.c',
+  'lanes/half.c',
+  'lanes/integer.c',
+  'lanes/memory.c',
+  'lanes/operands.c',
+)
+
+foreach name, args : lanes_variants
+  model_archives += static_library(
+    'nv_lanes_' + name,
+    sass_lanes_sources,
+    c_args: args,
+    dependencies: hw_dep,
+    pic: true,
+  )
+endforeach

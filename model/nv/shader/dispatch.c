@@ -1,0 +1,275 @@
+/* The launch of a grid, and what its threads can read of it: special registers and constants. */
+#include "model/nv/shader/dispatch.h"
+
+#include "model/nv/shader/warp.h"
+#include "util/bitset.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_REGISTERS = 255,
+    REGISTERS_PER_SM = 65536,
+    REGISTER_GRANULE = 8,
+    MAX_BARRIERS = 16,
+    MAX_LOCAL_B = 512 * 1024,
+
+    /* The fields of SR_TID, SR_VIRTID and SR_VIRTCFG. */
+    TID_Y_SHIFT = 16,
+    TID_Z_SHIFT = 26,
+    VIRTUAL_WARP_SHIFT = 8,
+    VIRTUAL_SM_SHIFT = 20,
+
+    /* A bindless constant buffer is its address, and above that its size. */
+    BINDLESS_SIZE_UNIT_B = 16,
+    BINDLESS_ADDRESS_BITS = 45,
+    BINDLESS_ADDRESS_UNIT_B = 16,
+    SM90_BINDLESS_ADDRESS_BITS = 51,
+    SM90_BINDLESS_ADDRESS_UNIT_B = 64,
+};
+
+struct sass_core {
+    struct runner runner;
+    struct sass_core_options options;
+};
+
+struct job {
+    struct grid grid;
+    const struct sass_core *core;
+    const struct sass_dispatch *dispatch;
+};
+
+static struct block *block_of(struct worker *worker)
+{
+    return CONTAINER_OF(worker, struct block, worker);
+}
+
+struct sass_core *sass_core_create(const struct sass_core_options *options)
+{
+    struct sass_core *core = malloc(sizeof(*core));
+
+    if (!core || !runner_init(&core->runner, &sass_code_format, sizeof(struct block),
+                              options->checks, options->portable, options->watchdog_instructions)) {
+        free(core);
+        return NULL;
+    }
+
+    core->options = *options;
+    return core;
+}
+
+void sass_core_destroy(struct sass_core *core)
+{
+    if (!core)
+        return;
+
+    for (unsigned i = 0; i < POOL_MAX_WORKERS; i++) {
+        if (core->runner.workers[i])
+            block_free_warps(block_of(core->runner.workers[i]));
+    }
+    runner_finish(&core->runner);
+    free(core);
+}
+
+uint64_t sass_core_instructions(const struct sass_core *core)
+{
+    return runner_instructions(&core->runner);
+}
+
+/* ---- Constants ---- */
+
+static uint32_t read_dword(struct warp *warp, uint64_t address)
+{
+    struct worker *worker = &warp->block->worker;
+    uint32_t value;
+
+    if (!memory_read(worker->port, ACCESS_READ_SCALAR, address, &value, sizeof(value), &worker->fault))
+        warp_abort(warp);
+    return value;
+}
+
+uint32_t warp_fetch_constant(struct warp *warp, unsigned bank, uint32_t offset_B)
+{
+    const struct sass_constant_bank *banks = warp->block->dispatch->banks;
+    uint32_t dword = offset_B / 4;
+
+    if (bank >= SASS_CONSTANT_BANKS || !banks[bank].valid)
+        warp_fault(warp, "unbound-constants", "constant bank %u is not valid", bank);
+    if (dword >= MAX_BANK_DWORDS || dword * 4 >= banks[bank].size_B)
+        return 0;
+
+    struct bank_copy *copy = &warp->block->banks[bank];
+    copy->dwords[dword] = read_dword(warp, banks[bank].address + dword * 4);
+    bitset_add(copy->present, dword);
+    return copy->dwords[dword];
+}
+
+uint32_t warp_read_bindless(struct warp *warp, unsigned uniform_register, uint32_t offset_B)
+{
+    const uint32_t *rows = warp_row(warp, ROW_UGPR + uniform_register);
+    uint64_t handle = uniform_register == NV_URZ ? 0 : join_halves(rows[0], rows[MAX_LANES]);
+    bool is_sm90 = warp->block->options->sm >= 90;
+    unsigned address_bits = is_sm90 ? SM90_BINDLESS_ADDRESS_BITS : BINDLESS_ADDRESS_BITS;
+    unsigned unit_B = is_sm90 ? SM90_BINDLESS_ADDRESS_UNIT_B : BINDLESS_ADDRESS_UNIT_B;
+
+    if (offset_B >= (handle >> address_bits) * BINDLESS_SIZE_UNIT_B)
+        return 0;
+    return read_dword(warp, (handle & low_bits(address_bits)) * unit_B + align_down(offset_B, 4));
+}
+
+/* ---- Special registers ---- */
+
+static uint32_t thread_id(const struct warp *warp, unsigned lane, unsigned dimension)
+{
+    const uint32_t *size = warp->block->dispatch->block;
+    uint32_t thread = warp->index * MAX_LANES + lane;
+
+    if (dimension == 0)
+        return thread < size[0] ? thread : thread % size[0];
+    return dimension == 1 ? thread / size[0] % size[1] : thread / size[0] / size[1];
+}
+
+/* Workgroups take the multiprocessors in turn, and in each the warp slots in turn. */
+static uint32_t sm_id(const struct block *block)
+{
+    return block->number % block->options->sm_count;
+}
+
+static uint32_t warp_slot(const struct warp *warp)
+{
+    const struct block *block = warp->block;
+    uint64_t earlier_warps = block->number / block->options->sm_count * block->warp_count;
+
+    return (earlier_warps + warp->index) % block->options->warps_per_sm;
+}
+
+uint32_t warp_read_special(struct warp *warp, unsigned special, unsigned lane)
+{
+    const struct block *block = warp->block;
+
+    switch (special) {
+    case NV_SR_LANEID:
+        return lane;
+    case NV_SR_TID_X:
+    case NV_SR_TID_Y:
+    case NV_SR_TID_Z:
+        return thread_id(warp, lane, special - NV_SR_TID_X);
+    case NV_SR_TID:
+        return thread_id(warp, lane, 0) | thread_id(warp, lane, 1) << TID_Y_SHIFT |
+               thread_id(warp, lane, 2) << TID_Z_SHIFT;
+    case NV_SR_CTAID_X:
+    case NV_SR_CTAID_Y:
+    case NV_SR_CTAID_Z:
+        return block->id[special - NV_SR_CTAID_X];
+    case NV_SR_EQMASK:
+        return UINT32_C(1) << lane;
+    case NV_SR_LTMASK:
+        return low_bits(lane);
+    case NV_SR_LEMASK:
+        return low_bits(lane + 1);
+    case NV_SR_GTMASK:
+        return ~low_bits(lane + 1);
+    case NV_SR_GEMASK:
+        return ~low_bits(lane);
+    case NV_SR_VIRTUALSMID:
+        return sm_id(block);
+    case NV_SR_VIRTID:
+        return lane | warp_slot(warp) << VIRTUAL_WARP_SHIFT | sm_id(block) << VIRTUAL_SM_SHIFT;
+    case NV_SR_VIRTCFG:
+        return MAX_LANES | block->options->warps_per_sm << VIRTUAL_WARP_SHIFT |
+               block->options->sm_count << VIRTUAL_SM_SHIFT;
+    case NV_SR_CGA_CTA_ID:
+    case NV_SR_ZERO:
+        return 0;
+    default:
+        warp_fault(warp, "unknown-operand", "the model lacks special register 0x%x", special);
+    }
+}
+
+/* ---- The launch ---- */
+
+static uint64_t product(const uint32_t sizes[3])
+{
+    uint64_t result;
+    return __builtin_mul_overflow((uint64_t)sizes[0] * sizes[1], sizes[2], &result) ? UINT64_MAX
+                                                                                   : result;
+}
+
+static void begin(const struct grid *grid, struct worker *worker)
+{
+    const struct job *job = CONTAINER_OF(grid, struct job, grid);
+    struct block *block = block_of(worker);
+
+    block->options = &job->core->options;
+    block->dispatch = job->dispatch;
+    block->program = CONTAINER_OF(grid->program, struct sass_program, code);
+    for (unsigned i = 0; i < SASS_CONSTANT_BANKS; i++)
+        memset(block->banks[i].present, 0, sizeof(block->banks[i].present));
+}
+
+static bool run_group(MAYBE_UNUSED const struct grid *grid, struct worker *worker, uint64_t number,
+                      uint64_t traced_warp)
+{
+    struct block *block = block_of(worker);
+    const uint32_t *size = block->dispatch->grid;
+
+    block->number = number;
+    block->id[0] = number % size[0];
+    block->id[1] = number / size[0] % size[1];
+    block->id[2] = number / size[0] / size[1];
+    if (!block_reset(block, product(block->dispatch->block)))
+        return false;
+
+    for (unsigned i = 0; i < block->warp_count; i++)
+        block->warps[i]->traced = i == traced_warp;
+    if (block_run(block))
+        return true;
+
+    fault_add_place(&worker->fault, "workgroup (%u, %u, %u)", block->id[0], block->id[1],
+                    block->id[2]);
+    return false;
+}
+
+static bool check_limits(const struct sass_dispatch *dispatch, struct fault *fault)
+{
+    const uint32_t *size = dispatch->block;
+    uint64_t threads = product(size);
+
+    if (threads == 0 || threads > MAX_BLOCK_THREADS)
+        return fault_set(fault, "workgroup-size", "a workgroup cannot be %u x %u x %u", size[0],
+                         size[1], size[2]);
+
+    uint64_t registers =
+        align_up(threads, MAX_LANES) * align_up(dispatch->register_count, REGISTER_GRANULE);
+    if (dispatch->register_count > MAX_REGISTERS || registers > REGISTERS_PER_SM)
+        return fault_set(fault, "register-limit", "%u threads cannot have %u registers each",
+                         (unsigned)threads, dispatch->register_count);
+
+    if (dispatch->shared_size_B > MAX_SHARED_B)
+        return fault_set(fault, "shared-limit", "a workgroup cannot have %u bytes of shared memory",
+                         dispatch->shared_size_B);
+    if (dispatch->local_size_B > MAX_LOCAL_B)
+        return fault_set(fault, "local-limit", "a thread cannot have %u bytes of local memory",
+                         dispatch->local_size_B);
+    if (dispatch->barrier_count > MAX_BARRIERS)
+        return fault_set(fault, "barrier-limit", "a workgroup cannot have %u barriers",
+                         dispatch->barrier_count);
+    return true;
+}
+
+bool sass_core_dispatch(struct sass_core *core, const struct sass_dispatch *dispatch,
+                        struct memory *memory, struct fault *fault)
+{
+    struct job job = {.core = core, .dispatch = dispatch};
+    job.grid = (struct grid){
+        .memory = memory,
+        .cancel = dispatch->cancel,
+        .program_address = dispatch->program_address,
+        .program_variant = sass_variant(core->options.sm, dispatch->register_count),
+        .group_count = product(dispatch->grid),
+        .max_workers = POOL_MAX_WORKERS,
+        .begin = begin,
+        .run_group = run_group,
+    };
+
+    return check_limits(dispatch, fault) && runner_run(&core->runner, &job.grid, fault);
+}

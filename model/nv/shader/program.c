@@ -1,0 +1,135 @@
+/* Decoding. A program ends at the first instruction past which no thread can get. */
+#include "model/nv/shader/step.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    MAX_STEPS = 1 << 20
+};
+
+static struct sass_program *program_of(const struct code *code)
+{
+    return CONTAINER_OF(code, struct sass_program, code);
+}
+
+static bool has_direct_target(const struct nv_instr *instr)
+{
+    return nv_op_has(instr->op, NV_OP_TARGET) && instr->op != NV_RET;
+}
+
+/* Words that are no instruction become a step that faults. */
+static void decode_step(struct sass_step *step, const uint8_t *bytes, unsigned sm)
+{
+    uint32_t words[NV_INSTR_DWORDS];
+    const char *reason;
+    memcpy(words, bytes, sizeof(words));
+
+    if (!nv_decode(words, sm, &step->instr, &reason)) {
+        step->instr = (struct nv_instr){.op = NV_OP_NONE};
+        step->guard_row = ROW_TRUE;
+        sass_refuse(step, "unknown-instruction", "%s", reason);
+    }
+}
+
+/* 0 means a fault. An instruction is aligned, so it never lies in two mappings. */
+static uint32_t count_steps(const struct sass_program *program, struct memory_port *port,
+                            struct fault *fault)
+{
+    int64_t last = 0;
+
+    for (uint32_t index = 0; index <= last; index++) {
+        if (last >= MAX_STEPS)
+            return fault_set(fault, "shader-size", "the code has over %d instructions", MAX_STEPS);
+
+        uint64_t available_B;
+        uint64_t address = program->code.entry_address + (uint64_t)index * NV_INSTR_SIZE_B;
+        const uint8_t *bytes = memory_peek(port, ACCESS_FETCH, address, &available_B, fault);
+        if (!bytes)
+            return 0;
+
+        struct sass_step step = {.index = index};
+        decode_step(&step, bytes, program->sm);
+        if (sass_falls_through(&step.instr))
+            last = MAX(last, index + 1);
+        if (has_direct_target(&step.instr))
+            last = MAX(last, sass_target(&step));
+    }
+    return last + 1;
+}
+
+static void check_exits(struct sass_step *step, uint32_t count)
+{
+    const struct nv_instr *instr = &step->instr;
+
+    if (has_direct_target(instr) &&
+        (instr->offset % NV_INSTR_SIZE_B || sass_target(step) < 0 || sass_target(step) >= count))
+        sass_refuse(step, "bad-branch", "the target is not an instruction of this shader");
+
+    /* The host could have rewritten the code since it was measured. */
+    if (step->index + 1 == count && sass_falls_through(instr)) {
+        step->guard_row = ROW_TRUE;
+        step->guard_flip = 0;
+        sass_refuse(step, "bad-branch", "the code changed while it was being fetched");
+    }
+}
+
+static bool decode(const struct code_cache *cache, struct code *code, struct memory_port *port,
+                   struct fault *fault)
+{
+    struct sass_program *program = program_of(code);
+    program->sm = (uint8_t)code->variant;
+    program->register_count = code->variant >> 8;
+
+    if (code->entry_address % NV_INSTR_SIZE_B)
+        return fault_set(fault, "bad-branch", "the program's address is not aligned");
+
+    uint32_t count = count_steps(program, port, fault);
+    if (!count || !code_allocate_steps(code, count, sizeof(struct sass_step), fault) ||
+        !code_keep_bytes(code, port, code->entry_address, (size_t)count * NV_INSTR_SIZE_B, fault))
+        return false;
+
+    program->steps = code->steps;
+    for (uint32_t i = 0; i < count; i++) {
+        struct sass_step *step = &program->steps[i];
+        step->index = i;
+        decode_step(step, code->bytes + (size_t)i * NV_INSTR_SIZE_B, program->sm);
+        if (!step->check)
+            sass_prepare(step, program, cache->checks, cache->portable);
+        check_exits(step, count);
+    }
+
+    return !cache->checks || sass_check_timing(program) ||
+           fault_set(fault, "out-of-memory", "the host has no memory to check a shader");
+}
+
+static struct step_summary summarise(const struct code *code, uint32_t index)
+{
+    enum nv_op op = program_of(code)->steps[index].instr.op;
+    uint64_t address = code->start_address + (uint64_t)index * NV_INSTR_SIZE_B;
+
+    return (struct step_summary){address, op, nv_op_infos[op].name, 1};
+}
+
+static void print(const struct code *code, uint32_t index, char text[MAX_STEP_TEXT_B])
+{
+    const struct sass_program *program = program_of(code);
+    const struct nv_instr *instr = &program->steps[index].instr;
+
+    if (instr->op != NV_OP_NONE) {
+        nv_print(instr, program->sm, index * NV_INSTR_SIZE_B, text);
+        return;
+    }
+
+    uint32_t words[NV_INSTR_DWORDS];
+    memcpy(words, code->bytes + (size_t)index * NV_INSTR_SIZE_B, sizeof(words));
+    snprintf(text, MAX_STEP_TEXT_B, "%08x %08x %08x %08x", words[0], words[1], words[2], words[3]);
+}
+
+const struct code_format sass_code_format = {
+    .program_B = sizeof(struct sass_program),
+    .opcode_count = NV_OP_COUNT,
+    .decode = decode,
+    .summarise = summarise,
+    .print = print,
+};
