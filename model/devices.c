@@ -1,6 +1,7 @@
 #include "model/devices.h"
 
 #include "model/amd/amdgpu/amdgpu.h"
+#include "model/nv/nouveau/nouveau.h"
 #include "util/setting.h"
 
 #include <errno.h>
@@ -13,6 +14,10 @@ static const struct model {
 } models[] = {
     {{"navi21", "AMD Radeon RX 6800"}, "model:navi21", amdgpu_find_device},
     {{"vangogh", "the AMD APU of the Steam Deck"}, "model:vangogh", amdgpu_find_device},
+    {{"tu102", "NVIDIA GeForce RTX 2080 Ti"}, "model:tu102", nouveau_find_device},
+    {{"ga104", "NVIDIA GeForce RTX 3070"}, "model:ga104", nouveau_find_device},
+    {{"ad102", "NVIDIA GeForce RTX 4090"}, "model:ad102", nouveau_find_device},
+    {{"gh100", "NVIDIA H100"}, "model:gh100", nouveau_find_device},
 };
 
 struct drm_device *model_chosen_device(void)

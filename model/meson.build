@@ -25,6 +25,16 @@ model_sources = files(
   'kernel/queue.c',
   'kernel/stats.c',
   'kernel/syncobj.c',
+  'nv/channel/channel.c',
+  'nv/channel/compute.c',
+  'nv/channel/copy.c',
+  'nv/channel/host.c',
+  'nv/channel/macro.c',
+  'nv/channel/shared.c',
+  'nv/nouveau/channel.c',
+  'nv/nouveau/device.c',
+  'nv/nouveau/exec.c',
+  'nv/nouveau/memory.c',
 )
 model_preload_sources = files('preload/files.c', 'preload/hooks.c')
 
