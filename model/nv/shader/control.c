@@ -32,7 +32,8 @@ static uint32_t thread_mask(struct warp *warp, const struct sass_step *step, uin
 }
 
 /* What a handler returns once it has parked some of the active threads. */
-static const struct sass_step *go_on_with_rest(const struct warp *warp, const struct sass_step *step)
+static const struct sass_step *go_on_with_rest(const struct warp *warp,
+                                               const struct sass_step *step)
 {
     return warp->active ? step + 1 : NULL;
 }
@@ -52,7 +53,8 @@ static const struct sass_step *jump(struct warp *warp, const struct sass_step *s
 static const struct sass_step *run_branch(struct warp *warp, const struct sass_step *step,
                                           uint32_t lanes)
 {
-    enum nv_branch kind = step->instr.op == NV_BRA ? step->instr.modifiers.function : NV_BRANCH_PLAIN;
+    enum nv_branch kind =
+        step->instr.op == NV_BRA ? step->instr.modifiers.function : NV_BRANCH_PLAIN;
     uint32_t taken = passing(warp, step, 0, passing(warp, step, NV_SRC_P0, lanes));
 
     if (kind == NV_BRANCH_UNIFORM && taken != warp->active)
@@ -74,7 +76,8 @@ static const struct sass_step *run_return(struct warp *warp, const struct sass_s
 
     for (uint32_t rest = passing(warp, step, NV_SRC_P0, lanes); rest;) {
         unsigned first = lowest_bit(rest);
-        uint64_t offset_B = join_halves(low[first], high[first]) + sass_target(step) * NV_INSTR_SIZE_B;
+        uint64_t offset_B =
+            join_halves(low[first], high[first]) + sass_target(step) * NV_INSTR_SIZE_B;
         if (offset_B % NV_INSTR_SIZE_B || offset_B >= program->code.size_B)
             warp_fault(warp, "bad-branch", "thread %u returns to 0x%" PRIx64 ", outside the shader",
                        first, offset_B);
@@ -139,8 +142,9 @@ static const struct sass_step *run_converge(struct warp *warp, const struct sass
     for (uint32_t rest = passing(warp, step, NV_SRC_P0, lanes); rest;) {
         uint32_t awaited = thread_mask(warp, step, rest);
         if (!(awaited >> lowest_bit(rest) & 1))
-            warp_fault(warp, "bad-reconvergence", "thread %u is not among the threads 0x%x that meet",
-                       lowest_bit(rest), awaited);
+            warp_fault(warp, "bad-reconvergence",
+                       "thread %u is not among the threads 0x%x that meet", lowest_bit(rest),
+                       awaited);
 
         if ((awaited & warp->live) == warp->active && rest == warp->active)
             return step + 1;
@@ -158,7 +162,8 @@ static const struct sass_step *run_barrier_move(struct warp *warp, const struct 
 {
     uint32_t *from = warp_row(warp, step->sources[0]);
     uint32_t *to = warp_row(warp, step->dsts[NV_DST]);
-    bool clears = step->instr.modifiers.flags & NV_CLEAR && step->instr.src[0].file == NV_FILE_BARRIER;
+    bool clears =
+        step->instr.modifiers.flags & NV_CLEAR && step->instr.src[0].file == NV_FILE_BARRIER;
 
     for (uint64_t rest = lanes; rest;) {
         unsigned lane = take_lowest_bit(&rest);
@@ -196,7 +201,8 @@ static const struct sass_step *run_fence(struct warp *warp, const struct sass_st
 }
 
 static const struct sass_step *run_nothing(MAYBE_UNUSED struct warp *warp,
-                                           const struct sass_step *step, MAYBE_UNUSED uint32_t lanes)
+                                           const struct sass_step *step,
+                                           MAYBE_UNUSED uint32_t lanes)
 {
     return step + 1;
 }
@@ -220,6 +226,7 @@ void sass_control_prepare(struct sass_step *step)
         [NV_CGAERRBAR] = run_nothing,
         [NV_DEPBAR] = run_nothing,
         [NV_YIELD] = run_nothing,
+        [NV_ENDCOLLECTIVE] = run_nothing,
         [NV_NOP] = run_nothing,
     };
 

@@ -82,7 +82,8 @@ static uint32_t read_dword(struct warp *warp, uint64_t address)
     struct worker *worker = &warp->block->worker;
     uint32_t value;
 
-    if (!memory_read(worker->port, ACCESS_READ_SCALAR, address, &value, sizeof(value), &worker->fault))
+    if (!memory_read(worker->port, ACCESS_READ_SCALAR, address, &value, sizeof(value),
+                     &worker->fault))
         warp_abort(warp);
     return value;
 }
@@ -191,7 +192,7 @@ static uint64_t product(const uint32_t sizes[3])
 {
     uint64_t result;
     return __builtin_mul_overflow((uint64_t)sizes[0] * sizes[1], sizes[2], &result) ? UINT64_MAX
-                                                                                   : result;
+                                                                                    : result;
 }
 
 static void begin(const struct grid *grid, struct worker *worker)

@@ -25,8 +25,8 @@ enum row {
     ROW_BARRIER = ROW_UPRED + NV_PT + 1, /* Each thread has its own view of a barrier's mask. */
     ROW_ZERO = ROW_BARRIER + NV_BARRIER_COUNT, /* Four rows, for the widest operand. */
     ROW_TRUE = ROW_ZERO + 4,
-    ROW_STAGED = ROW_TRUE + 1,                       /* Two rows for each source. */
-    ROW_RESULT = ROW_STAGED + 2 * NV_MAX_SOURCES,    /* Four rows, and one for each predicate. */
+    ROW_STAGED = ROW_TRUE + 1,                    /* Two rows for each source. */
+    ROW_RESULT = ROW_STAGED + 2 * NV_MAX_SOURCES, /* Four rows, and one for each predicate. */
     ROW_RESULT_P0 = ROW_RESULT + 4,
     ROW_RESULT_P1,
     ROW_COUNT,

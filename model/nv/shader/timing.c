@@ -29,12 +29,12 @@ struct use {
 
 /* What a walk knows as it reaches an instruction. Where paths meet, the worse of each counts. */
 struct flow {
-    uint8_t cycles;          /* Since the origin issued */
-    uint8_t unchanged_rows;  /* A bit for each row of the result that still holds it. */
-    uint8_t results;         /* The scoreboards of which any one covers the results. */
-    uint8_t sources;         /* The same for the reading of the sources. */
+    uint8_t cycles;           /* Since the origin issued */
+    uint8_t unchanged_rows;   /* A bit for each row of the result that still holds it. */
+    uint8_t results;          /* The scoreboards of which any one covers the results. */
+    uint8_t sources;          /* The same for the reading of the sources. */
     uint8_t later_increments; /* Of the origin's write scoreboard */
-    bool same_guard;         /* The origin's guard has not been written since. */
+    bool same_guard;          /* The origin's guard has not been written since. */
 };
 
 struct node {
@@ -234,7 +234,8 @@ static void check_read(struct checker *checker, struct sass_step *step, const st
         if (read_word >= use->rows || !(flow->unchanged_rows >> word & 1))
             continue;
 
-        enum nv_pipe writer = nv_dst_pipe(origin->instr.op, checker->nodes[origin->index].pipe, word);
+        enum nv_pipe writer =
+            nv_dst_pipe(origin->instr.op, checker->nodes[origin->index].pipe, word);
         enum nv_pipe reader = reading_pipe(step, checker->nodes[step->index].pipe, use, read_word);
         unsigned needed = nv_read_after_write(checker->program->sm, use->file, writer, reader);
         if (flow->cycles < needed)
@@ -325,8 +326,9 @@ static bool conflicts(const struct checker *checker, const struct sass_step *ste
                       const struct flow *flow, const struct use *use, const struct use *outstanding)
 {
     if (outstanding->writes)
-        return flow->results && !(write_in_order(checker, step) &&
-                                  (use->writes || checker->nodes[step->index].pipe == NV_PIPE_DOUBLE));
+        return flow->results &&
+               !(write_in_order(checker, step) &&
+                 (use->writes || checker->nodes[step->index].pipe == NV_PIPE_DOUBLE));
 
     /* Only GPRs are read late. */
     return flow->sources && use->writes && outstanding->file == NV_FILE_GPR &&
@@ -348,7 +350,8 @@ static void apply_waits(struct checker *checker, struct sass_step *step, struct 
         flow->sources = 0;
 }
 
-static bool visit_for_scoreboards(struct checker *checker, struct sass_step *step, struct flow *flow)
+static bool visit_for_scoreboards(struct checker *checker, struct sass_step *step,
+                                  struct flow *flow)
 {
     const struct node *node = &checker->nodes[step->index];
     const struct node *origin = &checker->nodes[checker->origin->index];

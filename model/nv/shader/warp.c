@@ -16,8 +16,8 @@ void warp_abort(struct warp *warp)
     struct block *block = warp->block;
 
     worker_add_step(&block->worker, &block->program->code, warp->step->index);
-    fault_add_place(&block->worker.fault, "warp %u of %u, with the threads 0x%x active", warp->index,
-                    block->warp_count, warp->active);
+    fault_add_place(&block->worker.fault, "warp %u of %u, with the threads 0x%x active",
+                    warp->index, block->warp_count, warp->active);
     longjmp(block->worker.on_fault, 1);
 }
 
@@ -243,8 +243,8 @@ static void trace_step(struct warp *warp, const struct sass_step *step, uint32_t
 
 /* Inlined twice, so that the usual loop holds nothing of the observers. Returns the instructions
  * that it executed. */
-__attribute__((always_inline)) static inline unsigned run_fragment(struct warp *warp, unsigned budget,
-                                                                   uint64_t *counts, bool observed)
+__attribute__((always_inline)) static inline unsigned
+run_fragment(struct warp *warp, unsigned budget, uint64_t *counts, bool observed)
 {
     const struct sass_step *step = warp->step;
     unsigned instructions = 0;
@@ -355,13 +355,20 @@ static bool run_round(struct block *block, uint64_t first_instruction)
     return running;
 }
 
+/* Not inlined, which keeps its variables clear of longjmp. */
+__attribute__((noinline)) static void run_warps(struct block *block)
+{
+    uint64_t first_instruction = block->worker.instructions;
+
+    while (run_round(block, first_instruction) || release_barrier(block))
+        continue;
+}
+
 bool block_run(struct block *block)
 {
     if (setjmp(block->worker.on_fault))
         return false;
 
-    uint64_t first_instruction = block->worker.instructions;
-    while (run_round(block, first_instruction) || release_barrier(block))
-        continue;
+    run_warps(block);
     return true;
 }

@@ -157,6 +157,7 @@ sass_kernel *sass_convert_kernel(const struct nv_instr *instr)
     if (instr->op < NV_F2F || instr->op > NV_FRND)
         return NULL;
 
-    sass_kernel *common = common_kernel(instr->op, instr->modifiers.type, instr->modifiers.src_type);
+    sass_kernel *common =
+        common_kernel(instr->op, instr->modifiers.type, instr->modifiers.src_type);
     return common ? common : convert;
 }

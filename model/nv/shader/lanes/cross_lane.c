@@ -55,8 +55,9 @@ static const struct sass_step *run_vote(struct warp *warp, const struct sass_ste
 {
     struct operands o = begin(warp, step);
     uint32_t ballot = pack_mask(o.p0, MAX_LANES) & lanes;
-    bool holds = o.function == NV_VOTE_ANY ? ballot != 0
-                                           : ballot == lanes || (o.function == NV_VOTE_EQ && !ballot);
+    bool holds = o.function == NV_VOTE_ANY
+                     ? ballot != 0
+                     : ballot == lanes || (o.function == NV_VOTE_EQ && !ballot);
 
     fill_row(o.d, ballot, MAX_LANES);
     fill_row(o.pd0, all_ones_if(holds), MAX_LANES);
@@ -197,9 +198,9 @@ static const struct sass_step *run_unpack_predicates(struct warp *warp,
 sass_handler *sass_cross_lane_handler(const struct nv_instr *instr)
 {
     static sass_handler *const handlers[NV_OP_COUNT] = {
-        [NV_SHFL] = run_shuffle,        [NV_VOTE] = run_vote,
-        [NV_MATCH] = run_match,         [NV_REDUX] = run_reduce,
-        [NV_R2UR] = run_make_uniform,   [NV_P2R] = run_pack_predicates,
+        [NV_SHFL] = run_shuffle,          [NV_VOTE] = run_vote,
+        [NV_MATCH] = run_match,           [NV_REDUX] = run_reduce,
+        [NV_R2UR] = run_make_uniform,     [NV_P2R] = run_pack_predicates,
         [NV_R2P] = run_unpack_predicates,
     };
 

@@ -1,4 +1,5 @@
-/* Kernels for f32 and f64. The host has the instruction's rounding, and flushes for it if it can. */
+/* Kernels for f32 and f64. The host has the instruction's rounding, and flushes for it if it can.
+ */
 #include "model/nv/shader/lanes/kernels.h"
 #include "util/half.h"
 
@@ -44,8 +45,9 @@ KERNEL(add_modified)
 KERNEL(multiply_modified)
 {
     static const double scales[] = {
-        [NV_SCALE_NONE] = 1,    [NV_SCALE_MUL_2] = 2,    [NV_SCALE_MUL_4] = 4,     [NV_SCALE_MUL_8] = 8,
-        [NV_SCALE_DIV_2] = 0.5, [NV_SCALE_DIV_4] = 0.25, [NV_SCALE_DIV_8] = 0.125,
+        [NV_SCALE_NONE] = 1,      [NV_SCALE_MUL_2] = 2,   [NV_SCALE_MUL_4] = 4,
+        [NV_SCALE_MUL_8] = 8,     [NV_SCALE_DIV_2] = 0.5, [NV_SCALE_DIV_4] = 0.25,
+        [NV_SCALE_DIV_8] = 0.125,
     };
     double product = (double)factor(o, F32(o.a), F32(o.b)) * factor(o, F32(o.b), F32(o.a));
 
@@ -54,7 +56,8 @@ KERNEL(multiply_modified)
 
 KERNEL(fused_modified)
 {
-    o.d[i] = saturated(o, fmaf(factor(o, F32(o.a), F32(o.b)), factor(o, F32(o.b), F32(o.a)), F32(o.c)));
+    o.d[i] =
+        saturated(o, fmaf(factor(o, F32(o.a), F32(o.b)), factor(o, F32(o.b), F32(o.a)), F32(o.c)));
 }
 
 KERNEL(min_max)

@@ -140,7 +140,7 @@ static void compare(struct warp *warp, const struct sass_step *step, const uint1
 sass_kernel *sass_half_kernel(const struct nv_instr *instr)
 {
     static sass_kernel *const kernels[NV_OP_COUNT] = {
-        [NV_HADD2] = add,      [NV_HMUL2] = multiply,          [NV_HFMA2] = fused,
+        [NV_HADD2] = add,       [NV_HMUL2] = multiply, [NV_HFMA2] = fused,
         [NV_HFMA2_MMA] = fused, [NV_HMNMX2] = min_max, [NV_HSET2] = compare_to_halves,
         [NV_HSETP2] = compare,
     };

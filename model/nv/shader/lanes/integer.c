@@ -102,7 +102,8 @@ ALWAYS_INLINE uint64_t wide_product_sum(struct operands o, size_t i)
     uint32_t a = U32(o.a);
     uint32_t b = U32(o.b);
     uint32_t correction = ((uint32_t)(I32(o.a) >> 31) & b) + ((uint32_t)(I32(o.b) >> 31) & a);
-    uint64_t product = (uint64_t)a * b - join_halves(0, correction & all_ones_if(o.type == NV_TYPE_S32));
+    uint64_t product =
+        (uint64_t)a * b - join_halves(0, correction & all_ones_if(o.type == NV_TYPE_S32));
 
     uint64_t partial = product + U64(o.c);
     uint64_t sum = partial + o.increment + carry_in(o, i, o.p0);
@@ -180,7 +181,8 @@ KERNEL(compare)
     uint32_t b = ordered(o, U32(o.b));
     uint32_t low_halves_decide = all_ones_if(a == b) & all_ones_if(o.flags & NV_EX);
 
-    set_predicates(o, i, choose(low_halves_decide, U32(o.p1), all_ones_if(ORDER(a, b) & o.compare)));
+    set_predicates(o, i,
+                   choose(low_halves_decide, U32(o.p1), all_ones_if(ORDER(a, b) & o.compare)));
 }
 
 /* ---- Bits ---- */
@@ -278,7 +280,8 @@ ALWAYS_INLINE uint32_t permuted(uint32_t low, uint32_t high, uint32_t selectors)
     for (unsigned byte = 0; byte < 4; byte++) {
         uint32_t selector = selectors >> byte * 4;
         int32_t at_top = choose(all_ones_if(selector & 4), high, low) << (~selector & 3) * 8;
-        result |= (choose(all_ones_if(selector & 8), at_top >> 31, at_top >> 24) & 0xff) << byte * 8;
+        result |= (choose(all_ones_if(selector & 8), at_top >> 31, at_top >> 24) & 0xff)
+                  << byte * 8;
     }
     return result;
 }

@@ -118,7 +118,8 @@ ALWAYS_INLINE void set_predicates(struct operands o, size_t i, uint32_t holds)
 /* FMNMX and HMNMX2. */
 ALWAYS_INLINE uint32_t extreme(float a, float b, uint32_t wants_minimum, uint32_t flags)
 {
-    uint32_t bits = choose(wants_minimum, float_to_bits(minimum(a, b)), float_to_bits(maximum(a, b)));
+    uint32_t bits =
+        choose(wants_minimum, float_to_bits(minimum(a, b)), float_to_bits(maximum(a, b)));
     uint32_t has_nan = all_ones_if(a != a) | all_ones_if(b != b);
 
     return bits | ((has_nan & all_ones_if(flags & NV_NAN)) >> 1);

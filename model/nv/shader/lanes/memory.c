@@ -129,9 +129,10 @@ static void handle_out_of_range(struct warp *warp, struct places *places, const 
         if (offsets[lane] % places->size_B)
             report_misaligned(warp, lane, offsets[lane]);
         if (warp->block->worker.checks)
-            warp_fault(warp, is_shared ? "shared-limit" : "local-limit",
-                       "thread %u takes %u bytes at %s address %u, and the shader declares %u bytes",
-                       lane, places->size_B, is_shared ? "shared" : "local", offsets[lane], window_B);
+            warp_fault(
+                warp, is_shared ? "shared-limit" : "local-limit",
+                "thread %u takes %u bytes at %s address %u, and the shader declares %u bytes", lane,
+                places->size_B, is_shared ? "shared" : "local", offsets[lane], window_B);
     }
 }
 
@@ -154,7 +155,8 @@ static void locate_in_window(struct warp *warp, const struct sass_step *step, st
     ROWS(wrong, 1);
     FOR_LANES (i, MAX_LANES) {
         offsets[i] = (base + (row[i] << shift)) & WINDOW_MASK;
-        wrong[i] = all_ones_if(offsets[i] & (size_B - 1)) | all_ones_if(offsets[i] + size_B > window_B);
+        wrong[i] =
+            all_ones_if(offsets[i] & (size_B - 1)) | all_ones_if(offsets[i] + size_B > window_B);
         places->hosts[i] = (uint8_t *)(memory + ((uint32_t)i * stride_B + offsets[i]));
     }
 

@@ -80,8 +80,8 @@ const struct sass_step *sass_write_results(struct warp *warp, const struct sass_
         lanes = UINT32_MAX;
 
     for (unsigned word = 0; step->dsts[NV_DST] != ROW_RESULT && word < step->dst_dwords; word++)
-        merge_row(warp_row(warp, step->dsts[NV_DST] + word), warp_row(warp, ROW_RESULT + word), lanes,
-                  MAX_LANES);
+        merge_row(warp_row(warp, step->dsts[NV_DST] + word), warp_row(warp, ROW_RESULT + word),
+                  lanes, MAX_LANES);
 
     /* Where both name one predicate, the first counts. */
     if (step->dsts[NV_DST_P1] != ROW_RESULT_P1)
@@ -184,7 +184,8 @@ static void plan_source(struct sass_step *step, unsigned index)
         step->sources[index] = ROW_ZERO;
         return;
     }
-    if (operand.file < NV_FILE_IMMEDIATE && !negated && !operand.abs && !operand.swizzle && !flushes)
+    if (operand.file < NV_FILE_IMMEDIATE && !negated && !operand.abs && !operand.swizzle &&
+        !flushes)
         return;
 
     step->staged[step->staged_count++] = (struct staging){
@@ -217,7 +218,8 @@ static void plan_host_mode(struct sass_step *step)
     if (!nv_type_is_float(type) && !converts)
         return;
 
-    /* Whatever never meets an f32 denormal leaves the flushing as it is, since changing it is slow. */
+    /* Whatever never meets an f32 denormal leaves the flushing as it is, since changing it is slow.
+     */
     bool meets_denormals = has_f64 || (type == NV_TYPE_F32 && instr->op != NV_MUFU) ||
                            instr->modifiers.function >= NV_MUFU_RCP64H;
     bool flushes = !has_f64 && (!meets_denormals || instr->modifiers.flags & (NV_FTZ | NV_FMZ));
