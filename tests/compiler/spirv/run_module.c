@@ -49,7 +49,8 @@ static const struct compiler_layout layout = {
     .set_count = 1,
     .push_constants_B = 16,
     .group_count_offset_B = 20,
-    .root_B = 48,
+    .group_base_offset_B = 48,
+    .root_B = 60,
 };
 
 /* Parts of the messages that blame the module, and not the compiler. */
@@ -128,6 +129,10 @@ static bool survives_mutant(const struct job *job, unsigned number)
 {
     unsigned seed = number;
     struct compiler_input input = job->input;
+    if (number % 2) {
+        input.isa = number % 4 == 1 ? COMPILER_ISA_SM75 : COMPILER_ISA_SM90;
+        input.subgroup_size = 32;
+    }
     if (rand_r(&seed) % 16 == 0)
         input.spirv_words -= rand_r(&seed) % (input.spirv_words - HEADER_WORDS);
 
