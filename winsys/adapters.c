@@ -18,7 +18,6 @@
 
 static const struct winsys_backend *const backends[] = {&amdgpu_backend, &nouveau_backend};
 
-/* The first is the default. */
 static const struct setting_name models[] = {
     {"navi21", "AMD Radeon RX 6800"},
     {"vangogh", "AMD's chip in the Steam Deck"},
@@ -27,6 +26,9 @@ static const struct setting_name models[] = {
     {"ad102", "NVIDIA GeForce RTX 4090"},
     {"gh100", "NVIDIA H100"},
 };
+
+/* For a machine with no GPU. */
+static const char *const default_models[] = {"navi21", "ga104"};
 
 static int kernel_open(const char *path, int flags)
 {
@@ -134,5 +136,7 @@ unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS
 
     bool machine_has_gpu;
     unsigned count = find_real_gpus(adapters, &machine_has_gpu);
-    return machine_has_gpu ? count : find_model(models[0].name, adapters);
+    for (size_t i = 0; i < ARRAY_LENGTH(default_models) && !machine_has_gpu; i++)
+        count += find_model(default_models[i], &adapters[count]);
+    return count;
 }

@@ -51,7 +51,7 @@ struct winsys_adapter {
 };
 
 /* Lists the model that SCORIA_DEVICE names; otherwise the real GPUs that Scoria can drive, or the
- * default model if the machine has no GPU at all. Returns how many there are. */
+ * default models if the machine has no GPU at all. Returns how many there are. */
 unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS]);
 
 /* Devices: one address space each. */

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 
 #define POOL_DESCRIPTORS 256
+#define NVIDIA_VENDOR_ID 0x10de
 
-static const char *const models[] = {"navi21", "vangogh"};
+static const char *const models[] = {"navi21", "vangogh", "tu102", "ga104", "ad102", "gh100"};
 
 struct owned {
     struct owned *next;
@@ -61,6 +62,13 @@ VkInstance gpu_create_instance(void)
     return instance;
 }
 
+bool gpu_is_nvidia(const struct gpu *gpu)
+{
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(gpu->physical, &properties);
+    return properties.vendorID == NVIDIA_VENDOR_ID;
+}
+
 static void create_device(struct gpu *gpu, bool robust_buffer_access)
 {
     static const char *const extensions[] = {
@@ -68,9 +76,14 @@ static void create_device(struct gpu *gpu, bool robust_buffer_access)
         VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
         VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME,
         VK_KHR_SHADER_CLOCK_EXTENSION_NAME,
+        VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME, /* last, to be left out for other vendors */
     };
+    bool is_nvidia = gpu_is_nvidia(gpu);
+
+    VkPhysicalDeviceShaderSMBuiltinsFeaturesNV cores =
+        INFO(PHYSICAL_DEVICE_SHADER_SM_BUILTINS_FEATURES_NV, .pNext = NULL);
     VkPhysicalDevicePipelineRobustnessFeaturesEXT robustness =
-        INFO(PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT, .pNext = NULL);
+        INFO(PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT, .pNext = is_nvidia ? &cores : NULL);
     VkPhysicalDeviceShaderClockFeaturesKHR clock =
         INFO(PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR, .pNext = &robustness);
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables =
@@ -86,10 +99,10 @@ static void create_device(struct gpu *gpu, bool robust_buffer_access)
     const float priorities[GPU_QUEUES] = {0};
     VkDeviceQueueCreateInfo queues =
         INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = GPU_QUEUES, .pQueuePriorities = priorities);
-    VkDeviceCreateInfo info =
-        INFO(DEVICE_CREATE_INFO, .pNext = &features, .queueCreateInfoCount = 1,
-             .pQueueCreateInfos = &queues, .enabledExtensionCount = ARRAY_LENGTH(extensions),
-             .ppEnabledExtensionNames = extensions);
+    VkDeviceCreateInfo info = INFO(DEVICE_CREATE_INFO, .pNext = &features,
+                                   .queueCreateInfoCount = 1, .pQueueCreateInfos = &queues,
+                                   .enabledExtensionCount = ARRAY_LENGTH(extensions) - !is_nvidia,
+                                   .ppEnabledExtensionNames = extensions);
     CHECK_VK(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
 
     for (uint32_t i = 0; i < GPU_QUEUES; i++)

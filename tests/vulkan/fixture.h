@@ -58,6 +58,8 @@ VkInstance gpu_create_instance(void);
 void gpu_open(struct gpu *gpu, bool robust_buffer_access);
 void gpu_close(struct gpu *gpu);
 
+bool gpu_is_nvidia(const struct gpu *gpu);
+
 /* Starts again with a new instance and device, which read the settings anew. */
 void gpu_reopen(struct gpu *gpu, bool robust_buffer_access);
 

@@ -59,10 +59,10 @@ static struct gather begin_gather(struct gpu *gpu, VkDescriptorSetLayoutCreateFl
         gather.commands, COMPUTE,
         gpu_pipeline(gpu, "shaders/gather", &(struct pipeline_options){.layout = gather.layout}));
 
-    struct buffer source = counting_buffer(gpu, SOURCES);
+    struct buffer source = counting_buffer(gpu, 4 * SOURCES);
     gather.descriptors[0] = (VkDescriptorBufferInfo){gather.results.handle, 0, VK_WHOLE_SIZE};
     for (uint32_t i = 0; i < SOURCES; i++)
-        gather.descriptors[SOURCES - i] = (VkDescriptorBufferInfo){source.handle, 4 * i, 4};
+        gather.descriptors[SOURCES - i] = (VkDescriptorBufferInfo){source.handle, 16 * i, 4};
     return gather;
 }
 
@@ -71,7 +71,7 @@ static void finish_gather(struct gpu *gpu, const struct gather *gather)
     vkCmdDispatch(gather->commands, SOURCES / 4, 1, 1);
     gpu_finish(gpu, gather->commands);
     for (uint32_t i = 0; i < SOURCES; i++)
-        CHECK_EQUAL(gather->results.words[i], 100 + SOURCES - 1 - i);
+        CHECK_EQUAL(gather->results.words[i], 100 + 4 * (SOURCES - 1 - i));
 }
 
 static void bind_and_finish(struct gpu *gpu, const struct gather *gather, VkDescriptorSet set)
@@ -269,7 +269,7 @@ GPU_TEST(full_pool_says_so_and_takes_back_freed_sets)
     CHECK_VK(vkAllocateDescriptorSets(gpu->device, &info, sets));
 }
 
-/* 64 words are copied from a range of 10 to a range of 20. */
+/* 64 words are copied from a range of 12 to a range of 20. */
 static void check_robust_copy(struct gpu *gpu, const struct pipeline_options *options)
 {
     struct buffer source = counting_buffer(gpu, 64);
@@ -278,7 +278,7 @@ static void check_robust_copy(struct gpu *gpu, const struct pipeline_options *op
 
     VkDescriptorSet set = gpu_set(gpu, gpu->set_layout, 0);
     gpu_write_buffer(gpu, set, 0, 0, STORAGE, (VkDescriptorBufferInfo){destination.handle, 0, 80});
-    gpu_write_buffer(gpu, set, 1, 0, STORAGE, (VkDescriptorBufferInfo){source.handle, 0, 40});
+    gpu_write_buffer(gpu, set, 1, 0, STORAGE, (VkDescriptorBufferInfo){source.handle, 0, 48});
 
     VkCommandBuffer commands = gpu_begin(gpu);
     vkCmdBindPipeline(commands, COMPUTE, gpu_pipeline(gpu, "shaders/copy_words", options));
@@ -287,7 +287,7 @@ static void check_robust_copy(struct gpu *gpu, const struct pipeline_options *op
     gpu_finish(gpu, commands);
 
     for (uint32_t i = 0; i < 64; i++)
-        CHECK_EQUAL(destination.words[i], i < 10 ? source.words[i] : i < 20 ? 0 : UINT32_MAX);
+        CHECK_EQUAL(destination.words[i], i < 12 ? source.words[i] : i < 20 ? 0 : UINT32_MAX);
 }
 
 GPU_TEST(robust_device_keeps_accesses_in_their_ranges)
@@ -302,4 +302,14 @@ GPU_TEST(robust_pipeline_keeps_accesses_in_their_ranges)
         INFO(PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
              .storageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT);
     check_robust_copy(gpu, &(struct pipeline_options){.next = &robustness});
+}
+
+GPU_TEST(array_length_is_exact_to_the_word)
+{
+    for (unsigned robust = 0; robust < 2; robust++) {
+        gpu_reopen(gpu, robust);
+        struct buffer buffer = gpu_buffer(gpu, 5 * sizeof(uint32_t));
+        gpu_run(gpu, gpu_pipeline(gpu, "shaders/array_length", NULL), &buffer, 1, 1);
+        CHECK_EQUAL(buffer.words[4], 5);
+    }
 }

@@ -47,6 +47,45 @@ GPU_TEST(debug_setting_reaches_the_compiler)
     CHECK_CONTAINS(check_end_capture(), " ; ");
 }
 
+GPU_TEST(shader_clocks_do_not_run_backwards)
+{
+    uint64_t times[4];
+    struct buffer buffer = gpu_buffer(gpu, sizeof(times));
+    gpu_run(gpu, gpu_pipeline(gpu, "shaders/clock", NULL), &buffer, 1, 1);
+
+    memcpy(times, buffer.bytes, sizeof(times));
+    CHECK(times[1] && times[0] <= times[1]);
+    CHECK(times[3] && times[2] <= times[3]);
+}
+
+GPU_TEST(sm_built_ins_agree_with_the_properties_or_do_not_compile)
+{
+    const uint32_t group_count = 4;
+    VkPhysicalDeviceShaderSMBuiltinsPropertiesNV cores =
+        INFO(PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV, .pNext = NULL);
+    VkPhysicalDeviceProperties2 properties = INFO(PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &cores);
+    vkGetPhysicalDeviceProperties2(gpu->physical, &properties);
+
+    VkShaderModuleCreateInfo code = gpu_read_shader("shaders/cores");
+    VkPipeline pipeline;
+    check_begin_capture();
+    VkResult result = gpu_try_pipeline(gpu, &code, NULL, &pipeline);
+    check_end_capture();
+    free((void *)code.pCode);
+    CHECK_EQUAL(result, gpu_is_nvidia(gpu) ? VK_SUCCESS : VK_ERROR_UNKNOWN);
+    if (result != VK_SUCCESS)
+        return;
+
+    struct buffer places = gpu_buffer(gpu, group_count * sizeof(uint32_t[64][4]));
+    gpu_run(gpu, pipeline, &places, 1, group_count);
+    for (uint32_t i = 0; i < group_count * 64; i++) {
+        const uint32_t *place = &places.words[4 * i];
+        CHECK_EQUAL(place[1], cores.shaderSMCount);
+        CHECK_EQUAL(place[3], cores.shaderWarpsPerSM);
+        CHECK(place[0] < place[1] && place[2] < place[3]);
+    }
+}
+
 static VkResult try_device(struct gpu *gpu, const void *features, VkDevice *device)
 {
     VkDeviceQueueCreateInfo queue =

@@ -54,6 +54,23 @@ GPU_TEST(indirect_dispatch_reads_what_the_gpu_wrote)
     check_grid(grid, (uint32_t[]){0, 0, 0}, count);
 }
 
+GPU_TEST(indirect_dispatch_reads_its_size_each_time_it_runs)
+{
+    struct buffer arguments = gpu_buffer(gpu, sizeof(VkDispatchIndirectCommand));
+    VkCommandBuffer commands = gpu_begin(gpu);
+    struct buffer grid = begin_grid(gpu, commands);
+    vkCmdDispatchIndirect(commands, arguments.handle, 0);
+    gpu_end(commands);
+
+    for (uint32_t size = 3; size > 0; size--) {
+        const uint32_t count[] = {size, size + 1, size + 2};
+        memcpy(arguments.words, count, sizeof(count));
+        memset(grid.words, 0, sizeof(uint32_t[GRID][GRID][GRID]));
+        CHECK_VK(gpu_submit(gpu, commands));
+        check_grid(grid, (uint32_t[]){0, 0, 0}, count);
+    }
+}
+
 GPU_TEST(each_dispatch_keeps_its_push_constants)
 {
     uint32_t constants[GPU_PUSH_CONSTANTS_B / sizeof(uint32_t)];

@@ -140,12 +140,14 @@ GPU_TEST(statistics_agree_with_the_assembly)
                                                                &assembly));
     CHECK_EQUAL(assembly.dataSize, strlen(text) + 1);
 
-    uint64_t instructions = statistic(gpu, &executable, "Instructions");
+    bool is_nvidia = gpu_is_nvidia(gpu);
+    uint64_t instructions =
+        statistic(gpu, &executable, is_nvidia ? "Instruction count" : "Instructions");
     CHECK_EQUAL(count_lines(text), instructions);
     CHECK(statistic(gpu, &executable, "Code size") >= instructions * sizeof(uint32_t));
-    CHECK(statistic(gpu, &executable, "VGPRs") > 0);
-    CHECK(statistic(gpu, &executable, "Subgroups per SIMD") > 0);
-    CHECK_EQUAL(statistic(gpu, &executable, "Scratch size"), 0);
+    CHECK(statistic(gpu, &executable, is_nvidia ? "Number of GPRs" : "VGPRs") > 0);
+    CHECK(statistic(gpu, &executable, is_nvidia ? "Max warps/SM" : "Subgroups per SIMD") > 0);
+    CHECK_EQUAL(statistic(gpu, &executable, is_nvidia ? "SLM size" : "Scratch size"), 0);
 
     assembly.dataSize = 10;
     CHECK_EQUAL(vkGetPipelineExecutableInternalRepresentationsKHR(gpu->device, &executable, &count,

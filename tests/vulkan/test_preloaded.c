@@ -3,9 +3,14 @@
 #include "tests/vulkan/adder.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-TEST(gpu_is_found_through_libdrm_and_runs_a_shader)
+static void find_and_use_gpu(const void *chip)
 {
+    /* The preloaded library reads the setting when its node is first looked at. */
+    setenv("SCORIA_DEVICE", chip, true);
+    CHECK(access("/dev/dri/renderD128", F_OK) == 0);
+
     struct gpu gpu = {0};
     setenv("SCORIA_CACHE", "off", true);
     gpu_open(&gpu, false);
@@ -13,11 +18,17 @@ TEST(gpu_is_found_through_libdrm_and_runs_a_shader)
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(gpu.physical, &properties);
     CHECK_EQUAL(properties.deviceType, VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU);
-    CHECK_CONTAINS(properties.deviceName, "navi21");
+    CHECK_CONTAINS(properties.deviceName, chip);
     CHECK(!strstr(properties.deviceName, "model"));
 
     struct adder adder = adder_create(&gpu, NULL);
     CHECK_VK(gpu_submit(&gpu, adder_commands(&adder, 5)));
     CHECK_EQUAL(adder_sum(&adder), 5);
     gpu_close(&gpu);
+}
+
+TEST_LIST(add_tests)
+{
+    check_add("amdgpu is found through libdrm and runs a shader", find_and_use_gpu, "navi21");
+    check_add("nouveau is found through libdrm and runs a shader", find_and_use_gpu, "ga104");
 }

@@ -190,3 +190,25 @@ GPU_TEST(images_are_cleared_and_copied)
         CHECK_EQUAL(result.words[i], is_in_box ? source.words[x + 10 * y + 50 * z] : 0x66ff3300);
     }
 }
+
+/* The size is a few of the copy engine's lines and a part of one. */
+GPU_TEST(large_fill_and_copy_reach_exactly_to_their_end)
+{
+    const uint32_t count = 100001;
+    const uint64_t size_B = count * sizeof(uint32_t);
+    struct buffer source = gpu_buffer(gpu, size_B + 4);
+    struct buffer destination = gpu_buffer(gpu, size_B + 4);
+    for (uint32_t i = 0; i <= count; i++)
+        source.words[i] = i;
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdCopyBuffer(commands, source.handle, destination.handle, 1, &(VkBufferCopy){0, 0, size_B});
+    gpu_barrier(commands);
+    vkCmdFillBuffer(commands, source.handle, 0, size_B, 9);
+    gpu_finish(gpu, commands);
+
+    for (uint32_t i = 0; i <= count; i++) {
+        CHECK_EQUAL(destination.words[i], i < count ? i : 0);
+        CHECK_EQUAL(source.words[i], i < count ? 9 : count);
+    }
+}

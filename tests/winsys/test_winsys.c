@@ -1,10 +1,22 @@
 /* The winsys on its own, on the model. Submissions are tested through Vulkan. */
+#include "hw/system_calls.h"
 #include "tests/harness/check.h"
 #include "winsys/winsys.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #define GIB (UINT64_C(1) << 30)
+
+/* A test that runs on one model for each kernel driver. */
+#define BACKEND_TEST(name)                                    \
+    static void test_##name(const void *chip);                \
+    TEST_LIST(add_##name)                                     \
+    {                                                         \
+        check_add(#name " on amdgpu", test_##name, "navi21"); \
+        check_add(#name " on nouveau", test_##name, "ga104"); \
+    }                                                         \
+    static void test_##name(const void *chip)
 
 static struct winsys_adapter find_model(const char *chip)
 {
@@ -14,9 +26,9 @@ static struct winsys_adapter find_model(const char *chip)
     return adapters[0];
 }
 
-static struct winsys_device *open_model(void)
+static struct winsys_device *open_model(const char *chip)
 {
-    struct winsys_adapter adapter = find_model("navi21");
+    struct winsys_adapter adapter = find_model(chip);
     struct winsys_device *device;
     CHECK_EQUAL(winsys_device_create(&adapter, 1, &device), WINSYS_SUCCESS);
     return device;
@@ -33,11 +45,16 @@ TEST(adapters_have_the_kernels_figures)
     CHECK_CONTAINS(handheld.chip, "vangogh");
     CHECK(handheld.is_integrated);
     CHECK_EQUAL(handheld.core_count, 8);
+
+    struct winsys_adapter nvidia = find_model("ga104");
+    CHECK_CONTAINS(nvidia.chip, "ga104");
+    CHECK_EQUAL(nvidia.core_count, 46);
+    CHECK_EQUAL(nvidia.device_memory_B, 8 * GIB);
 }
 
-TEST(window_fills_up_and_is_reused)
+BACKEND_TEST(window_fills_up_and_is_reused)
 {
-    struct winsys_device *device = open_model();
+    struct winsys_device *device = open_model(chip);
     struct winsys_range first;
     struct winsys_range second;
     CHECK_EQUAL(winsys_range_reserve(device, 3 * GIB, true, &first), WINSYS_SUCCESS);
@@ -52,9 +69,9 @@ TEST(window_fills_up_and_is_reused)
     winsys_device_destroy(device);
 }
 
-TEST(memory_keeps_its_contents_between_mappings)
+BACKEND_TEST(memory_keeps_its_contents_between_mappings)
 {
-    struct winsys_device *device = open_model();
+    struct winsys_device *device = open_model(chip);
     for (enum winsys_placement placement = WINSYS_DEVICE_MAPPABLE; placement <= WINSYS_HOST_CACHED;
          placement++) {
         struct winsys_memory memory;
@@ -71,9 +88,9 @@ TEST(memory_keeps_its_contents_between_mappings)
     winsys_device_destroy(device);
 }
 
-TEST(too_much_memory_is_refused)
+BACKEND_TEST(too_much_memory_is_refused)
 {
-    struct winsys_device *device = open_model();
+    struct winsys_device *device = open_model(chip);
     const uint64_t sizes_B[] = {1000 * GIB, UINT64_C(1) << 60, UINT64_MAX};
     for (size_t i = 0; i < ARRAY_LENGTH(sizes_B); i++) {
         struct winsys_memory memory;
@@ -83,9 +100,9 @@ TEST(too_much_memory_is_refused)
     winsys_device_destroy(device);
 }
 
-TEST(waits_are_for_all_points_or_for_any)
+BACKEND_TEST(waits_are_for_all_points_or_for_any)
 {
-    struct winsys_device *device = open_model();
+    struct winsys_device *device = open_model(chip);
     struct winsys_point points[2] = {{.value = 0}, {.value = 7}};
     CHECK_EQUAL(winsys_sync_create(device, &points[0].sync), WINSYS_SUCCESS);
     CHECK_EQUAL(winsys_sync_create(device, &points[1].sync), WINSYS_SUCCESS);
@@ -103,4 +120,55 @@ TEST(waits_are_for_all_points_or_for_any)
     CHECK_EQUAL(value, 9);
     CHECK(!winsys_device_is_lost(device));
     winsys_device_destroy(device);
+}
+
+/* The model's calls, with one ioctl that fails and every other interrupted once. */
+static struct {
+    const struct system_calls *model;
+    unsigned calls_to_failure;
+    bool was_interrupted;
+} faulty;
+
+static int faulty_ioctl(int fd, unsigned long request, void *argument)
+{
+    faulty.was_interrupted = !faulty.was_interrupted;
+    if (faulty.was_interrupted || faulty.calls_to_failure-- == 0) {
+        errno = faulty.was_interrupted ? EINTR : ENOMEM;
+        return -1;
+    }
+    return faulty.model->ioctl(fd, request, argument);
+}
+
+static enum winsys_result make_device_and_memory(const struct winsys_adapter *adapter)
+{
+    struct winsys_device *device;
+    enum winsys_result result = winsys_device_create(adapter, 2, &device);
+    if (result != WINSYS_SUCCESS)
+        return result;
+
+    struct winsys_memory memory;
+    result = winsys_memory_create(device, 1, WINSYS_HOST_CACHED, 0, &memory);
+    if (result == WINSYS_SUCCESS)
+        winsys_memory_destroy(device, &memory);
+    winsys_device_destroy(device);
+    return result;
+}
+
+BACKEND_TEST(each_ioctl_may_be_interrupted_or_find_no_memory)
+{
+    struct winsys_adapter adapter = find_model(chip);
+    struct system_calls calls = *adapter.calls;
+    faulty.model = adapter.calls;
+    calls.ioctl = faulty_ioctl;
+    adapter.calls = &calls;
+
+    unsigned allowed = 0;
+    for (;; allowed++) {
+        faulty.calls_to_failure = allowed;
+        enum winsys_result result = make_device_and_memory(&adapter);
+        if (result == WINSYS_SUCCESS)
+            break;
+        CHECK(result == WINSYS_NO_HOST_MEMORY || result == WINSYS_NO_DEVICE_MEMORY);
+    }
+    CHECK(allowed >= 5);
 }

@@ -1,7 +1,10 @@
 foreach name : [
   'add',
+  'array_length',
+  'clock',
   'constants',
   'copy_words',
+  'cores',
   'gather',
   'ids',
   'image',
