@@ -1,8 +1,7 @@
 /* What a thread knows of itself, and operations across its warp. */
 #include "compiler/nv/select/selection.h"
-#include "hw/nv/chips.h"
 
-/* SR_VIRTID holds the numbers of the SM and of the warp on it, and SR_VIRTCFG the count of SMs. */
+/* SR_VIRTID holds the numbers of the SM and of the warp on it. */
 #define SM_FIELD_OFFSET 20
 #define SM_FIELD_BITS 9
 #define WARP_FIELD_OFFSET 8
@@ -14,11 +13,10 @@ static struct nv_input read_special(struct nv_selection *s, enum nv_special spec
         nv_compute(s, (struct nv_template){.op = NV_S2R, .modifiers.function = special}));
 }
 
-static struct mach_operand read_field(struct nv_selection *s, enum nv_special special,
-                                      unsigned offset, unsigned bits)
+static struct mach_operand read_place(struct nv_selection *s, unsigned offset, unsigned bits)
 {
     struct nv_input shifted =
-        nv_plain(nv_shift(s, IR_USHR, read_special(s, special), nv_number(offset)));
+        nv_plain(nv_shift(s, IR_USHR, read_special(s, NV_SR_VIRTID), nv_number(offset)));
     return nv_mask(s, shifted, low_bits(bits));
 }
 
@@ -38,14 +36,6 @@ static struct mach_operand subgroup_id(struct nv_selection *s)
     return nv_shift(s, IR_USHR, index, nv_number(lowest_bit(NV_WARP_LANES)));
 }
 
-static uint32_t warps_per_sm(const struct nv_selection *s)
-{
-    size_t chip = 0;
-    while (nv_chips[chip].sm != s->program->sm)
-        chip++;
-    return nv_chips[chip].warps_per_sm;
-}
-
 static struct mach_operand system_value(struct nv_selection *s, enum ir_system_value value)
 {
     if (value <= IR_SYSTEM_LOCAL_ID_Z)
@@ -62,13 +52,9 @@ static struct mach_operand system_value(struct nv_selection *s, enum ir_system_v
     case IR_SYSTEM_SUBGROUP_ID:
         return subgroup_id(s);
     case IR_SYSTEM_CORE_ID:
-        return read_field(s, NV_SR_VIRTID, SM_FIELD_OFFSET, SM_FIELD_BITS);
-    case IR_SYSTEM_CORE_COUNT:
-        return read_field(s, NV_SR_VIRTCFG, SM_FIELD_OFFSET, SM_FIELD_BITS);
+        return read_place(s, SM_FIELD_OFFSET, SM_FIELD_BITS);
     case IR_SYSTEM_CORE_SLOT:
-        return read_field(s, NV_SR_VIRTID, WARP_FIELD_OFFSET, WARP_FIELD_BITS);
-    case IR_SYSTEM_CORE_SLOT_COUNT:
-        return mach_constant(warps_per_sm(s));
+        return read_place(s, WARP_FIELD_OFFSET, WARP_FIELD_BITS);
     default:
         nv_reject(s);
     }
