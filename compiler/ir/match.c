@@ -210,6 +210,13 @@ ir_value ir_find_packed_vector(const struct ir_matcher *m, ir_value pack)
     return ir_at(m->shader, low->src[0])->components == 2 ? low->src[0] : IR_NONE;
 }
 
+bool ir_is_increment(const struct ir_matcher *m, ir_value if_true, ir_value if_false)
+{
+    const struct ir_instr *sum = ir_foldable(m, if_true, IR_IADD);
+    return sum && sum->bits <= 32 && sum->src[0] == if_false &&
+           ir_is_constant_of(m, sum->src[1], 1);
+}
+
 bool ir_cannot_wrap(const struct ir_matcher *m, const struct ir_instr *sum)
 {
     const struct ir_range *ranges = m->shader->ranges.at;

@@ -72,6 +72,9 @@ const struct ir_instr *ir_find_wide_product(const struct ir_matcher *m, ir_value
 /* The vector of two words that an IR_PACK only puts together again, or IR_NONE. */
 ir_value ir_find_packed_vector(const struct ir_matcher *m, ir_value pack);
 
+/* Whether a choice is `condition ? x + 1 : x`, which is the addition of a carry. */
+bool ir_is_increment(const struct ir_matcher *m, ir_value if_true, ir_value if_false);
+
 /* Of a 32-bit IR_IADD, read as unsigned. */
 bool ir_cannot_wrap(const struct ir_matcher *m, const struct ir_instr *sum);
 

@@ -232,21 +232,13 @@ void amd_select_boolean(struct amd_selection *s, const struct ir_instr *instr)
     }
 }
 
-/* Whether a choice is `condition ? x + 1 : x`, which is an addition of the carry. */
-static bool is_increment(const struct amd_selection *s, const struct ir_instr *choice)
-{
-    const struct ir_instr *sum = ir_foldable(&s->ir, choice->src[1], IR_IADD);
-    return sum && sum->bits <= 32 && sum->src[0] == choice->src[2] &&
-           ir_is_constant_of(&s->ir, sum->src[1], 1);
-}
-
 static void choose_scalar(struct amd_selection *s, const struct ir_instr *instr)
 {
     struct mach_operand if_true = amd_scalar(s, instr->src[1]);
     struct mach_operand if_false = amd_scalar(s, instr->src[2]);
 
     amd_set_scc(s, instr->src[0]);
-    if (is_increment(s, instr)) {
+    if (ir_is_increment(&s->ir, instr->src[1], instr->src[2])) {
         amd_define(s, s->at, amd_salu(s, AMD_S_ADDC_U32, AMD_LIST(if_false, mach_constant(0))));
     } else {
         enum amd_op op = instr->bits == 64 ? AMD_S_CSELECT_B64 : AMD_S_CSELECT_B32;
@@ -294,7 +286,7 @@ void amd_select_choice(struct amd_selection *s, const struct ir_instr *instr)
     if (!s->divergent[s->at] && amd_is_scalar(s, instr->src[1]) &&
         amd_is_scalar(s, instr->src[2])) {
         choose_scalar(s, instr);
-    } else if (is_increment(s, instr)) {
+    } else if (ir_is_increment(&s->ir, instr->src[1], instr->src[2])) {
         struct mach_operand sources[] = {mach_constant(0), amd_value(s, instr->src[2]),
                                          amd_value(s, instr->src[0])};
         amd_define(s, s->at, amd_valu(s, AMD_V_ADD_CO_CI_U32, sources, ARRAY_LENGTH(sources)));

@@ -213,6 +213,20 @@ static bool needs_meeting(const struct nv_selection *s, uint32_t construct)
            frames[nv_def(s, parting->first_escape)->index].is_last;
 }
 
+/* Whether some threads break out past a construct's end, other than to exit. */
+static bool threads_go_on_elsewhere(const struct nv_selection *s, uint32_t construct)
+{
+    const struct ir_parting *parting = &s->partings[construct];
+
+    for (uint32_t at = parting->first_escape; at && at <= parting->last_escape; at++) {
+        const struct ir_instr *instr = nv_def(s, at);
+        if (instr->op == IR_BREAK && instr->index < construct &&
+            !s->control->frames[instr->index].is_last)
+            return true;
+    }
+    return false;
+}
+
 static void plan_meeting(struct nv_selection *s, uint32_t construct)
 {
     struct nv_control *control = s->control;
@@ -220,12 +234,14 @@ static void plan_meeting(struct nv_selection *s, uint32_t construct)
     const struct ir_construct *outer = extent_of(s, extent->parent);
     struct frame *frame = &control->frames[construct];
     uint32_t next = ir_skip_phis(s->shader, extent->end);
-    bool threads_escape = s->partings[construct].first_escape;
+    /* Looking for escapes takes a walk, which only deep nests need. */
+    bool is_deep = control->open_barriers >= UNRESERVED_BARRIERS;
+    bool threads_escape = is_deep && threads_go_on_elsewhere(s, construct);
 
     if (control->frames[extent->parent].meeting && nv_def(s, outer->begin)->op != IR_LOOP &&
         (next == outer->end || next == outer->middle)) {
         frame->meeting = AT_PARENT;
-    } else if (control->open_barriers < (threads_escape ? NV_BARRIER_COUNT : UNRESERVED_BARRIERS)) {
+    } else if (!is_deep || (threads_escape && control->open_barriers < NV_BARRIER_COUNT)) {
         frame->meeting = AT_BARRIER;
         frame->barrier = nv_barrier(control->open_barriers++);
         emit(s, (struct nv_template){.op = NV_BSSY, .dst = {frame->barrier}, .target = frame->end});

@@ -304,8 +304,7 @@ static void select_from_integer(struct nv_selection *s, const struct ir_instr *i
 
 static void select_narrowing_to_half(struct nv_selection *s, const struct ir_instr *instr)
 {
-    struct nv_template convert = {.op = NV_F2FP,
-                                  .src = {nv_number(0), nv_float_source(s, instr->src[0], false)}};
+    struct nv_template convert = {.op = NV_F2FP, .src = {nv_number(0), nv_value(s, instr->src[0])}};
     bool is_toward_zero =
         instr->op == IR_F2F16_RTZ || (instr->op == IR_F2F && rounding_of(s, 16) == NV_ROUND_ZERO);
 

@@ -270,6 +270,14 @@ void nv_select_choice(struct nv_selection *s, ir_value condition, ir_value if_tr
     struct mach_operand words[2];
     choice.src[NV_SRC_P0] = choice_condition(s, condition);
 
+    if (ir_is_increment(&s->ir, if_true, if_false)) {
+        struct nv_template sum = {.op = NV_IADD3, .modifiers.flags = NV_X};
+        sum.src[1] = nv_value(s, if_false);
+        sum.src[NV_SRC_P0] = choice.src[NV_SRC_P0];
+        nv_define(s, s->at, nv_compute(s, sum));
+        return;
+    }
+
     for (unsigned i = 0; i < ir_word_count(result); i++) {
         choice.src[0] = nv_word(s, if_true, i);
         choice.src[1] = nv_word(s, if_false, i);

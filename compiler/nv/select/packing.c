@@ -119,7 +119,7 @@ static bool pack_conversions(struct nv_selection *s, const struct ir_instr *inst
 
     struct nv_template pack = {.op = NV_F2FP, .modifiers = nv_fields(low)->modifiers};
     for (unsigned i = 0; i < 2; i++)
-        pack.src[i] = nv_float_source(s, nv_def(s, instr->src[1 - i])->src[0], false);
+        pack.src[i] = nv_value(s, nv_def(s, instr->src[1 - i])->src[0]);
     nv_define(s, s->at, nv_compute(s, pack));
     return true;
 }

@@ -26,12 +26,13 @@ static void select_constant(struct nv_selection *s, const struct ir_instr *instr
         value->words[i] = mach_constant(i < 2 ? bits >> 32 * i : 0);
 }
 
-/* The uniform datapath reads no GPR and no bank. So it costs no instructions only while it needs
- * one load at most, and has a user that can read its result. */
+/* The uniform datapath reads no GPR and no bank. So it costs no instructions only while a load
+ * stands in for the move that a second operand would need, and its user can read the result. */
 static bool suits_uniform_datapath(const struct nv_selection *s, const struct ir_instr *instr)
 {
     enum ir_op user = nv_def(s, s->ir.last_users[s->at])->op;
     unsigned loads = 0;
+    unsigned operands = 0;
 
     if (!nv_may_define_uniform(s) || s->divergent[s->at] || instr->bits == 1 || user == IR_PHI)
         return false;
@@ -42,9 +43,10 @@ static bool suits_uniform_datapath(const struct nv_selection *s, const struct ir
             if (nv_is_in(s, source, NV_GPRS))
                 return false;
             loads += nv_needs_uniform_load(s, source);
+            operands += source.kind != MACH_CONSTANT || source.value;
         }
     }
-    return loads <= ir_word_count(instr);
+    return loads < operands && loads <= ir_word_count(instr);
 }
 
 static bool is_logic(enum ir_op op)

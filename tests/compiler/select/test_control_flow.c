@@ -5,6 +5,8 @@
 #include "tests/harness/check.h"
 
 #define SHADERS 1500
+#define DEEP_SHADERS 20
+#define DEEP_LEVELS 24
 #define MAX_DEPTH 5
 #define MAX_STATEMENTS 40
 #define WORDS 6
@@ -323,3 +325,34 @@ static void emit_program(struct generator *g)
 }
 
 RANDOM_TESTS(random_control_flow, emit_program, SHADERS)
+
+/* Each level takes out one lane, and counts who is back after it. There are more levels than NVIDIA
+ * has convergence barriers, and lanes return from the innermost half of the time. */
+static void emit_deep_nest(struct generator *g)
+{
+    struct ir_builder *b = g->b;
+    ir_var sum = ir_new_var(b, 32);
+    ir_set(b, sum, load_slot(b, 32, 0));
+
+    ir_label function = ir_begin_block(b);
+    for (unsigned level = 0; level < DEEP_LEVELS; level++)
+        ir_begin_if(b, ir_op_const(b, IR_INE, ir_system(b, IR_SYSTEM_LANE_ID), level));
+
+    store_slot(b, 1, ir_get(b, sum));
+    if (pick(g, 2)) {
+        ir_begin_if(b, ir_op_const(b, IR_ILT, ir_get(b, sum), 0));
+        ir_break(b, function);
+        ir_end(b);
+    }
+
+    for (unsigned level = 0; level < DEEP_LEVELS; level++) {
+        ir_end(b);
+        ir_value active = ir_op1(b, IR_BIT_COUNT, ir_ballot(b, ir_const(b, 1, true)));
+        ir_set(b, sum, ir_op2(b, IR_IADD, ir_op_const(b, IR_IMUL, ir_get(b, sum), 3), active));
+    }
+
+    store_slot(b, 0, ir_get(b, sum));
+    ir_end(b);
+}
+
+RANDOM_TESTS(deep_nest, emit_deep_nest, DEEP_SHADERS)
