@@ -25,7 +25,6 @@ enum shader {
 
 enum {
     SHADER_STRIDE_B = 256,
-    SEED = 0x12345678,
 };
 
 /* A stream with all the state that a dispatch of one thread needs, and two pages of data. */

@@ -7,13 +7,12 @@
 #include <sys/mman.h>
 
 enum {
-    IB_SIZE_B = 4 * PAGE_B,
     IB_PADDING_WORDS = 8,
 };
 
 #define FIRST_ADDRESS (UINT64_C(1) << 32)
 
-struct gpu gpu_open(const char *chip)
+struct gpu gpu_open_node(const char *chip)
 {
     const char *node;
     struct gpu gpu = {.calls = scoria_model_start(chip, &node), .next_address = FIRST_ADDRESS};
@@ -21,7 +20,12 @@ struct gpu gpu_open(const char *chip)
 
     gpu.fd = gpu.calls->open(node, O_RDWR);
     CHECK(gpu.fd >= 0);
+    return gpu;
+}
 
+struct gpu gpu_open(const char *chip)
+{
+    struct gpu gpu = gpu_open_node(chip);
     union drm_amdgpu_ctx request = {.in.op = AMDGPU_CTX_OP_ALLOC_CTX};
     CHECK_EQUAL(GPU_IOCTL(&gpu, AMDGPU_CTX, &request), 0);
     gpu.context = request.out.alloc.ctx_id;
@@ -110,12 +114,12 @@ bool gpu_is_lost(struct gpu *gpu)
 
 struct stream stream_begin(struct gpu *gpu, uint32_t ip_type)
 {
-    return (struct stream){.gpu = gpu, .ip_type = ip_type, .ib = gpu_buffer(gpu, IB_SIZE_B)};
+    return (struct stream){.gpu = gpu, .ip_type = ip_type, .ib = gpu_buffer(gpu, STREAM_SIZE_B)};
 }
 
 void stream_emit(struct stream *stream, const uint32_t *words, unsigned count)
 {
-    CHECK((stream->length + count) * sizeof(*words) <= IB_SIZE_B);
+    CHECK((stream->length + count) * sizeof(*words) <= STREAM_SIZE_B);
     memcpy(stream->ib.words + stream->length, words, count * sizeof(*words));
     stream->length += count;
 }

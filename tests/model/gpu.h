@@ -15,6 +15,8 @@
 enum {
     PAGE_B = 4096,
     MAX_TEST_BUFFERS = 16,
+    STREAM_SIZE_B = 4 * PAGE_B,
+    SEED = 0x12345678,
 };
 
 struct gpu_buffer {
@@ -48,6 +50,17 @@ struct stream {
     unsigned length;
 };
 
+/* The call must fail with the error, and print a line that has the text. */
+#define CHECK_REFUSED(call, error, text)           \
+    do {                                           \
+        check_begin_capture();                     \
+        int actual = call;                         \
+        CHECK_CONTAINS(check_end_capture(), text); \
+        CHECK_EQUAL(actual, error);                \
+    } while (0)
+
+/* Opens any chip, or an AMD one with a context. */
+struct gpu gpu_open_node(const char *chip);
 struct gpu gpu_open(const char *chip);
 
 /* Gives 0 or errno. */

@@ -1,9 +1,13 @@
 model_test_dep = declare_dependency(
-  link_with: static_library('model_test', 'commands.c', 'gpu.c', dependencies: model_dep),
+  link_with: static_library(
+    'model_test',
+    ['commands.c', 'gpu.c', 'nv_macros.c', 'nv_scene.c'],
+    dependencies: model_dep,
+  ),
   dependencies: [check_dep, model_dep],
 )
 
-foreach name : ['checks', 'hazards', 'kernel', 'packets']
+foreach name : ['checks', 'hazards', 'kernel', 'nv_checks', 'nv_methods', 'packets']
   program = executable('test_model_' + name, 'test_' + name + '.c', dependencies: model_test_dep)
   test('model ' + name, program, kwargs: tap)
 endforeach
@@ -16,5 +20,19 @@ test(
     link_with: model_preload_library,
     dependencies: [check_dep, libdrm_dep],
   ),
+  kwargs: tap,
+)
+
+model_peers_environment = environment({
+  'BUILD_FOLDER': meson.project_build_root(),
+  'PYTHONPATH': meson.project_source_root() / 'tests' / 'harness',
+})
+test(
+  'model peers',
+  python,
+  args: files('test_peers.py'),
+  depends: icd_library,
+  env: model_peers_environment,
+  suite: 'unsanitized',
   kwargs: tap,
 )

@@ -13,15 +13,6 @@
 #define GIB (UINT64_C(1) << 30)
 #define FOR_SUBMIT DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT
 
-/* The call must fail with the error, and print a line that has the text. */
-#define CHECK_REFUSED(call, error, text)           \
-    do {                                           \
-        check_begin_capture();                     \
-        int actual = call;                         \
-        CHECK_CONTAINS(check_end_capture(), text); \
-        CHECK_EQUAL(actual, error);                \
-    } while (0)
-
 static struct gpu gpu;
 
 static void query(uint32_t kind, void *reply, uint32_t size_B)

@@ -1,0 +1,204 @@
+/* What the methods do on correct streams, and nouveau's ioctls. */
+#include "tests/model/nv_macros.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+
+#define PIPELINED NV_VALUE(NVC5B5_LAUNCH_DMA__DATA_TRANSFER_TYPE, PIPELINED)
+#define REMAP(field, value) FIELD(NVC5B5_SET_REMAP_COMPONENTS__##field, value)
+#define SELECTOR(name) NVC5B5_SET_REMAP_COMPONENTS__DST_X_##name
+
+static struct nv_scene scene;
+
+static uint32_t word(uint64_t address)
+{
+    return *nv_word(&scene, address);
+}
+
+TEST(every_chip_launches_its_own_qmd)
+{
+    for (unsigned i = 0; i < NV_CHIP_COUNT; i++) {
+        nv_scene_begin(&scene, nv_chips[i].name);
+        nv_dispatch(&scene, NV_COPY_CONSTANT, scene.a, scene.c);
+        nv_run_correct(&scene);
+        CHECK_EQUAL(word(scene.c), SEED);
+    }
+}
+
+TEST(render_enable_skips_launches)
+{
+    nv_scene_begin(&scene, "ga104");
+    PUSH(&scene, COMPUTE, NVC5C0_SET_RENDER_ENABLE_A, UPPER_LOWER(scene.a),
+         NV_VALUE(NVC5C0_SET_RENDER_ENABLE_C__MODE, RENDER_IF_EQUAL));
+    nv_dispatch(&scene, NV_COPY_GLOBAL, scene.a, scene.b);
+    PUSH(&scene, COMPUTE, NVC5C0_SET_RENDER_ENABLE_C,
+         NV_VALUE(NVC5C0_SET_RENDER_ENABLE_C__MODE, RENDER_IF_NOT_EQUAL));
+    nv_dispatch(&scene, NV_COPY_GLOBAL, scene.a, scene.c);
+
+    nv_run_correct(&scene);
+    CHECK_EQUAL(word(scene.b), 0);
+    CHECK_EQUAL(word(scene.c), SEED);
+}
+
+TEST(copies_take_lines_with_pitches)
+{
+    nv_scene_begin(&scene, "tu102");
+    PUSH(&scene, COPY, NVC5B5_PITCH_IN, 2, 4, 0, 2);
+    nv_copy(&scene, scene.a, scene.b, 1, PIPELINED | FLAG(NVC5B5_LAUNCH_DMA__MULTI_LINE_ENABLE));
+
+    nv_run_correct(&scene);
+    CHECK_EQUAL(word(scene.b), 0x78);
+    CHECK_EQUAL(word(scene.b + 4), 0x34);
+}
+
+TEST(remaps_fill_and_swizzle)
+{
+    uint32_t launch = PIPELINED | FLAG(NVC5B5_LAUNCH_DMA__REMAP_ENABLE);
+    nv_scene_begin(&scene, "ga104");
+    uint64_t filled = scene.data.address + PAGE_B;
+    *nv_word(&scene, scene.c) = UINT32_MAX;
+
+    PUSH(&scene, COPY, NVC5B5_SET_REMAP_CONST_A, 0xaabbccdd, 0x99,
+         REMAP(DST_X, SELECTOR(CONST_A)) | REMAP(COMPONENT_SIZE, 3));
+    nv_copy(&scene, 0, filled, 1000, launch);
+
+    PUSH(&scene, COPY, NVC5B5_SET_REMAP_COMPONENTS,
+         REMAP(DST_X, SELECTOR(SRC_Y)) | REMAP(DST_Y, SELECTOR(NO_WRITE)) |
+             REMAP(DST_Z, SELECTOR(CONST_B)) | REMAP(DST_W, SELECTOR(SRC_X)) |
+             REMAP(NUM_SRC_COMPONENTS, 1) | REMAP(NUM_DST_COMPONENTS, 3));
+    nv_copy(&scene, scene.a, scene.c, 2, launch);
+
+    nv_run_correct(&scene);
+    CHECK_EQUAL(word(filled + 999 * 4), 0xaabbccdd);
+    CHECK_EQUAL(word(filled + 1000 * 4), 0);
+    CHECK_EQUAL(word(scene.c), 0x7899ff56);
+    CHECK_EQUAL(word(scene.c + 4), 0x34990012);
+}
+
+TEST(each_inline_line_starts_with_a_word)
+{
+    nv_scene_begin(&scene, "gh100");
+    PUSH(&scene, COMPUTE, NVC5C0_LINE_LENGTH_IN, 3, 2, UPPER_LOWER(scene.b), 5);
+    PUSH_WITH(&scene, ONE_INC, COMPUTE, NVC5C0_LAUNCH_DMA,
+              NV_VALUE(NVC5C0_LAUNCH_DMA__DST_MEMORY_LAYOUT, PITCH), 0x44332211, 0x88776655);
+
+    nv_run_correct(&scene);
+    CHECK_EQUAL(word(scene.b), 0x332211);
+    CHECK_EQUAL(word(scene.b + 4), 0x77665500);
+}
+
+static uint64_t read_clock(void)
+{
+    struct drm_nouveau_getparam request = {.param = NOUVEAU_GETPARAM_PTIMER_TIME};
+    CHECK_EQUAL(NOUVEAU(&scene, GETPARAM, &request), 0);
+    return request.value;
+}
+
+TEST(semaphores_of_four_words_hold_the_time)
+{
+    nv_scene_begin(&scene, "ga104");
+    PUSH(&scene, COMPUTE, NVC5C0_SET_REPORT_SEMAPHORE_A, UPPER_LOWER(scene.b), 7, 0);
+    PUSH(&scene, COPY, NVC56F_SEM_ADDR_LO, ADDRESS(scene.c), 8, 9,
+         NV_VALUE(NVC56F_SEM_EXECUTE__OPERATION, RELEASE) |
+             NV_VALUE(NVC56F_SEM_EXECUTE__PAYLOAD_SIZE, 64BIT) |
+             FLAG(NVC56F_SEM_EXECUTE__RELEASE_TIMESTAMP));
+
+    uint64_t before = read_clock();
+    nv_run_correct(&scene);
+
+    const uint64_t *first = (const uint64_t *)nv_word(&scene, scene.b);
+    const uint64_t *second = (const uint64_t *)nv_word(&scene, scene.c);
+    CHECK_EQUAL(first[0], 7);
+    CHECK_EQUAL(second[0], UINT64_C(9) << 32 | 8);
+    CHECK(before <= first[1] && first[1] <= second[1] && second[1] <= read_clock());
+}
+
+TEST(macros_loop_branch_and_read_state)
+{
+    static const struct macro_step steps[] = {
+        ALU(STATE, 0, MME_IMM, MME_ZERO, NVC5C0_SET_MME_SHADOW_SCRATCH / 4 + 3),
+        ALU(LOOP, MME_ZERO, MME_LOAD_0, MME_ZERO, 3),
+        ALU(MUL, 0, 0, MME_IMM, 10),
+        ALU(ADD, 0, 0, MME_LOAD_0, 0),
+        ALU(BLTU, MME_ZERO, MME_ZERO, 0, FLAG(MME_BRANCH__IF_TRUE) | 2),
+        ALU(ADD, 0, MME_ZERO, MME_ZERO, 0),
+        ALU(DWRITE, MME_ZERO, MME_IMM, 0, 9),
+        SELECT(NVC5C0_SET_MME_DATA_RAM_ADDRESS),
+        SEND(MME_IMM, 9),
+        SELECT(NVC5C0_MME_DMA_WRITE),
+        SEND(MME_IMM, 1),
+    };
+
+    nv_scene_begin(&scene, "tu102");
+    load_macro(&scene, steps, ARRAY_LENGTH(steps));
+    PUSH(&scene, COMPUTE, NVC5C0_SET_MME_SHADOW_SCRATCH + 3 * 4, 4);
+    PUSH(&scene, 3D, NVC5C0_SET_MME_MEM_ADDRESS_A, UPPER_LOWER(scene.c));
+    PUSH_WITH(&scene, ONE_INC, 3D, NVC5C0_CALL_MME_MACRO, 3, 7, 8, 9);
+
+    nv_run_correct(&scene);
+    CHECK_EQUAL(word(scene.c), 4789);
+}
+
+TEST(an_asynchronous_bind_signals_after_its_waits)
+{
+    nv_scene_begin(&scene, "ga104");
+    uint32_t timeline = gpu_syncobj(&scene.gpu);
+    PUSH(&scene, COPY, NVC56F_SEMAPHOREA, UPPER_LOWER(scene.b), 1,
+         NV_VALUE(NVC56F_SEMAPHORED__OPERATION, ACQ_GEQ));
+    CHECK_EQUAL(nv_submit(&scene, (struct sync_points){.signal = {timeline, 0, 1}}), 0);
+
+    struct drm_nouveau_sync syncs[] = {
+        {DRM_NOUVEAU_SYNC_TIMELINE_SYNCOBJ, timeline, 1},
+        {DRM_NOUVEAU_SYNC_SYNCOBJ, gpu_syncobj(&scene.gpu), 0},
+    };
+    struct drm_nouveau_vm_bind bind = {
+        .flags = DRM_NOUVEAU_VM_BIND_RUN_ASYNC,
+        .wait_count = 1,
+        .sig_count = 1,
+        .wait_ptr = (uintptr_t)&syncs[0],
+        .sig_ptr = (uintptr_t)&syncs[1],
+    };
+    CHECK_EQUAL(NOUVEAU(&scene, VM_BIND, &bind), 0);
+    CHECK_EQUAL(gpu_wait(&scene.gpu, syncs[1].handle, 0, 0, 0), ETIME);
+
+    atomic_store((_Atomic uint32_t *)nv_word(&scene, scene.b), 2);
+    CHECK_EQUAL(gpu_wait(&scene.gpu, syncs[1].handle, 0, 0, FOR_EVER), 0);
+}
+
+TEST(a_mapping_outlasts_its_handle)
+{
+    nv_scene_begin(&scene, "ga104");
+    CHECK_EQUAL(
+        GPU_IOCTL(&scene.gpu, GEM_CLOSE, &(struct drm_gem_close){.handle = scene.data.handle}), 0);
+    nv_copy(&scene, scene.a, scene.c, 4, PIPELINED);
+
+    nv_run_correct(&scene);
+    CHECK_EQUAL(word(scene.c), SEED);
+}
+
+static int bind(uint32_t handle, uint64_t address, uint64_t size_B)
+{
+    struct drm_nouveau_vm_bind_op map = {.handle = handle, .addr = address, .range = size_B};
+    struct drm_nouveau_vm_bind request = {.op_count = 1, .op_ptr = (uintptr_t)&map};
+    return NOUVEAU(&scene, VM_BIND, &request);
+}
+
+TEST(bad_calls_are_refused)
+{
+    nv_scene_begin(&scene, "ga104");
+    uint32_t handle = scene.data.handle;
+    CHECK_REFUSED(bind(handle, PAGE_B + 4, PAGE_B), EINVAL, "whole pages");
+    CHECK_REFUSED(bind(handle, UINT64_C(1) << 40, PAGE_B), EINVAL, "outside the program's");
+    CHECK_REFUSED(bind(handle, PAGE_B, 3 * PAGE_B), EINVAL, "not inside");
+    CHECK_REFUSED(bind(99, PAGE_B, PAGE_B), ENOENT, "no buffer 99");
+
+    struct drm_nouveau_vm_init init = {0};
+    CHECK_REFUSED(NOUVEAU(&scene, VM_INIT, &init), ENOSYS, "must come once");
+
+    struct sync_points never = {.wait.handle = gpu_syncobj(&scene.gpu)};
+    CHECK_REFUSED(nv_submit(&scene, never), EINVAL, "nothing was submitted");
+
+    struct drm_nouveau_channel_free channel = {(int)scene.gpu.context};
+    CHECK_EQUAL(NOUVEAU(&scene, CHANNEL_FREE, &channel), 0);
+    CHECK_REFUSED(nv_submit(&scene, (struct sync_points){0}), ENOENT, "no channel");
+}
