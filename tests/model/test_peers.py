@@ -100,7 +100,10 @@ class Peers(unittest.TestCase):
 
         rows = [line.split(maxsplit=1) for line in lines_of(PEERS / "sources.txt")]
         sourced = {row[0] for row in rows if len(row) == 2}
-        seen = set(lines_of(PEERS / f"{peer}.txt"))
+
+        # The counter of NV_IMAD_WIDE is opcode.IMAD.WIDE.
+        names = (line.split(".") for line in lines_of(PEERS / f"{peer}.txt"))
+        seen = {f"{kind}.{'_'.join(parts)}" for kind, *parts in names}
         missing = " ".join(sorted(used - seen - sourced))
         self.assertFalse(missing, "these need a row in sources.txt")
 
