@@ -19,12 +19,9 @@
 static const struct winsys_backend *const backends[] = {&amdgpu_backend, &nouveau_backend};
 
 static const struct setting_name models[] = {
-    {"navi21", "AMD Radeon RX 6800"},
-    {"vangogh", "AMD's chip in the Steam Deck"},
-    {"tu102", "NVIDIA GeForce RTX 2080 Ti"},
-    {"ga104", "NVIDIA GeForce RTX 3070"},
-    {"ad102", "NVIDIA GeForce RTX 4090"},
-    {"gh100", "NVIDIA H100"},
+    {"navi21", "AMD Radeon RX 6800"},        {"vangogh", "AMD's chip in the Steam Deck"},
+    {"tu102", "NVIDIA GeForce RTX 2080 Ti"}, {"ga104", "NVIDIA GeForce RTX 3070"},
+    {"ad102", "NVIDIA GeForce RTX 4090"},    {"gh100", "NVIDIA H100 SXM5"},
 };
 
 /* For a machine with no GPU. */

@@ -122,6 +122,13 @@ static void create_usual_layout(struct gpu *gpu)
     gpu->layout = gpu_pipeline_layout(gpu, &gpu->set_layout, 1);
 }
 
+static void create_command_pool(struct gpu *gpu)
+{
+    VkCommandPoolCreateInfo pool =
+        INFO(COMMAND_POOL_CREATE_INFO, .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT);
+    CHECK_VK(vkCreateCommandPool(gpu->device, &pool, NULL, &gpu->command_pool));
+}
+
 void gpu_open(struct gpu *gpu, bool robust_buffer_access)
 {
     if (gpu->model)
@@ -134,10 +141,15 @@ void gpu_open(struct gpu *gpu, bool robust_buffer_access)
     CHECK_VK(vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical));
     create_device(gpu, robust_buffer_access);
     create_usual_layout(gpu);
+    create_command_pool(gpu);
+}
 
-    VkCommandPoolCreateInfo pool =
-        INFO(COMMAND_POOL_CREATE_INFO, .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT);
-    CHECK_VK(vkCreateCommandPool(gpu->device, &pool, NULL, &gpu->command_pool));
+struct gpu gpu_share(const struct gpu *gpu)
+{
+    struct gpu shared = *gpu;
+    shared.owned = NULL;
+    create_command_pool(&shared);
+    return shared;
 }
 
 void gpu_own(struct gpu *gpu, VkObjectType type, uint64_t handle)
@@ -175,9 +187,8 @@ static void destroy(VkDevice device, const struct owned *owned)
     }
 }
 
-void gpu_close(struct gpu *gpu)
+void gpu_destroy_objects(struct gpu *gpu)
 {
-    vkDeviceWaitIdle(gpu->device);
     vkDestroyCommandPool(gpu->device, gpu->command_pool, NULL);
     while (gpu->owned) {
         struct owned *owned = gpu->owned;
@@ -185,7 +196,12 @@ void gpu_close(struct gpu *gpu)
         destroy(gpu->device, owned);
         free(owned);
     }
+}
 
+void gpu_close(struct gpu *gpu)
+{
+    vkDeviceWaitIdle(gpu->device);
+    gpu_destroy_objects(gpu);
     vkDestroyDevice(gpu->device, NULL);
     vkDestroyInstance(gpu->instance, NULL);
 }

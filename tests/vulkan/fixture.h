@@ -58,6 +58,10 @@ VkInstance gpu_create_instance(void);
 void gpu_open(struct gpu *gpu, bool robust_buffer_access);
 void gpu_close(struct gpu *gpu);
 
+/* The same device for another thread, with a command pool and objects of its own. */
+struct gpu gpu_share(const struct gpu *gpu);
+void gpu_destroy_objects(struct gpu *gpu);
+
 bool gpu_is_nvidia(const struct gpu *gpu);
 
 /* Starts again with a new instance and device, which read the settings anew. */

@@ -1,6 +1,8 @@
 /* Fences, semaphores, events and timestamps, and what becomes of them when the device is lost. */
 #include "tests/vulkan/adder.h"
 
+#include <pthread.h>
+
 #define SHORT_WAIT_NS 1000000
 #define ALL_COMMANDS VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT
 
@@ -249,4 +251,55 @@ GPU_TEST(fault_loses_the_device_and_ends_every_wait)
     struct adder adder = adder_create(gpu, NULL);
     CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 9)));
     CHECK_EQUAL(adder_sum(&adder), 9);
+}
+
+#define TURNS 20
+
+struct worker {
+    struct gpu gpu;
+    const struct adder *shared;
+    VkPipelineCache cache;
+    VkSemaphore timeline;
+    uint32_t index;
+};
+
+/* Each turn waits for the other thread's, which may not have been submitted yet. */
+static void *take_turns(void *argument)
+{
+    struct worker *worker = argument;
+    struct adder adder = *worker->shared;
+    adder.gpu = &worker->gpu;
+
+    for (uint64_t turn = worker->index; turn < TURNS; turn += GPU_QUEUES) {
+        adder.pipeline = gpu_pipeline(&worker->gpu, "shaders/add",
+                                      &(struct pipeline_options){.cache = worker->cache});
+        struct batch batch = {worker->timeline, turn,     adder_commands(&adder, turn),
+                              worker->timeline, turn + 1, create_fence(&worker->gpu, 0)};
+        CHECK_VK(submit(worker->gpu.queues[worker->index], batch));
+    }
+    return NULL;
+}
+
+GPU_TEST(threads_create_record_and_submit_at_once)
+{
+    struct adder adder = adder_create(gpu, NULL);
+    VkSemaphore timeline = create_semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE, 0);
+    VkPipelineCacheCreateInfo cache_info = INFO(PIPELINE_CACHE_CREATE_INFO, .flags = 0);
+    VkPipelineCache cache;
+    CHECK_VK(vkCreatePipelineCache(gpu->device, &cache_info, NULL, &cache));
+    GPU_OWN(gpu, PIPELINE_CACHE, cache);
+
+    struct worker workers[GPU_QUEUES];
+    pthread_t threads[GPU_QUEUES];
+    for (uint32_t i = 0; i < GPU_QUEUES; i++) {
+        workers[i] = (struct worker){gpu_share(gpu), &adder, cache, timeline, i};
+        CHECK(pthread_create(&threads[i], NULL, take_turns, &workers[i]) == 0);
+    }
+    for (uint32_t i = 0; i < GPU_QUEUES; i++)
+        CHECK(pthread_join(threads[i], NULL) == 0);
+
+    CHECK_VK(vkDeviceWaitIdle(gpu->device));
+    CHECK_EQUAL(adder_sum(&adder), TURNS * (TURNS - 1) / 2);
+    for (uint32_t i = 0; i < GPU_QUEUES; i++)
+        gpu_destroy_objects(&workers[i].gpu);
 }
