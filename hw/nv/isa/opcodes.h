@@ -87,7 +87,7 @@ enum nv_op {
     NV_MATCH, /*    d = the lanes with the same a; function: NV_VOTE_ALL (pd0) or ANY; type */
     NV_REDUX, /*    d, a uniform register = function(a): enum nv_atomic; type; from sm_86 */
 
-    /* Memory: see `enum nv_source`. All use type and `offset`. */
+    /* Memory. Each access has a type, and all but LDC an address: see `enum nv_source`. */
     NV_LDC,       /* U  d = the constant a, at the further offset b (a GPR; never with U) */
     NV_LDG,       /*    order, scope, evict, WIDE, DESCRIPTOR; where p0 is false, d = 0 */
     NV_STG,       /*    order, scope, evict, WIDE, DESCRIPTOR */
