@@ -19,7 +19,7 @@ def nvdisasm() -> Path:
 
 
 def ptxas() -> Path:
-    prefix = packages.conda_prefix("cuda-nvcc-tools=13.3", "ptxas", "SCORIA_PTXAS_PREFIX")
+    prefix = packages.conda_prefix("cuda-nvcc-tools=13.2", "ptxas", "SCORIA_PTXAS_PREFIX")
     return prefix / "bin" / "ptxas"
 
 
