@@ -29,7 +29,7 @@ setp.gt.(and|or|xor).s32 %p0, %r1, %r3, !%p1; selp.b32 %r0, %r1, %r2, %p0;
 (add|mul).(rz|rm|rp)(|.sat).f32 %f0, %f1, %f2;
 fma.(rn|rz)(|.ftz|.sat).f32 %f0, %f1, (%f2|0f40490fdb|%f4), (%f3|0f3f000000|%f4);
 (neg|abs).f32 %f0, %f1; (add|mul).rn.f32 %f0, %f0, %f2;
-(rcp|rsqrt|sqrt|ex2|lg2|sin|cos).approx.ftz.f32 %f0, %f1;
+(rcp|rsqrt|sqrt|ex2|lg2|sin|cos).approx.ftz.f32 %f0, (%f1|%f4);
 (tanh.approx|sqrt.rn).f32 %f0, %f1;
 div.(rn|full).f32 %f0, %f1, %f2;
 setp.(lt|neu|nan|num)(|.ftz).f32 %p0, %f1, (%f2|0f40000000|%f4); selp.f32 %f0, %f1, %f3, %p0;
@@ -45,7 +45,7 @@ fma.rn(|.ftz|.sat).f16x2 %r0, %r1, (%r2|%r4), %r3;
 (ex2|tanh).approx.f16 %h0, %h1;
 setp.(lt|neu).f16 %p0, %h1, %h2; selp.b32 %r0, %r1, %r2, %p0;
 set.lt.(u32|f16x2).f16x2 %r0, %r1, %r2;
-cvt.(rn|rz|rm).f32.(s32|u32) %f0, %r1;
+cvt.(rn|rz|rm).f32.(s32|u32) %f0, (%r1|%r4);
 cvt.rn.f32.(s16|u16|s8|u8) %f0, %h1;
 cvt.rn.f32.(s64|u64) %f0, %l1;
 cvt.rn.f64.(s32|u32) %d0, %r1;
@@ -91,10 +91,33 @@ mov.b32 %r0, %r1; again: mad.lo.s32 %r0, %r0, %r0, 1; setp.lt.u32 %p0, %r0, %r2;
 """
 STATEMENTS_FROM_SM86 = """
 redux.sync.(add.s32|min.u32|max.s32|and.b32|xor.b32) %r0, %r1, -1;
-(min|max)(|.NaN).f16x2 %r0, %r1, %r2;
+(min|max)(|.NaN).f16x2 %r0, %r1, (%r2|%r4);
 cvt.rz.f16.f32 %h0, %f1;
 cvt.(rn|rz).f16x2.f32 %r0, %f1, %f2;
 """
+
+# Each of these computes %t1 from a loop's counter %t2 and the constant %r4, which are the same in
+# all threads, and %t1 then serves as an address. On sm_90 that puts them on the uniform datapath.
+UNIFORM_STATEMENTS = """
+(add.s32|sub.s32|mul.lo.s32|and.b32|xor.b32|shl.b32|shr.s32|shr.u32) %t1, %t2, (%r4|7);
+mad.lo.s32 %t1, %t2, (%r4|8|77), (%r5|3);
+shf.l.wrap.b32 %t1, %t2, %r4, 9;
+prmt.b32 %t1, %t2, %r4, 0x5140;
+(popc|clz|brev).b32 %t1, %t2;
+mul.hi.u32 %t1, %t2, (%r4|77);
+setp.lt.u32 %p0, %t2, (%r4|7); selp.b32 %t1, %t2, (%r5|9), %p0;
+"""
+USES = """
+(add.s32|mul.lo.s32|and.b32|min.s32|shl.b32|add.f32|mul.f32|min.f32|mul.f16x2) %r0, %r1, %t1;
+(mad.lo.s32|fma.rn.f32|prmt.b32) %r0, %r1, (%r2, %t1|%t1, %r2);
+(mov.b32|cvt.rn.f32.u32|rcp.approx.ftz.f32) %r0, %t1;
+setp.lt.(s32|f32) %p0, %r1, %t1; selp.b32 %r0, %r2, %t1, %p0;
+"""
+AS_ADDRESS = "ld.volatile.shared.b32 %t3, [%t1];"
+LOOP = (
+    'mov.b32 %t2, 0; loop: .pragma "nounroll"; {} add.s32 %t2, %t2, 1; '
+    "setp.lt.s32 %p0, %t2, %r4; @%p0 bra.uni loop;"
+)
 REGISTER_TYPES = {"r": "b32", "l": "b64", "h": "b16", "f": "f32", "d": "f64"}
 
 PROLOGUE = """
@@ -133,9 +156,19 @@ def with_inputs_and_result(statement: str) -> str:
     )
 
 
+def statements(patterns: str) -> list[str]:
+    """Each one once, in order."""
+    return list({each: None for line in patterns.splitlines() if line for each in expand(line)})
+
+
 def kernel(sm: int) -> str:
-    patterns = STATEMENTS + (STATEMENTS_FROM_SM86 if sm >= 86 else "")
-    statements = {each: None for line in patterns.splitlines() if line for each in expand(line)}
-    body = "\n".join(map(with_inputs_and_result, statements))
+    uniform = statements(UNIFORM_STATEMENTS)
+    uses = statements(USES)
+    pairs = [f"{each} {AS_ADDRESS}" for each in uniform]
+    pairs += [f"{uniform[0]} {AS_ADDRESS} {each}" for each in uses]
+    loops = ["{ " + LOOP.format(with_inputs_and_result(pair)) + " }" for pair in pairs]
+
+    plain = statements(STATEMENTS + (STATEMENTS_FROM_SM86 if sm >= 86 else ""))
+    body = "\n".join([*loops, *map(with_inputs_and_result, plain)])
 
     return f".version 8.0\n.target sm_{sm}\n.address_size 64\n{PROLOGUE}{body}\nret;\n}}\n"
