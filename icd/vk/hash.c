@@ -4,7 +4,7 @@
 #include <xxhash.h>
 
 /* The linker defines this at the start of the driver's own image. */
-extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 
 struct hash hash_bytes(const void *bytes, size_t size_B)
 {
@@ -21,11 +21,12 @@ struct hash hash_extend(struct hash first, const void *bytes, size_t size_B)
 /* The linker's build id is one of the notes, so it is enough to hash them all. */
 struct hash hash_of_build(void)
 {
-    const char *image = (const char *)&__ehdr_start;
-    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(image + __ehdr_start.e_phoff);
+    const char *image = __ehdr_start;
+    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)image;
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(image + header->e_phoff);
 
     struct hash hash = {0};
-    for (unsigned i = 0; i < __ehdr_start.e_phnum; i++) {
+    for (unsigned i = 0; i < header->e_phnum; i++) {
         if (segments[i].p_type == PT_NOTE)
             hash = hash_extend(hash, image + segments[i].p_vaddr, segments[i].p_filesz);
     }

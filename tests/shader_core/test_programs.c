@@ -265,7 +265,9 @@ static void add_tests(char *path)
             .settings = strndup(name, body - name),
             .body = start ? strndup(body, start - body) : strdup(body),
         };
-        check_add(strndup(name, strcspn(name, " \n")), run_test, test);
+        char *first_word = strndup(name, strcspn(name, " \n"));
+        check_add(first_word, run_test, test);
+        free(first_word);
     }
     free(text);
 }
