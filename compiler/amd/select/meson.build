@@ -1,5 +1,6 @@
 compiler_sources += files(
   'abi.c',
+  'addresses.c',
   'booleans.c',
   'control_flow.c',
   'expand.c',

@@ -135,19 +135,8 @@ static bool can_be_uniform(const struct nv_selection *s, const struct nv_templat
 
 static unsigned result_words(const struct nv_template *instr)
 {
-    switch (instr->op) {
-    case NV_DADD:
-    case NV_DMUL:
-    case NV_DFMA:
-    case NV_IMAD_WIDE:
-        return 2;
-    case NV_F2F:
-    case NV_I2F:
-    case NV_FRND:
-        return instr->modifiers.type == NV_TYPE_F64 ? 2 : 1;
-    default:
-        return 1;
-    }
+    return nv_dst_dwords(&(struct nv_instr){.op = instr->op, .modifiers = instr->modifiers},
+                         NV_DST);
 }
 
 static void emit(struct nv_selection *s, struct nv_template *instr, bool has_register,

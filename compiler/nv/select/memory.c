@@ -228,7 +228,11 @@ static void select_atomic(struct nv_selection *s, const struct ir_instr *instr)
     atomic.src[NV_SRC_DATA] = data;
     if (instr->atomic == IR_ATOMIC_COMPARE_SWAP) {
         atomic.op = atomic.op == NV_ATOMG ? NV_ATOMG_CAS : NV_ATOMS_CAS;
-        atomic.src[NV_SRC_DATA] = nv_plain(nv_gprs(s, instr->src[IR_COMPARE]));
+
+        /* Turing cannot compare with RZ. */
+        struct mach_operand compared = nv_gprs(s, instr->src[IR_COMPARE]);
+        atomic.src[NV_SRC_DATA] =
+            nv_plain(compared.kind == MACH_TEMP ? compared : nv_collect(s, &compared, 1));
         atomic.src[NV_SRC_DATA1] = data;
     } else if (atomic.op == NV_ATOMG && !is_used && instr->atomic != IR_ATOMIC_SWAP) {
         atomic.op = NV_RED;

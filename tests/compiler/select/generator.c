@@ -26,15 +26,20 @@ ir_value load_root(struct ir_builder *b, unsigned bits, uint32_t offset_B)
     return ir_emit(b, load);
 }
 
-static struct ir_instr access_buffer(struct ir_builder *b, unsigned binding, ir_value offset)
+ir_value buffer_descriptor(struct ir_builder *b, unsigned binding)
 {
     struct ir_instr buffer = {.op = IR_BUFFER, .bits = 32, .components = 4, .src = {ir_u32(b, 0)}};
     buffer.binding = binding;
+    return ir_emit(b, buffer);
+}
+
+static struct ir_instr access_buffer(struct ir_builder *b, unsigned binding, ir_value offset)
+{
 
     return (struct ir_instr){
         .space = IR_SPACE_BUFFER,
         .align_B = 4,
-        .src = {ir_emit(b, buffer), offset},
+        .src = {buffer_descriptor(b, binding), offset},
     };
 }
 

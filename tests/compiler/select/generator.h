@@ -21,6 +21,7 @@ struct generator {
 uint32_t pick(struct generator *g, uint32_t count);
 
 ir_value lane_index(struct ir_builder *b);
+ir_value buffer_descriptor(struct ir_builder *b, unsigned binding);
 ir_value load_root(struct ir_builder *b, unsigned bits, uint32_t offset_B);
 ir_value load_input(struct ir_builder *b, unsigned bits, ir_value offset);
 ir_value load_slot(struct ir_builder *b, unsigned bits, unsigned slot);

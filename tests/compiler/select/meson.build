@@ -8,6 +8,7 @@ test_selection = executable(
   'test_arithmetic.c',
   'test_cases.c',
   'test_control_flow.c',
+  'test_memory.c',
   c_args: '-DCASES_FOLDER="@0@"'.format(meson.current_source_dir() / 'cases'),
   dependencies: [check_dep, compiler_dep, model_dep],
 )

@@ -177,12 +177,28 @@ static void emit_guarded_load(struct program *p)
     ir_end(b);
 }
 
+/* A uniform value that only some lanes have, and that only they go on to use. */
+static void emit_partial_value(struct program *p)
+{
+    struct ir_builder *b = p->b;
+    ir_value condition = pick_condition(p);
+    ir_var partial = ir_new_var(b, 32);
+
+    ir_begin_if(b, condition);
+    ir_value offset = ir_op_const(b, IR_IAND, pick_word(p, true), 0xfc);
+    ir_set(b, partial, ir_convert(b, IR_U2F, 32, load_input(b, 32, offset)));
+    ir_end(b);
+
+    ir_value used = ir_op_const(b, IR_IMUL, ir_get(b, partial), 3);
+    mix_in(p, ir_select(b, condition, used, ir_u32(b, 0)));
+}
+
 static void emit_simple_statement(struct program *p)
 {
     struct ir_builder *b = p->b;
     ir_value value = pick_word(p, pick(p->g, 2));
 
-    switch (pick(p->g, 12)) {
+    switch (pick(p->g, 13)) {
     case 0:
         ir_set(b, PICK_FROM(p->g, p->flags), pick_condition(p));
         break;
@@ -213,6 +229,9 @@ static void emit_simple_statement(struct program *p)
         break;
     case 9:
         ir_set(b, PICK_FROM(p->g, p->words), value);
+        break;
+    case 10:
+        emit_partial_value(p);
         break;
     default:
         mix_in(p, value);
