@@ -22,13 +22,6 @@ static bool out_of_memory(struct fault *fault)
     return fault_set(fault, "out-of-memory", "the host has no memory for a decoded shader");
 }
 
-bool code_allocate_steps(struct code *code, uint32_t count, size_t step_B, struct fault *fault)
-{
-    code->steps = calloc(count, step_B);
-    code->step_count = count;
-    return code->steps || out_of_memory(fault);
-}
-
 bool code_keep_bytes(struct code *code, struct memory_port *port, uint64_t address, size_t size_B,
                      struct fault *fault)
 {

@@ -84,9 +84,6 @@ struct code *code_cache_get(struct code_cache *cache, struct memory_port *port, 
 bool code_keep_bytes(struct code *code, struct memory_port *port, uint64_t address, size_t size_B,
                      struct fault *fault);
 
-/* For decoders: gives a program `count` zeroed steps. */
-bool code_allocate_steps(struct code *code, uint32_t count, size_t step_B, struct fault *fault);
-
 /* Whether the lane code that is built for AVX2 may be used. */
 bool code_can_use_avx2(bool portable);
 

@@ -180,9 +180,12 @@ static void link_step(const struct program *program, struct step *step, bool che
 static bool prepare_steps(struct program *program, const struct decoder *decoder,
                           const struct code_cache *cache)
 {
-    if (!code_allocate_steps(&program->code, decoder->count, sizeof(struct step), decoder->fault))
-        return false;
-    program->steps = program->code.steps;
+    program->steps = calloc(decoder->count, sizeof(struct step));
+    if (!program->steps)
+        return fault_set(decoder->fault, "out-of-memory",
+                         "the host has no memory for a decoded shader");
+    program->code.steps = program->steps;
+    program->code.step_count = decoder->count;
 
     size_t position = decoder->first;
     for (uint32_t i = 0; i < decoder->count; i++, position++) {

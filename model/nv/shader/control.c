@@ -116,19 +116,28 @@ static const struct sass_step *run_bssy(struct warp *warp, const struct sass_ste
     return step + 1;
 }
 
+static bool is_at_bsync(const struct fragment *fragment)
+{
+    return fragment->state == FRAGMENT_CONVERGING && fragment->step->instr.op == NV_BSYNC;
+}
+
+static void leave_barrier(struct warp *warp, unsigned row, uint32_t lanes)
+{
+    uint32_t *views = warp_row(warp, row);
+
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        views[lane] &= ~lanes;
+}
+
 static const struct sass_step *run_break(struct warp *warp, const struct sass_step *step,
                                          uint32_t lanes)
 {
-    uint32_t *views = warp_row(warp, step->sources[0]);
-
     lanes = passing(warp, step, NV_SRC_P0, lanes);
-    for (unsigned lane = 0; lane < MAX_LANES; lane++)
-        views[lane] &= ~lanes;
+    leave_barrier(warp, step->sources[0], lanes);
 
     for (unsigned i = 0; i < warp->parked_count; i++) {
         struct fragment *fragment = &warp->parked[i];
-        if (fragment->state == FRAGMENT_CONVERGING && fragment->step->instr.op == NV_BSYNC &&
-            fragment->step->sources[0] == step->sources[0])
+        if (is_at_bsync(fragment) && fragment->step->sources[0] == step->sources[0])
             fragment->awaited &= ~lanes;
     }
     warp_release_converged(warp);
@@ -172,6 +181,26 @@ static const struct sass_step *run_barrier_move(struct warp *warp, const struct 
             from[lane] = 0;
     }
     return step + 1;
+}
+
+/* Threads at a BSYNC stop waiting for those that yield, which may be spinning on a lock of theirs.
+ */
+static const struct sass_step *run_yield(struct warp *warp, const struct sass_step *step,
+                                         uint32_t lanes)
+{
+    for (unsigned i = 0; i < warp->parked_count; i++) {
+        struct fragment *fragment = &warp->parked[i];
+        if (!is_at_bsync(fragment) || !(fragment->awaited & lanes))
+            continue;
+
+        fragment->awaited &= ~lanes;
+        leave_barrier(warp, fragment->step->sources[0], fragment->lanes);
+    }
+    warp_release_converged(warp);
+
+    warp->step = step + 1;
+    warp->yields = true;
+    return NULL;
 }
 
 /* ---- Barriers and fences ---- */
@@ -225,7 +254,7 @@ void sass_control_prepare(struct sass_step *step)
         [NV_ERRBAR] = run_nothing,
         [NV_CGAERRBAR] = run_nothing,
         [NV_DEPBAR] = run_nothing,
-        [NV_YIELD] = run_nothing,
+        [NV_YIELD] = run_yield,
         [NV_ENDCOLLECTIVE] = run_nothing,
         [NV_NOP] = run_nothing,
     };

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     MAX_STEPS = 1 << 20
@@ -32,46 +33,56 @@ static void decode_step(struct sass_step *step, const uint8_t *bytes, unsigned s
     }
 }
 
-/* 0 means a fault. An instruction is aligned, so it never lies in two mappings. */
-static uint32_t count_steps(const struct sass_program *program, struct memory_port *port,
-                            struct fault *fault)
+/* Makes room for one more step. */
+static bool grow(struct code *code, uint32_t *capacity, struct fault *fault)
 {
-    int64_t last = 0;
+    if (code->step_count < *capacity)
+        return true;
+    if (*capacity >= MAX_STEPS)
+        return fault_set(fault, "shader-size", "the code has over %d instructions", MAX_STEPS);
 
-    for (uint32_t index = 0; index <= last; index++) {
-        if (last >= MAX_STEPS)
-            return fault_set(fault, "shader-size", "the code has over %d instructions", MAX_STEPS);
+    *capacity = MAX(2 * *capacity, 64);
+    void *steps = realloc(code->steps, *capacity * sizeof(struct sass_step));
+    if (!steps)
+        return fault_set(fault, "out-of-memory", "the host has no memory for a decoded shader");
 
-        uint64_t available_B;
-        uint64_t address = program->code.entry_address + (uint64_t)index * NV_INSTR_SIZE_B;
-        const uint8_t *bytes = memory_peek(port, ACCESS_FETCH, address, &available_B, fault);
-        if (!bytes)
-            return 0;
-
-        struct sass_step step = {.index = index};
-        decode_step(&step, bytes, program->sm);
-        if (sass_falls_through(&step.instr))
-            last = MAX(last, index + 1);
-        if (has_direct_target(&step.instr))
-            last = MAX(last, sass_target(&step));
-    }
-    return last + 1;
+    code->steps = steps;
+    return true;
 }
 
-static void check_exits(struct sass_step *step, uint32_t count)
+/* An instruction is aligned, so it never lies in two mappings. */
+static bool decode_steps(struct sass_program *program, struct memory_port *port,
+                         struct fault *fault)
+{
+    struct code *code = &program->code;
+    uint32_t capacity = 0;
+
+    for (int64_t last = 0; code->step_count <= last; code->step_count++) {
+        uint64_t available_B;
+        uint64_t address = code->entry_address + (uint64_t)code->step_count * NV_INSTR_SIZE_B;
+        const uint8_t *bytes = memory_peek(port, ACCESS_FETCH, address, &available_B, fault);
+        if (!bytes || !grow(code, &capacity, fault))
+            return false;
+
+        program->steps = code->steps;
+        struct sass_step *step = &program->steps[code->step_count];
+        *step = (struct sass_step){.index = code->step_count};
+        decode_step(step, bytes, program->sm);
+
+        if (sass_falls_through(&step->instr))
+            last = MAX(last, step->index + 1);
+        if (has_direct_target(&step->instr))
+            last = MAX(last, sass_target(step));
+    }
+    return true;
+}
+
+static void check_target(struct sass_step *step)
 {
     const struct nv_instr *instr = &step->instr;
 
-    if (has_direct_target(instr) &&
-        (instr->offset % NV_INSTR_SIZE_B || sass_target(step) < 0 || sass_target(step) >= count))
+    if (has_direct_target(instr) && (instr->offset % NV_INSTR_SIZE_B || sass_target(step) < 0))
         sass_refuse(step, "bad-branch", "the target is not an instruction of this shader");
-
-    /* The host could have rewritten the code since it was measured. */
-    if (step->index + 1 == count && sass_falls_through(instr)) {
-        step->guard_row = ROW_TRUE;
-        step->guard_flip = 0;
-        sass_refuse(step, "bad-branch", "the code changed while it was being fetched");
-    }
 }
 
 static bool decode(const struct code_cache *cache, struct code *code, struct memory_port *port,
@@ -84,19 +95,16 @@ static bool decode(const struct code_cache *cache, struct code *code, struct mem
     if (code->entry_address % NV_INSTR_SIZE_B)
         return fault_set(fault, "bad-branch", "the program's address is not aligned");
 
-    uint32_t count = count_steps(program, port, fault);
-    if (!count || !code_allocate_steps(code, count, sizeof(struct sass_step), fault) ||
-        !code_keep_bytes(code, port, code->entry_address, (size_t)count * NV_INSTR_SIZE_B, fault))
+    if (!decode_steps(program, port, fault) ||
+        !code_keep_bytes(code, port, code->entry_address,
+                         (size_t)code->step_count * NV_INSTR_SIZE_B, fault))
         return false;
 
-    program->steps = code->steps;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < code->step_count; i++) {
         struct sass_step *step = &program->steps[i];
-        step->index = i;
-        decode_step(step, code->bytes + (size_t)i * NV_INSTR_SIZE_B, program->sm);
         if (!step->check)
             sass_prepare(step, program, cache->checks, cache->portable);
-        check_exits(step, count);
+        check_target(step);
     }
 
     return !cache->checks || sass_check_timing(program) ||

@@ -279,7 +279,8 @@ static void run_slice(struct warp *warp)
 
     unsigned budget = SLICE_INSTRUCTIONS;
     warp->host_mode = HOST_MODE_UNKNOWN;
-    while (budget && activate_next(warp)) {
+    warp->yields = false;
+    while (budget && !warp->yields && activate_next(warp)) {
         budget -= counts || warp->traced ? run_fragment(warp, budget, counts, true)
                                          : run_fragment(warp, budget, NULL, false);
     }

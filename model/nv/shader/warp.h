@@ -39,6 +39,7 @@ struct warp {
     uint32_t active; /* 0 if all threads are parked. */
     uint32_t live;   /* Those that have not exited. */
     uint8_t host_mode;
+    bool yields; /* The active threads want others to have a turn. */
     bool traced;
     bool invalidated_l1;
 

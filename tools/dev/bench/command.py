@@ -10,6 +10,7 @@ from bench.devices import DEVICES, Device
 from bench.encoding import check_encodings
 from bench.llama import check_llama
 from bench.reference import shared_file
+from bench.timing import check_timing
 from building import build
 from project import DevError, report_totals
 
@@ -18,6 +19,7 @@ BENCHMARKS: dict[str, tuple[Callable[[Device], list[bool]], list[str]]] = {
     "compile": (compare_with_peer, ["navi21", "ga104"]),
     "passes": (measure_passes, ["navi21", "ga104"]),
     "encodings": (check_encodings, ["navi21", "tu102", "ga104", "ad102", "gh100"]),
+    "timing": (check_timing, ["tu102", "ga104", "gh100"]),
     "llama": (check_llama, ["navi21", "ga104", "gh100"]),
 }
 

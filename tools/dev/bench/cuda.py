@@ -58,16 +58,19 @@ def samples(sm: int) -> list[Instruction]:
     return parse_listing(run_quietly([LIST_CODE, str(sm)]))
 
 
+def assemble(ptx: str, kernel: str, sm: int, folder: Path) -> Path:
+    """A file in the folder with the machine code of one kernel."""
+    source, cubin, raw = (folder / f"{kernel}.{suffix}" for suffix in ("ptx", "cubin", "bin"))
+    source.write_text(ptx, encoding="utf-8")
+    run_quietly([ptxas(), "-arch", f"sm_{sm}", source, "-o", cubin])
+    section = f".text.{kernel}"
+    run_quietly(["objcopy", "-I", "elf64-little", "-O", "binary", "-j", section, cubin, raw])
+    return raw
+
+
 def ptxas_instructions(sm: int) -> list[Instruction]:
     with tempfile.TemporaryDirectory() as scratch:
-        source, cubin, raw = (
-            Path(scratch, f"forms.{suffix}") for suffix in ("ptx", "cubin", "bin")
-        )
-        source.write_text(ptx_forms.kernel(sm), encoding="utf-8")
-        run_quietly([ptxas(), "-arch", f"sm_{sm}", source, "-o", cubin])
-        run_quietly(
-            ["objcopy", "-I", "elf64-little", "-O", "binary", "-j", ".text.forms", cubin, raw]
-        )
+        raw = assemble(ptx_forms.kernel(sm), "forms", sm, Path(scratch))
         code = raw.read_bytes()
         ours = parse_listing(run_quietly([LIST_CODE, str(sm), raw]))
 

@@ -58,6 +58,13 @@ static uint64_t result_bits(struct operands o, long double value)
     }
 }
 
+static void narrow_result(struct operands o)
+{
+    narrow_low(o.d, MAX_LANES);
+    if (o.flags & NV_FTZ)
+        flush_f16_row(o.d, o.d, MAX_LANES);
+}
+
 static void convert(struct warp *warp, const struct sass_step *step, const uint16_t *dsts)
 {
     struct operands o = operands_of(warp, step, dsts);
@@ -74,7 +81,7 @@ static void convert(struct warp *warp, const struct sass_step *step, const uint1
     }
 
     if (o.type == NV_TYPE_F16)
-        narrow_low(o.d, MAX_LANES);
+        narrow_result(o);
 }
 
 /* ---- The common ones ---- */
@@ -91,7 +98,7 @@ static void f16_from_f32(struct warp *warp, const struct sass_step *step, const 
 
     FOR_LANES (i, MAX_LANES)
         o.d[i] = U32(o.a);
-    narrow_low(o.d, MAX_LANES);
+    narrow_result(o);
 }
 
 static void pack_halves(struct warp *warp, const struct sass_step *step, const uint16_t *dsts)

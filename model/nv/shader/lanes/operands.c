@@ -158,10 +158,6 @@ static bool flushes_in_software(const struct nv_instr *instr, enum nv_type type)
         type == NV_TYPE_F64)
         return false;
 
-    /* A conversion's FTZ is only about f32. */
-    if (is_between(instr->op, NV_F2F, NV_FRND))
-        return type == NV_TYPE_F32;
-
     bool computes = is_between(instr->op, NV_FADD, NV_FFMA) || instr->op == NV_FSETP;
     return !HOST_FLUSHES || !computes;
 }
