@@ -51,7 +51,7 @@ static void run_case(const void *path)
 {
     char *source = read_file(path);
     struct world_case test = {
-        .target = strstr(source, "# with: plain") ? &world_plain_target : &world_rich_target,
+        .plain = strstr(source, "# with: plain"),
         .robust = strstr(source, "# with: robust"),
         .runs_only_after = strstr(source, "# with: undefined"),
         .make = parse,

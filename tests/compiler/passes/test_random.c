@@ -444,7 +444,7 @@ static void run_batch(const void *argument)
     for (uint64_t seed = first; seed < first + PROGRAMS_IN_BATCH; seed++) {
         uint64_t off = seed % (3 * ARRAY_LENGTH(switches) + 1);
         struct world_case test = {
-            .target = seed % 2 ? &world_rich_target : &world_plain_target,
+            .plain = seed % 2 == 0,
             .debug = off < ARRAY_LENGTH(switches) ? switches[off] : 0,
             .robust = seed % 3 == 0,
             .make = generate,

@@ -1,9 +1,11 @@
 #include "tests/compiler/passes/world.h"
 
+#include "compiler/amd/target.h"
 #include "compiler/ir/divergence.h"
 #include "compiler/ir/evaluate.h"
 #include "compiler/ir/text.h"
 #include "compiler/lower/access.h"
+#include "compiler/nv/target.h"
 #include "compiler/opt/pipeline.h"
 #include "tests/harness/check.h"
 
@@ -17,37 +19,17 @@
 #define GROUP_COUNT_OFFSET_B (SET_ADDRESS_OFFSET_B + 4)
 #define ROOT_B (GROUP_COUNT_OFFSET_B + 12)
 
-const struct target world_rich_target = {
-    .indexed_registers_B = 64,
-    .min_global_offset_B = -2048,
-    .max_global_offset_B = 2047,
-    .buffer_align_B = 4,
-    .descriptor_address_bits = 48,
-    .has_16_bit_integers = true,
-    .has_buffer_access = true,
-    .has_scalar_loads = true,
-    .has_wide_shared_atomics = true,
-    .has_saturating_add = true,
-    .has_bit_fields = true,
-    .has_wide_bit_scans = true,
-    .has_float_parts = true,
-    .has_half_functions = true,
-    .has_double_functions = true,
-    .has_lane_operations = true,
-    .has_reductions = true,
-    .has_float_pairs = true,
-};
-
-const struct target world_plain_target = {
-    .indexed_registers_B = 16,
-    .min_global_offset_B = -32,
-    .max_global_offset_B = 31,
-    .buffer_align_B = 16,
-    .descriptor_address_bits = 64,
-    .needs_natural_alignment = true,
-    .has_guarded_access = true,
-    .has_float_pairs = true,
-};
+/* With low limits, so that small shaders reach both sides of them. */
+static struct target choose_target(bool is_plain)
+{
+    struct target target = is_plain ? nv_turing_target : amd_gfx10_3_target;
+    target.indexed_registers_B = is_plain ? 16 : 64;
+    if (is_plain) {
+        target.min_global_offset_B = -32;
+        target.max_global_offset_B = 31;
+    }
+    return target;
+}
 
 static const struct compiler_binding bindings[] = {
     {COMPILER_BINDING_IN_SET, 1, 0, COMPILER_BUFFER_DESCRIPTOR_B},
@@ -159,7 +141,8 @@ char *world_compare(const struct world_case *test)
         .robust_buffer_access = test->robust,
         .debug = test->debug | COMPILER_VALIDATE | compiler_debug_from_environment(),
     };
-    struct compile compile = {.input = &input, .target = test->target};
+    struct target target = choose_target(test->plain);
+    struct compile compile = {.input = &input, .target = &target};
     struct comparison comparison = {.test = test};
 
     if (compile_run(&compile, compare, &comparison) != COMPILER_SUCCESS)

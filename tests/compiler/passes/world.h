@@ -17,13 +17,10 @@ enum world_root {
     WORLD_PUSH_CONSTANTS_B = 48,
 };
 
-/* One has buffer and scalar accesses and most operations, as AMD does. The other has few, and
- * wants accesses aligned to their size, as NVIDIA does. */
-extern const struct target world_rich_target;
-extern const struct target world_plain_target;
-
 struct world_case {
-    const struct target *target;
+    /* The target is AMD's, which has buffer and scalar accesses and most operations, or else the
+     * plain one, Turing's, which has few and wants accesses aligned to their size. */
+    bool plain;
     uint32_t debug;
     bool robust;
 
