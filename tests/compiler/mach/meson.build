@@ -3,6 +3,7 @@ test(
   executable(
     'test_allocation',
     'test_allocation.c',
+    'test_gains.c',
     'toy_generate.c',
     'toy_run.c',
     dependencies: [check_dep, compiler_dep],
