@@ -27,8 +27,8 @@ static const struct function functions[] = {
     [GLSLstd450Fract] = {SPV_FLOAT, 1, IR_FFRACT},
     [GLSLstd450Radians] = {SPV_FLOAT, 1, IR_NOP},
     [GLSLstd450Degrees] = {SPV_FLOAT, 1, IR_NOP},
-    [GLSLstd450Sqrt] = {SPV_FLOAT, 1, IR_FSQRT},
-    [GLSLstd450InverseSqrt] = {SPV_FLOAT, 1, IR_FRSQ},
+    [GLSLstd450Sqrt] = {SPV_FLOAT, 1, IR_NOP},
+    [GLSLstd450InverseSqrt] = {SPV_FLOAT, 1, IR_NOP},
     [GLSLstd450FMin] = {SPV_FLOAT, 2, IR_FMIN},
     [GLSLstd450UMin] = {SPV_INT, 2, IR_UMIN},
     [GLSLstd450SMin] = {SPV_INT, 2, IR_IMIN},
@@ -104,6 +104,10 @@ static ir_value expand(struct spv_reader *r, enum GLSLstd450 function, ir_value 
         return float_sign(b, x);
     case GLSLstd450SSign:
         return ir_op_const(b, IR_IMIN, ir_op_const(b, IR_IMAX, x, UINT64_MAX), 1);
+    case GLSLstd450Sqrt:
+        return spv_root(b, IR_FSQRT, x);
+    case GLSLstd450InverseSqrt:
+        return spv_root(b, IR_FRSQ, x);
     case GLSLstd450Radians:
         return spv_float_op(b, IR_FMUL, x, M_PI / 180);
     case GLSLstd450Degrees:

@@ -154,7 +154,8 @@ static void emit_determinant_or_inverse(struct spv_reader *r, bool inverts)
                 (row + column) % 2 ? ir_op1(b, IR_FNEG, minor) : minor;
         }
     }
-    scale(b, inverse.at, x.rows * x.columns, ir_op1(b, IR_FRCP, whole));
+    ir_value one = spv_float_like(b, whole, 1);
+    scale(b, inverse.at, x.rows * x.columns, ir_op2(b, IR_FDIV, one, whole));
     define_matrix(r, &inverse);
 }
 
@@ -168,7 +169,7 @@ static struct spv_vector argument_like(struct spv_reader *r, uint32_t index,
 static struct spv_vector length(struct ir_builder *b, struct spv_vector x)
 {
     x.at[0] = x.count == 1 ? ir_op1(b, IR_FABS, x.at[0])
-                           : ir_op1(b, IR_FSQRT, dot(b, x.at, x.at, x.count));
+                           : spv_root(b, IR_FSQRT, dot(b, x.at, x.at, x.count));
     x.count = 1;
     return x;
 }
@@ -231,7 +232,8 @@ static struct spv_vector refract(struct spv_reader *r, struct spv_vector inciden
     ir_value k = spv_subtract(b, one, ir_op2(b, IR_FMUL, eta_squared, sine_squared));
 
     ir_value is_reflected = spv_float_op(b, IR_FLT, k, 0);
-    ir_value factor = ir_op1(b, IR_FNEG, spv_multiply_add(b, eta, cosine, ir_op1(b, IR_FSQRT, k)));
+    ir_value factor =
+        ir_op1(b, IR_FNEG, spv_multiply_add(b, eta, cosine, spv_root(b, IR_FSQRT, k)));
     for (uint32_t i = 0; i < normal.count; i++) {
         ir_value bent =
             spv_multiply_add(b, factor, normal.at[i], ir_op2(b, IR_FMUL, eta, incident.at[i]));
@@ -251,7 +253,7 @@ static struct spv_vector vector_function(struct spv_reader *r, enum GLSLstd450 f
     case GLSLstd450Cross:
         return cross(r, x);
     case GLSLstd450Normalize:
-        scale(r->b, x.at, x.count, ir_op1(r->b, IR_FRSQ, dot(r->b, x.at, x.at, x.count)));
+        scale(r->b, x.at, x.count, spv_root(r->b, IR_FRSQ, dot(r->b, x.at, x.at, x.count)));
         return x;
     case GLSLstd450FaceForward:
         return face_forward(r, x);

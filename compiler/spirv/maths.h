@@ -53,6 +53,11 @@ ir_value spv_is_infinite(struct ir_builder *b, ir_value x);
 uint32_t spv_regroup(struct spv_reader *r, const ir_value *scalars, uint32_t count, unsigned bits,
                      ir_value result[SPV_MAX_COMPONENTS]);
 
+/* transcendental.c */
+
+/* IR_FSQRT or IR_FRSQ. For doubles those have single precision only, so this refines them. */
+ir_value spv_root(struct ir_builder *b, enum ir_op op, ir_value x);
+
 /* linear_algebra.c and transcendental.c. Each emits the current instruction and returns true, if
  * it is one of its own. */
 

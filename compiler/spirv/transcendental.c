@@ -1,4 +1,4 @@
-/* The trigonometric and exponential functions of GLSL.std.450, which exist for 16 and 32 bits.
+/* Roots, and the trigonometric and exponential functions, which exist only for 16 and 32 bits.
  * Where the IR has no opcode for one, 16-bit arguments are computed in 32 bits and rounded once. */
 #include "compiler/spirv/maths.h"
 
@@ -15,6 +15,38 @@ static const double arctangent_terms[] = {
     0.0028662257,  -0.0161657367, 0.0429096138,  -0.0752896400, 0.1065626393,
     -0.1420889944, 0.1999355085,  -0.3333314528, 1.0,
 };
+
+/* One step of Newton's method on y = 1 / sqrt(x), which doubles its correct digits. */
+static ir_value improve_inverse_root(struct ir_builder *b, ir_value x, ir_value y)
+{
+    ir_value minus_root = ir_op1(b, IR_FNEG, ir_op2(b, IR_FMUL, x, y));
+    ir_value error = ir_op3(b, IR_FFMA, minus_root, y, spv_float_like(b, x, 1));
+    return ir_op3(b, IR_FFMA, spv_float_op(b, IR_FMUL, y, 0.5), error, y);
+}
+
+ir_value spv_root(struct ir_builder *b, enum ir_op op, ir_value x)
+{
+    ir_value guess = ir_op1(b, op, x);
+    if (ir_bits(b, x) < 64)
+        return guess;
+
+    uint16_t outer_flags = b->float_flags;
+    b->float_flags = IR_EXACT;
+    ir_value inverse = improve_inverse_root(b, x, ir_op1(b, IR_FRSQ, x));
+    ir_value result;
+    if (op == IR_FRSQ) {
+        result = improve_inverse_root(b, x, inverse);
+    } else {
+        ir_value root = ir_op2(b, IR_FMUL, x, inverse);
+        ir_value rest = ir_op3(b, IR_FFMA, ir_op1(b, IR_FNEG, root), root, x);
+        result = ir_op3(b, IR_FFMA, rest, spv_float_op(b, IR_FMUL, inverse, 0.5), root);
+    }
+
+    /* The steps turn a zero or an infinity into a NaN, where the guess is exact. */
+    ir_value is_number = ir_op2(b, IR_FEQ, result, result);
+    b->float_flags = outer_flags;
+    return ir_select(b, is_number, result, guess);
+}
 
 static ir_value exponential(struct ir_builder *b, ir_value x)
 {

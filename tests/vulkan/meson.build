@@ -23,6 +23,7 @@ vulkan_test_sources = files(
   'test_device.c',
   'test_dispatch.c',
   'test_pipeline.c',
+  'test_precision.c',
   'test_spills.c',
   'test_sync.c',
   'test_transfer.c',
