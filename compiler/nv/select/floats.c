@@ -309,8 +309,11 @@ static void select_narrowing_to_half(struct nv_selection *s, const struct ir_ins
         instr->op == IR_F2F16_RTZ || (instr->op == IR_F2F && rounding_of(s, 16) == NV_ROUND_ZERO);
 
     /* F2FP has a fixed latency, and leaves zeros in the upper half. */
-    if (s->program->sm < nv_op_infos[NV_F2FP].first_sm)
+    if (s->program->sm < nv_op_infos[NV_F2FP].first_sm) {
+        /* Here FTZ flushes the half, and an f32 denormal becomes zero without it. */
         convert = conversion(s, NV_F2F, instr);
+        convert.modifiers.flags = nv_flush_flag(s, 16);
+    }
     convert.modifiers.round = is_toward_zero ? NV_ROUND_ZERO : NV_ROUND_EVEN;
     define_as(s, convert);
     s->values[s->at].is_zero_extended = convert.op == NV_F2FP;
