@@ -114,6 +114,22 @@ static enum size size_of(const struct ir_instr *value)
     return value->bits < 32 ? value->bits / 16 : ONE_WORD + ir_word_count(value) - 1;
 }
 
+/* A wave64 accesses memory half by half, so another wave's store may come between the halves. */
+static bool may_tear(const struct amd_selection *s, const struct ir_instr *load)
+{
+    return s->program->wave_size == 64 && load->flags & (IR_COHERENT | IR_VOLATILE);
+}
+
+static void define_from_first_lane(struct amd_selection *s, struct mach_operand loaded)
+{
+    struct mach_operand words[MACH_MAX_WORDS];
+
+    amd_split(s, loaded, words);
+    for (unsigned i = 0; i < loaded.words; i++)
+        words[i] = amd_to_scalar(s, words[i]);
+    amd_define_words(s, s->at, words);
+}
+
 static void select_vector_load(struct amd_selection *s, const struct ir_instr *instr)
 {
     struct amd_value *value = &s->values[s->at];
@@ -136,7 +152,11 @@ static void select_vector_load(struct amd_selection *s, const struct ir_instr *i
     access.memory.glc = bypasses_caches(instr);
     access.memory.dlc = access.memory.glc;
     finish_access(s, instr, op, result, &access);
-    amd_define(s, s->at, result);
+
+    if (!s->divergent[s->at] && may_tear(s, instr))
+        define_from_first_lane(s, result);
+    else
+        amd_define(s, s->at, result);
 }
 
 /* Loads a power of two of words, from word `first` of the access on. */
