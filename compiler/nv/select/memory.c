@@ -346,7 +346,8 @@ void nv_select_access(struct nv_selection *s, const struct ir_instr *instr)
         select_load(s, instr);
 }
 
-/* A warp that runs together sees its own accesses in order, and BAR orders a workgroup's. Beyond
+/* A warp that runs together sees its own accesses in order, and BAR orders a workgroup's. Threads
+ * of a warp that are apart take turns at any time, so they need a fence as other warps do. Beyond
  * the workgroup, L1 holds no writes back, but may hold stale lines. */
 void nv_select_barrier(struct nv_selection *s, const struct ir_instr *instr)
 {
@@ -356,8 +357,11 @@ void nv_select_barrier(struct nv_selection *s, const struct ir_instr *instr)
         instr->barrier.memory == IR_SCOPE_DEVICE && instr->barrier.spaces & 1U << IR_SPACE_GLOBAL;
     bool is_group_wide =
         instr->barrier.memory >= IR_SCOPE_WORKGROUP && instr->barrier.spaces && has_several_warps;
+    bool orders_parted_threads = !s->is_converged && instr->barrier.control == IR_SCOPE_NONE &&
+                                 instr->barrier.memory >= IR_SCOPE_SUBGROUP &&
+                                 instr->barrier.spaces;
 
-    if (is_device_wide || (is_group_wide && !waits)) {
+    if (is_device_wide || (is_group_wide && !waits) || orders_parted_threads) {
         struct nv_template fence = {
             .op = NV_MEMBAR, .modifiers.scope = is_device_wide ? NV_SCOPE_GPU : NV_SCOPE_CTA};
         nv_build(&s->builder, &fence);
