@@ -12,6 +12,7 @@ enum {
     NV_PCI_REVISION = 0xa1,
     NV_CHIP_COUNT = 4,
     NV_SMS_PER_TPC = 2,
+    NV_MAX_BLOCK_DEPTH = 64, /* In threads: SR_TID has six bits for z. */
     NV_MAX_SHARED_SIZES = 10,
 };
 

@@ -30,6 +30,7 @@ static void describe(struct physical_device *physical)
     physical->isa = isa_of(chip);
 
     properties->core.limits.maxComputeSharedMemorySize = MAX_SHARED_B;
+    properties->core.limits.maxComputeWorkGroupSize[2] = NV_MAX_BLOCK_DEPTH;
     properties->subgroupSize = NV_WARP_SIZE;
     properties->minSubgroupSize = NV_WARP_SIZE;
     properties->maxSubgroupSize = NV_WARP_SIZE;

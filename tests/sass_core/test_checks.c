@@ -208,5 +208,11 @@ TEST(a_launch_beyond_the_hardware_faults)
         CHECK_CONTAINS(sass_rig_run(rig), cases[i].check);
         *dispatch = good;
     }
+
+    dispatch->block[0] = 1;
+    dispatch->block[2] = 64;
+    run_correct(rig);
+    dispatch->block[2] = 65;
+    CHECK_CONTAINS(sass_rig_run(rig), "workgroup-size");
     sass_rig_destroy(rig);
 }

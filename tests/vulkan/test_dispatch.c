@@ -149,6 +149,22 @@ GPU_TEST(secondary_runs_many_times_in_two_pending_submissions)
     CHECK_EQUAL(adder_sum(&adder), 2 * count * 1001);
 }
 
+GPU_TEST(workgroup_can_be_as_deep_as_the_limit_says)
+{
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(gpu->physical, &properties);
+    uint32_t depth = properties.limits.maxComputeWorkGroupSize[2];
+
+    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, sizeof(depth)},
+                                      sizeof(depth), &depth};
+    struct pipeline_options options = {.specialisation = &constants};
+    struct buffer depths = gpu_buffer(gpu, depth * sizeof(uint32_t));
+    gpu_run(gpu, gpu_pipeline(gpu, "shaders/deep", &options), &depths, 1, 1);
+
+    for (uint32_t z = 0; z < depth; z++)
+        CHECK_EQUAL(depths.words[z], z + 1);
+}
+
 static VkPipeline scratch_pipeline(struct gpu *gpu, uint32_t length)
 {
     VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, sizeof(length)},

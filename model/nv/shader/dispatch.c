@@ -1,6 +1,7 @@
 /* The launch of a grid, and what its threads can read of it: special registers and constants. */
 #include "model/nv/shader/dispatch.h"
 
+#include "hw/nv/chips.h"
 #include "model/nv/shader/warp.h"
 #include "util/bitset.h"
 
@@ -235,7 +236,7 @@ static bool check_limits(const struct sass_dispatch *dispatch, struct fault *fau
     const uint32_t *size = dispatch->block;
     uint64_t threads = product(size);
 
-    if (threads == 0 || threads > MAX_BLOCK_THREADS)
+    if (threads == 0 || threads > MAX_BLOCK_THREADS || size[2] > NV_MAX_BLOCK_DEPTH)
         return fault_set(fault, "workgroup-size", "a workgroup cannot be %u x %u x %u", size[0],
                          size[1], size[2]);
 

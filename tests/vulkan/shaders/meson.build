@@ -5,6 +5,7 @@ foreach name : [
   'constants',
   'copy_words',
   'cores',
+  'deep',
   'double_roots',
   'gather',
   'ids',
