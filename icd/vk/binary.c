@@ -3,6 +3,7 @@
 #include "icd/vk/device.h"
 #include "util/log.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static struct hash checksum(const void *bytes, size_t size_B)
@@ -25,13 +26,30 @@ static struct binary *pack(const struct compiler_output *output, struct hash key
     return binary;
 }
 
-static bool fits_scratch_ring(const struct device *device, const struct compiler_info *info)
+/* A ring that can never be made has to be refused here: at a submission it would lose the device.
+ */
+static VkResult check_scratch(const struct device *device, const struct compiler_info *info)
 {
+    if (!info->scratch_B)
+        return VK_SUCCESS;
+
     uint32_t limit_B = device->vendor->max_subgroup_scratch_B / info->subgroup_size;
-    if (info->scratch_B > limit_B)
+    if (info->scratch_B > limit_B) {
         log_line("cannot compile a shader: it needs %u bytes of private memory, and %u fit",
                  info->scratch_B, limit_B);
-    return info->scratch_B <= limit_B;
+        return VK_ERROR_UNKNOWN;
+    }
+
+    const struct physical_device *physical = device->physical;
+    uint64_t ring_B = device->vendor->scratch_ring_size(physical, subgroup_scratch_size(info));
+    uint64_t heap_B = physical->memory.memoryHeaps[DEVICE_HEAP].size;
+    if (ring_B > heap_B) {
+        log_line("cannot compile a shader: its %u bytes of private memory take %" PRIu64
+                 " on the whole GPU, which has %" PRIu64,
+                 info->scratch_B, ring_B, heap_B);
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    }
+    return VK_SUCCESS;
 }
 
 VkResult binary_compile(const struct device *device, const struct compiler_input *input,
@@ -46,8 +64,8 @@ VkResult binary_compile(const struct device *device, const struct compiler_input
         return VK_ERROR_UNKNOWN;
     }
 
-    VkResult result = VK_ERROR_UNKNOWN;
-    if (fits_scratch_ring(device, &output.info)) {
+    VkResult result = check_scratch(device, &output.info);
+    if (result == VK_SUCCESS) {
         *binary = pack(&output, key);
         result = *binary ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
     }

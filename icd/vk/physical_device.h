@@ -5,6 +5,9 @@
 #include "compiler/compiler.h"
 #include "icd/vk/object.h"
 
+/* The index of the heap that is the GPU's own memory. */
+#define DEVICE_HEAP 0
+
 struct physical_device {
     struct object base;
     struct instance *instance;

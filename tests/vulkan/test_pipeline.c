@@ -79,6 +79,24 @@ GPU_TEST(invalid_module_gives_an_error_and_one_line)
     CHECK_EQUAL(adder_sum(&adder), 1);
 }
 
+/* NVIDIA's ring has room for every warp, and outgrows the GPU's memory. AMD's has fewer slots, but
+ * limits each. */
+GPU_TEST(private_memory_that_cannot_fit_is_refused_with_the_pipeline)
+{
+    const uint32_t length = 120000;
+    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, sizeof(length)},
+                                      sizeof(length), &length};
+    struct pipeline_options options = {.specialisation = &constants};
+    VkShaderModuleCreateInfo code = gpu_read_shader("shaders/scratch");
+
+    VkPipeline pipeline;
+    check_begin_capture();
+    VkResult result = gpu_try_pipeline(gpu, &code, &options, &pipeline);
+    CHECK_CONTAINS(check_end_capture(), "bytes of private memory");
+    CHECK_EQUAL(result, gpu_is_nvidia(gpu) ? VK_ERROR_OUT_OF_DEVICE_MEMORY : VK_ERROR_UNKNOWN);
+    free((void *)code.pCode);
+}
+
 /* The stages hold their code themselves, with no module. */
 GPU_TEST(batch_goes_on_after_a_failure_unless_it_is_told_not_to)
 {
