@@ -8,6 +8,8 @@
 /* Room for one of the two segments in the preamble's block, with its padding. */
 #define PREAMBLE_PART_B (2 * MAX_PREAMBLE_WORDS * sizeof(uint32_t))
 
+#define SMALL_RING_B (UINT64_C(256) << 20)
+
 static struct winsys_segment finish_preamble_part(struct queue *queue, uint32_t *start,
                                                   uint32_t *end)
 {
@@ -57,6 +59,7 @@ static void free_scratch(struct queue *queue)
 {
     if (queue->scratch.size_B)
         winsys_memory_destroy(queue->device->winsys, &queue->scratch_memory);
+    queue->scratch = (struct scratch_ring){0};
 }
 
 void queue_finish(struct queue *queue)
@@ -78,27 +81,35 @@ void queue_finish(struct queue *queue)
     object_finish(device, &queue->base);
 }
 
-/* Earlier work uses the old ring and the old preamble, so this waits for it. Sizes double, which
- * keeps that rare. */
+/* A small ring doubles, so that it seldom has to grow. A large one takes only what is needed. */
+static uint32_t next_subgroup_scratch(const struct queue *queue, uint32_t needed_B)
+{
+    const struct physical_device *physical = queue->device->physical;
+    const struct vendor *vendor = physical->vendor;
+    uint32_t doubled_B =
+        CLAMP(2 * queue->scratch.subgroup_B, needed_B, vendor->max_subgroup_scratch_B);
+    return vendor->scratch_ring_size(physical, doubled_B) <= SMALL_RING_B ? doubled_B : needed_B;
+}
+
+/* Earlier work uses the old ring and the old preamble, so this waits for it. */
 static VkResult grow_scratch(struct queue *queue, uint32_t needed_B)
 {
     struct device *device = queue->device;
-    const struct vendor *vendor = device->vendor;
-    uint32_t subgroup_B =
-        CLAMP(2 * queue->scratch.subgroup_B, needed_B, vendor->max_subgroup_scratch_B);
-    uint64_t size_B = vendor->scratch_ring_size(device->physical, subgroup_B);
+    uint32_t subgroup_B = next_subgroup_scratch(queue, needed_B);
+    uint64_t size_B = device->vendor->scratch_ring_size(device->physical, subgroup_B);
 
     VkResult result = device_wait(device, &queue->sent, 1, 0, UINT64_MAX);
     if (result != VK_SUCCESS)
         return result;
 
-    struct winsys_memory memory;
-    if (winsys_memory_create(device->winsys, size_B, WINSYS_DEVICE, 0, &memory) != WINSYS_SUCCESS)
+    /* There may be no room for both rings. */
+    free_scratch(queue);
+
+    struct winsys_memory *memory = &queue->scratch_memory;
+    if (winsys_memory_create(device->winsys, size_B, WINSYS_DEVICE, 0, memory) != WINSYS_SUCCESS)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 
-    free_scratch(queue);
-    queue->scratch_memory = memory;
-    queue->scratch = (struct scratch_ring){memory.range.address, size_B, subgroup_B};
+    queue->scratch = (struct scratch_ring){memory->range.address, size_B, subgroup_B};
     write_preamble(queue);
     return VK_SUCCESS;
 }
