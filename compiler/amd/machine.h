@@ -150,7 +150,7 @@ void amd_select(struct amd_program *program, const struct ir_shader *shader);
 
 /* Appends the hardware instructions for one of selection's own opcodes. Its temps have their `reg`;
  * the new instructions may use those operands, parts of them made with mach_register, the spare
- * SGPRs and the wave VGPRs. Waits and the remedies for hazards are added later. */
+ * SGPRs and the wave VGPRs. Waits are added later. */
 void amd_expand(struct amd_builder *b, const struct mach_instr *instr);
 
 #endif

@@ -80,7 +80,7 @@ struct amd_control {
     struct amd_label exit;
 
     /* For each position, how many earlier instructions must not run with no lane active. */
-    uint32_t *hazards_before;
+    uint32_t *unsafe_before;
 
     ARRAY(struct mach_operand) variables;
 };

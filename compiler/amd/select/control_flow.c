@@ -122,9 +122,9 @@ static void enter_next_block(struct amd_selection *s)
 /* Ends the block with a branch past the code from `from` on, unless that is too little to skip. */
 static bool branch_if_empty(struct amd_selection *s, uint32_t from)
 {
-    const uint32_t *hazards_before = s->control->hazards_before;
+    const uint32_t *unsafe_before = s->control->unsafe_before;
     struct amd_label *target = next_resumption(s);
-    bool is_needed = hazards_before[target->position] != hazards_before[from];
+    bool is_needed = unsafe_before[target->position] != unsafe_before[from];
 
     if (!is_needed && target->position - from <= MAX_UNSKIPPED)
         return false;
@@ -508,10 +508,10 @@ void amd_begin_control(struct amd_selection *s)
     control->frames = ARENA_NEW(s->arena, struct amd_frame, s->shader->constructs.count);
     control->exit = amd_make_label(s, count);
 
-    control->hazards_before = ARENA_RAW(s->arena, uint32_t, count + 1);
-    control->hazards_before[0] = 0;
+    control->unsafe_before = ARENA_RAW(s->arena, uint32_t, count + 1);
+    control->unsafe_before[0] = 0;
     for (uint32_t at = 0; at < count; at++)
-        control->hazards_before[at + 1] = control->hazards_before[at] + must_not_run_empty(s, at);
+        control->unsafe_before[at + 1] = control->unsafe_before[at] + must_not_run_empty(s, at);
 
     bool is_full = ir_workgroup_lanes(s->shader) % s->program->wave_size == 0;
     change_lanes(s, is_full ? amd_mask_constant(s, true) : mach_undefined(1));
