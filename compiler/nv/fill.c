@@ -67,7 +67,7 @@ static uint32_t choose(const struct nv_timer *t, const struct mach_list *instrs,
     struct passed passed = {0};
     *cycle = nv_earliest_issue(t, instrs->at[first], now);
 
-    for (uint32_t i = first; i<end && * cycle> now; i++) {
+    for (uint32_t i = first; i < end && now < *cycle; i++) {
         const struct mach_instr *instr = instrs->at[i];
         if (instr->flags & MACH_IS_FIXED)
             break;

@@ -1,6 +1,7 @@
 #include "compiler/nv/occupancy.h"
 
-#define WARP_SIZE 32
+#include "hw/nv/isa/isa.h"
+
 #define MAX_GPRS 255
 
 /* An SM has four partitions, each with its own warps and registers. */
@@ -43,7 +44,7 @@ unsigned nv_gprs_for_warps(unsigned warps)
 unsigned nv_warps_for_workgroups(unsigned sm, unsigned lanes, unsigned shared_B)
 {
     struct sm_limits limits = limits_of(sm);
-    unsigned warps = divide_round_up(lanes, WARP_SIZE);
+    unsigned warps = divide_round_up(lanes, NV_WARP_LANES);
 
     unsigned workgroups = MIN(limits.workgroups, limits.warps / warps);
     if (shared_B)

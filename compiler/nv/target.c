@@ -60,7 +60,7 @@ static void choose_limits(struct back_end *be, uint32_t demand)
 
     uint32_t warps = MIN(nv_warps_for_gprs(program->sm, needed),
                          nv_warps_for_workgroups(program->sm, lanes, shared_size_B(be)));
-    uint32_t gprs = nv_gprs_for_warps(MAX(warps, divide_round_up(lanes, 32)));
+    uint32_t gprs = nv_gprs_for_warps(MAX(warps, divide_round_up(lanes, NV_WARP_LANES)));
     if (gprs < reserved + FEW_GPRS)
         compile_fail(program->mach.compile, "the shader keeps too many booleans at once");
 

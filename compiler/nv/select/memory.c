@@ -4,7 +4,6 @@
 #define MAX_OFFSET_B 0x7fffff
 #define MAX_BANK_B 0x10000
 #define MAX_LDC_OFFSET_B 0x7fff
-#define ROOT_BANK 0
 
 /* Hopper keeps the start of shared memory for itself. */
 #define HOPPER_RESERVED_SHARED_B 1024
@@ -311,7 +310,7 @@ static void load_indexed(struct nv_selection *s, const struct ir_instr *instr, u
 static void select_bank_load(struct nv_selection *s, const struct ir_instr *instr)
 {
     bool is_root = instr->space == IR_SPACE_ROOT;
-    unsigned bank = is_root ? ROOT_BANK : COMPILER_NV_DATA_BANK;
+    unsigned bank = is_root ? COMPILER_NV_ROOT_BANK : COMPILER_NV_DATA_BANK;
     uint32_t size_B = is_root ? s->shader->compile->input->layout->root_B : s->shader->data.count;
 
     if (size_B > MAX_BANK_B)

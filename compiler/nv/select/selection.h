@@ -13,7 +13,6 @@
 #include "compiler/ir/match.h"
 #include "compiler/nv/machine.h"
 
-#define NV_WARP_LANES 32
 #define NV_CACHED_COPIES 16
 
 struct nv_value {

@@ -8,6 +8,8 @@
 #include "hw/nv/isa/opcodes.h"
 #include "util/macros.h"
 
+#define NV_WARP_LANES 32
+
 #define NV_INSTR_DWORDS 4
 #define NV_INSTR_SIZE_B 16
 #define NV_MAX_INSTR_TEXT_B 192
