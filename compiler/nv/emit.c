@@ -1,5 +1,4 @@
 /* Encodes the program: instructions, padding, then the constant data. */
-#include "compiler/mach/passes.h"
 #include "compiler/nv/passes.h"
 
 #include <stdlib.h>
@@ -91,8 +90,8 @@ static void encode(struct nv_program *program, const struct mach_instr *instr, u
                      nv_op_infos[instr->op].name, reason);
 }
 
-static void encode_all(struct nv_program *program, struct mach_list *instrs, const void *data,
-                       size_t data_B, struct compiler_output *output)
+void nv_emit_code(struct nv_program *program, struct mach_list *instrs, const void *data,
+                  size_t data_B, struct compiler_output *output)
 {
     struct compiler_info *info = &output->info;
     info->instruction_count = instrs->count;
@@ -118,19 +117,4 @@ static void encode_all(struct nv_program *program, struct mach_list *instrs, con
 
     info->nv.sm = program->sm;
     info->nv.root_read_B = program->root_read_B;
-}
-
-void nv_emit_code(struct nv_program *program, struct nv_spill_areas areas, const void *data,
-                  size_t data_B, struct compiler_output *output)
-{
-    nv_lower(program, areas);
-    nv_simplify_branches(program);
-    if (!compile_has_debug(program->mach.compile, COMPILER_NO_SCHEDULE))
-        nv_fill_stalls(program);
-    nv_assign_scoreboards(program);
-    mach_after_pass(&program->mach, "lowering");
-
-    struct mach_list instrs = nv_lay_out(program);
-    nv_assign_stalls(program, &instrs);
-    encode_all(program, &instrs, data, data_B, output);
 }

@@ -32,9 +32,12 @@ struct mach_list nv_lay_out(struct nv_program *program);
 /* Sets the stall counts that cover fixed latencies. */
 void nv_assign_stalls(const struct nv_program *program, const struct mach_list *instrs);
 
-/* Runs all of the above and encodes the result. Fills in the output's code, and what its info says
- * of the instructions and the data. */
-void nv_emit_code(struct nv_program *program, struct nv_spill_areas areas, const void *data,
+/* Runs all of the above, and returns the final instructions. */
+struct mach_list nv_finish_program(struct nv_program *program, struct nv_spill_areas areas);
+
+/* Pads and encodes them. Fills in the output's code, and what its info says of the instructions and
+ * the data. */
+void nv_emit_code(struct nv_program *program, struct mach_list *instrs, const void *data,
                   size_t data_B, struct compiler_output *output);
 
 /* ---- For those passes ---- */

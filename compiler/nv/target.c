@@ -125,6 +125,20 @@ static void describe(const struct back_end *be, struct nv_spill_areas areas,
     info->subgroups_per_core = nv_warps_for_gprs(be->program.sm, info->nv.gprs);
 }
 
+struct mach_list nv_finish_program(struct nv_program *program, struct nv_spill_areas areas)
+{
+    nv_lower(program, areas);
+    nv_simplify_branches(program);
+    if (!compile_has_debug(program->mach.compile, COMPILER_NO_SCHEDULE))
+        nv_fill_stalls(program);
+    nv_assign_scoreboards(program);
+    mach_after_pass(&program->mach, "lowering");
+
+    struct mach_list instrs = nv_lay_out(program);
+    nv_assign_stalls(program, &instrs);
+    return instrs;
+}
+
 static void generate(struct ir_shader *shader, struct compiler_output *output)
 {
     struct back_end be = {.shader = shader};
@@ -139,8 +153,9 @@ static void generate(struct ir_shader *shader, struct compiler_output *output)
         .first_gpr = NV_REG_GPR0 + program->mach.used[NV_GPRS],
         .local_B = align_up(shader->scratch_B, LOCAL_ALIGNMENT_B),
     };
-    nv_emit_code(program, areas, shader->data.at, program->reads_data_bank ? shader->data.count : 0,
-                 output);
+    struct mach_list instrs = nv_finish_program(program, areas);
+    size_t data_B = program->reads_data_bank ? shader->data.count : 0;
+    nv_emit_code(program, &instrs, shader->data.at, data_B, output);
     describe(&be, areas, &output->info);
 }
 

@@ -49,7 +49,8 @@ static void expect(const char *lines)
     if (setjmp(compile.on_failure))
         FAIL("%s", compile.error);
 
-    nv_emit_code(&program, areas, NULL, 0, &output);
+    struct mach_list instrs = nv_finish_program(&program, areas);
+    nv_emit_code(&program, &instrs, NULL, 0, &output);
     arena_finish(&compile.arena);
     check_listing(COMPILER_ISA_SM86, &output, lines);
 }
