@@ -7,15 +7,8 @@
 
 #define UNORM8_MAX 255.0f
 
-/* Vulkan demands the attachment bit of these formats on every device, and programs check for it
- * even if they only compute. Without a graphics queue, it allows no more than making an image with
- * that usage, and views of it. */
-#define IMAGE_FEATURES                                                         \
-    (VK_FORMAT_FEATURE_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_TRANSFER_DST_BIT | \
-     VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT)
-#define IMAGE_USAGES                                                     \
-    (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | \
-     VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)
+#define IMAGE_FEATURES (VK_FORMAT_FEATURE_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_TRANSFER_DST_BIT)
+#define IMAGE_USAGES (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
 #define IMAGE_FLAGS                                                             \
     (VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT | \
      VK_IMAGE_CREATE_ALIAS_BIT | VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT |      \
