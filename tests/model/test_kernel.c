@@ -130,6 +130,11 @@ TEST(bad_buffers_are_refused)
     };
     CHECK_REFUSED(GPU_IOCTL(&gpu, AMDGPU_GEM_MMAP, &map), EPERM, "AMDGPU_GEM_MMAP");
     CHECK_REFUSED(close_buffer(99), EINVAL, "no buffer 99");
+
+    gpu = gpu_open("navi21");
+    create.in = (struct drm_amdgpu_gem_create_in){
+        16 * GIB, 0, AMDGPU_GEM_DOMAIN_VRAM | AMDGPU_GEM_DOMAIN_GTT, 0};
+    CHECK_EQUAL(GPU_IOCTL(&gpu, AMDGPU_GEM_CREATE, &create), ENOMEM);
 }
 
 TEST(bad_mappings_are_refused)
@@ -384,6 +389,38 @@ TEST(bad_submissions_are_refused)
 
     gpu.context = 99;
     CHECK_REFUSED(stream_submit(&stream, (struct sync_points){0}), EINVAL, "no context 99");
+}
+
+/* Submits an IB with two copies of a chunk. */
+static int submit_twice(uint32_t ib_B, uint32_t flags, uint32_t id, const void *data, size_t size_B)
+{
+    struct drm_amdgpu_cs_chunk_ib ib = {.ib_bytes = ib_B};
+    struct drm_amdgpu_cs_chunk first = {AMDGPU_CHUNK_ID_IB, sizeof(ib) / sizeof(uint32_t),
+                                        (uintptr_t)&ib};
+    struct drm_amdgpu_cs_chunk other = {id, size_B / sizeof(uint32_t), (uintptr_t)data};
+    uint64_t pointers[] = {(uintptr_t)&first, (uintptr_t)&other, (uintptr_t)&other};
+
+    union drm_amdgpu_cs request = {
+        .in = {gpu.context, 0, ARRAY_LENGTH(pointers), flags, (uintptr_t)pointers},
+    };
+    return GPU_IOCTL(&gpu, AMDGPU_CS, &request);
+}
+
+TEST(submissions_have_the_kernels_limits)
+{
+    gpu = gpu_open("navi21");
+    struct drm_amdgpu_bo_list_in list = {0};
+    struct drm_amdgpu_cs_chunk_fence fence = {gpu_buffer(&gpu, PAGE_B).handle, 0};
+    uint32_t signal = gpu_syncobj(&gpu);
+
+    CHECK_REFUSED(submit_twice(0, 0, AMDGPU_CHUNK_ID_BO_HANDLES, &list, sizeof(list)), EINVAL,
+                  "repeats");
+    CHECK_REFUSED(submit_twice(0, 0, AMDGPU_CHUNK_ID_FENCE, &fence, sizeof(fence)), EINVAL,
+                  "repeats");
+    CHECK_REFUSED(submit_twice(0, 0, AMDGPU_CHUNK_ID_SYNCOBJ_OUT, &signal, sizeof(signal)), EINVAL,
+                  "repeats");
+    CHECK_REFUSED(submit_twice(4 << 20, 0, AMDGPU_CHUNK_ID_SYNCOBJ_IN, NULL, 0), EINVAL, "at most");
+    CHECK_REFUSED(submit_twice(0, 1, AMDGPU_CHUNK_ID_SYNCOBJ_IN, NULL, 0), EINVAL, "unknown flags");
 }
 
 TEST(freeing_a_context_ends_its_jobs)

@@ -1,13 +1,8 @@
+#include "hw/amd/amdgpu.h"
 #include "hw/amd/chips.h"
 #include "winsys/amdgpu/amdgpu.h"
 
 #define HZ_PER_KHZ 1000
-
-/* The version of the graphics block that Scoria drives. */
-enum {
-    GFX_MAJOR = 10,
-    GFX_MINOR = 3,
-};
 
 /* Asks about the device or, where the query is about an engine, about its compute rings. */
 static int query(const struct winsys_device *device, uint32_t subject, void *reply, size_t reply_B)
@@ -22,22 +17,25 @@ static int query(const struct winsys_device *device, uint32_t subject, void *rep
     return winsys_ioctl(device, DRM_IOCTL_AMDGPU_INFO, &request);
 }
 
-/* Older kernels give 10.0 as the version of every gfx10 chip, so the table is asked first. */
+/* hw_ip_version is that of the kernel's code, 10.0 for every gfx10 chip. Older kernels leave the
+ * chip's own version at zero, so the table is asked first. */
 static const char *name_chip(const struct drm_amdgpu_info_device *info,
-                             const struct drm_amdgpu_info_hw_ip *rings)
+                             const struct amdgpu_hw_ip_info *rings)
 {
     const struct amd_chip *chip = amd_chip_by_revision(info->family, info->external_rev);
     if (chip)
         return chip->name;
-    if (rings->hw_ip_version_major == GFX_MAJOR && rings->hw_ip_version_minor == GFX_MINOR)
-        return "gfx10.3";
-    return NULL;
+
+    uint32_t version = rings->ip_discovery_version;
+    bool is_gfx10_3 =
+        version >= AMDGPU_IP_VERSION(10, 3, 0) && version < AMDGPU_IP_VERSION(10, 4, 0);
+    return is_gfx10_3 ? "gfx10.3" : NULL;
 }
 
 static bool describe(struct winsys_device *device)
 {
     struct drm_amdgpu_info_device info;
-    struct drm_amdgpu_info_hw_ip rings;
+    struct amdgpu_hw_ip_info rings;
     struct drm_amdgpu_memory_info memory;
     uint32_t is_working;
     if (query(device, AMDGPU_INFO_ACCEL_WORKING, &is_working, sizeof(is_working)) ||

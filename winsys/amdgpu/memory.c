@@ -49,8 +49,9 @@ enum winsys_result amdgpu_create_memory(struct winsys_device *device,
                                         struct winsys_memory *memory)
 {
     /* An APU's own memory is small, so the host's serves as well. On a card, the kernel falls back
-     * to that by itself, and naming it would limit the size to the host's. */
-    uint32_t also = device->adapter.is_integrated ? AMDGPU_GEM_DOMAIN_GTT : 0;
+     * to that by itself. It refuses a buffer that names the host's memory and is not smaller. */
+    bool fits_host = memory->range.size_B < device->adapter.host_memory_B;
+    uint32_t also = device->adapter.is_integrated && fits_host ? AMDGPU_GEM_DOMAIN_GTT : 0;
     union drm_amdgpu_gem_create request = {
         .in.bo_size = memory->range.size_B,
         .in.alignment = winsys_alignment_for(memory->range.size_B),

@@ -45,6 +45,10 @@ int amdgpu_ioctl_gem_create(struct drm_file *file, void *argument)
     if (!size_B)
         return kernel_refuse(EINVAL, "a buffer cannot have %llu bytes", in.bo_size);
 
+    /* A buffer that may go to GTT must be smaller than that, even if VRAM has room. */
+    if (in.domains & AMDGPU_GEM_DOMAIN_GTT && size_B >= device->gtt.size_B)
+        return -ENOMEM;
+
     /* Pages of the system come cleared. What does not fit into VRAM goes there too. */
     bool cleared =
         in.domain_flags & AMDGPU_GEM_CREATE_VRAM_CLEARED || in.domains == AMDGPU_GEM_DOMAIN_GTT;

@@ -1,4 +1,5 @@
 /* AMDGPU_INFO: what the device says about itself. */
+#include "hw/amd/amdgpu.h"
 #include "model/amd/amdgpu/amdgpu.h"
 #include "model/amd/cp/cp.h"
 #include "model/kernel/kernel.h"
@@ -116,17 +117,14 @@ static int reply_hw_ip(const struct drm_amdgpu_info *request, const struct amd_c
     if (request->query_hw_ip.type >= IP_TYPE_COUNT || request->query_hw_ip.ip_instance)
         return -EINVAL;
 
-    struct drm_amdgpu_info_hw_ip info = {0};
+    struct amdgpu_hw_ip_info info = {0};
     unsigned rings = amdgpu_ring_count(request->query_hw_ip.type);
     if (rings) {
         info.hw_ip_version_major = 10;
         info.ib_start_alignment = AMDGPU_IB_ALIGNMENT_B;
         info.ib_size_alignment = AMDGPU_IB_ALIGNMENT_B;
         info.available_rings = low_bits(rings);
-
-        /* The last word, ip_discovery_version, has no name in older headers. */
-        uint32_t version = 10 << 16 | 3 << 8 | chip->gfx_revision;
-        memcpy((char *)&info.available_rings + sizeof(uint32_t), &version, sizeof(version));
+        info.ip_discovery_version = AMDGPU_IP_VERSION(10, 3, chip->gfx_revision);
     }
     return reply(request, &info, sizeof(info));
 }

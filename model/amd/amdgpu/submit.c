@@ -11,12 +11,22 @@
     (AMDGPU_IB_FLAG_PREAMBLE | AMDGPU_IB_FLAG_PREEMPT | AMDGPU_IB_FLAG_TC_WB_NOT_INVALIDATE | \
      AMDGPU_IB_FLAG_EMIT_MEM_SYNC)
 
+#define MAX_IB_WORDS 0xfffff
+
 struct submission {
     struct drm_file *file;
     struct amdgpu_context *context;
     struct queue *queue;
     struct amdgpu_job *job;
     uint64_t number; /* Among all of the device's */
+    unsigned parts;  /* Those of enum part that it has */
+};
+
+/* What only one chunk of a submission may give. */
+enum part {
+    PART_USER_FENCE = 1 << 0,
+    PART_BUFFER_LIST = 1 << 1,
+    PART_SIGNALS = 1 << 2,
 };
 
 /* A chunk is an array of items. Each of the steps below may have a function for an item. */
@@ -30,6 +40,7 @@ enum step {
 struct chunk_kind {
     size_t item_B;
     bool is_array;
+    enum part part;
     int (*steps[STEP_COUNT])(struct submission *submission, const void *item);
 };
 
@@ -48,6 +59,8 @@ static int add_ib(struct submission *submission, const void *item)
         return kernel_refuse(EINVAL, "a submission to several rings is not modelled");
     if (job->ib_count == amdgpu_max_ibs(ib->ip_type))
         return kernel_refuse(EINVAL, "a submission takes at most %u IBs", job->ib_count);
+    if (ib->ib_bytes / sizeof(uint32_t) > MAX_IB_WORDS)
+        return kernel_refuse(EINVAL, "an IB has at most %u words", MAX_IB_WORDS);
     if (ib->flags & ~IB_FLAGS)
         return kernel_refuse(EINVAL, "the IB flags 0x%x are not modelled", ib->flags & ~IB_FLAGS);
 
@@ -70,7 +83,6 @@ static int add_user_fence(struct submission *submission, const void *item)
         fence->offset > KERNEL_PAGE_B - sizeof(uint64_t))
         return kernel_refuse(EINVAL, "a user fence must lie in a buffer of one page");
 
-    buffer_release(submission->job->user_fence);
     submission->job->user_fence = buffer_hold(buffer);
     submission->job->user_fence_offset = fence->offset;
     return 0;
@@ -141,15 +153,17 @@ static int signal_binary(struct submission *submission, const void *handle)
 
 static const struct chunk_kind chunk_kinds[] = {
     [AMDGPU_CHUNK_ID_IB] = {ONE(cs_chunk_ib), .steps = {[STEP_BUILD] = add_ib}},
-    [AMDGPU_CHUNK_ID_FENCE] = {ONE(cs_chunk_fence), .steps = {[STEP_BUILD] = add_user_fence}},
-    [AMDGPU_CHUNK_ID_BO_HANDLES] = {ONE(bo_list_in), .steps = {[STEP_BUILD] = list_buffers}},
+    [AMDGPU_CHUNK_ID_FENCE] = {ONE(cs_chunk_fence), .part = PART_USER_FENCE,
+                               .steps = {[STEP_BUILD] = add_user_fence}},
+    [AMDGPU_CHUNK_ID_BO_HANDLES] = {ONE(bo_list_in), .part = PART_BUFFER_LIST,
+                                    .steps = {[STEP_BUILD] = list_buffers}},
     [AMDGPU_CHUNK_ID_DEPENDENCIES] = {ARRAY_OF(cs_chunk_dep), .steps = {wait_for_submission}},
     [AMDGPU_CHUNK_ID_SYNCOBJ_IN] = {ARRAY_OF(cs_chunk_sem), .steps = {wait_for_binary}},
-    [AMDGPU_CHUNK_ID_SYNCOBJ_OUT] = {ARRAY_OF(cs_chunk_sem),
+    [AMDGPU_CHUNK_ID_SYNCOBJ_OUT] = {ARRAY_OF(cs_chunk_sem), .part = PART_SIGNALS,
                                      .steps = {NULL, check_syncobj, signal_binary}},
     [AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_WAIT] = {ARRAY_OF(cs_chunk_syncobj),
                                                .steps = {wait_for_point}},
-    [AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_SIGNAL] = {ARRAY_OF(cs_chunk_syncobj),
+    [AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_SIGNAL] = {ARRAY_OF(cs_chunk_syncobj), .part = PART_SIGNALS,
                                                  .steps = {NULL, check_syncobj, signal_point}},
 };
 
@@ -162,6 +176,13 @@ static int take_chunk(struct submission *submission, const struct drm_amdgpu_cs_
         return kernel_refuse(EINVAL, "chunks of kind %u are not modelled", chunk->chunk_id);
 
     const struct chunk_kind *kind = &chunk_kinds[chunk->chunk_id];
+    if (step == STEP_BUILD) {
+        if (submission->parts & kind->part)
+            return kernel_refuse(EINVAL, "a chunk of kind %u repeats an earlier one",
+                                 chunk->chunk_id);
+        submission->parts |= kind->part;
+    }
+
     size_t count = chunk->length_dw * sizeof(uint32_t) / kind->item_B;
     if (!kind->is_array) {
         if (!count)
@@ -234,6 +255,8 @@ int amdgpu_ioctl_cs(struct drm_file *file, void *argument)
     struct drm_amdgpu_cs_in in = request->in;
     if (!in.num_chunks || !in.chunks)
         return kernel_refuse(EINVAL, "the submission has no chunks");
+    if (in.flags)
+        return kernel_refuse(EINVAL, "unknown flags 0x%x", in.flags);
     if (in.bo_list_handle)
         return kernel_refuse(ENOENT, "there is no buffer list %u", in.bo_list_handle);
 
