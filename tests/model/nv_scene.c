@@ -37,16 +37,16 @@ struct gpu_buffer nv_buffer(struct nv_scene *scene, uint64_t size_B)
     return buffer;
 }
 
-static void new_object(struct nv_scene *scene, int32_t class)
+int nv_new_object(struct nv_scene *scene, uint64_t name, int32_t class)
 {
     struct nvif_ioctl_v0 call = {
         .type = NVIF_IOCTL_V0_NEW, .route = NVIF_ROUTE_CHANNEL, .token = scene->gpu.context};
-    struct nvif_ioctl_new_v0 object = {.oclass = class};
+    struct nvif_ioctl_new_v0 object = {.object = name, .oclass = class};
 
     uint8_t request[sizeof(call) + sizeof(object)];
     memcpy(request, &call, sizeof(call));
     memcpy(request + sizeof(call), &object, sizeof(object));
-    CHECK_EQUAL(NOUVEAU(scene, NVIF, &request), 0);
+    return NOUVEAU(scene, NVIF, &request);
 }
 
 /* Each instruction stalls for as long as it can, and waits for the load. */
@@ -89,8 +89,8 @@ void nv_scene_begin(struct nv_scene *scene, const char *chip)
     CHECK_EQUAL(NOUVEAU(scene, VM_INIT, &init), 0);
     CHECK_EQUAL(NOUVEAU(scene, CHANNEL_ALLOC, &channel), 0);
     scene->gpu.context = channel.channel;
-    new_object(scene, scene->chip->class_compute);
-    new_object(scene, scene->chip->class_3d);
+    CHECK_EQUAL(nv_new_object(scene, scene->chip->class_compute, scene->chip->class_compute), 0);
+    CHECK_EQUAL(nv_new_object(scene, scene->chip->class_3d, scene->chip->class_3d), 0);
 
     scene->stream.ib = nv_buffer(scene, STREAM_SIZE_B);
     scene->code = nv_buffer(scene, PAGE_B);

@@ -42,6 +42,9 @@ void nv_scene_begin(struct nv_scene *scene, const char *chip);
 struct gpu_buffer nv_buffer(struct nv_scene *scene, uint64_t size_B);
 uint32_t *nv_word(const struct nv_scene *scene, uint64_t address);
 
+/* Gives 0 or errno. The scene's own objects are named by their classes. */
+int nv_new_object(struct nv_scene *scene, uint64_t name, int32_t class);
+
 #define PUSH_WITH(scene, operation, subchannel, method, ...)                                     \
     stream_emit(                                                                                 \
         &(scene)->stream,                                                                        \

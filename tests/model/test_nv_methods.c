@@ -2,6 +2,7 @@
 #include "tests/model/nv_macros.h"
 
 #include <errno.h>
+#include <nouveau/nvif/ioctl.h>
 #include <stdatomic.h>
 
 #define PIPELINED NV_VALUE(NVC5B5_LAUNCH_DMA__DATA_TRANSFER_TYPE, PIPELINED)
@@ -189,11 +190,20 @@ TEST(bad_calls_are_refused)
     uint32_t handle = scene.data.handle;
     CHECK_REFUSED(bind(handle, PAGE_B + 4, PAGE_B), EINVAL, "whole pages");
     CHECK_REFUSED(bind(handle, UINT64_C(1) << 40, PAGE_B), EINVAL, "outside the program's");
+    CHECK_REFUSED(bind(handle, UINT64_C(1) << 47, PAGE_B), EINVAL, "outside the program's");
     CHECK_REFUSED(bind(handle, PAGE_B, 3 * PAGE_B), EINVAL, "not inside");
     CHECK_REFUSED(bind(99, PAGE_B, PAGE_B), ENOENT, "no buffer 99");
 
     struct drm_nouveau_vm_init init = {0};
     CHECK_REFUSED(NOUVEAU(&scene, VM_INIT, &init), ENOSYS, "must come once");
+
+    uint64_t name = scene.chip->class_3d;
+    struct nvif_ioctl_v0 delete = {.type = NVIF_IOCTL_V0_DEL, .route = 1, .object = name};
+    CHECK_REFUSED(NOUVEAU(&scene, NVIF, &delete), EINVAL, "unknown route");
+    CHECK_REFUSED(nv_new_object(&scene, name, scene.chip->class_copy), EEXIST, "same name");
+    delete.route = 0;
+    CHECK_EQUAL(NOUVEAU(&scene, NVIF, &delete), 0);
+    CHECK_EQUAL(nv_new_object(&scene, name, scene.chip->class_copy), 0);
 
     struct sync_points never = {.wait.handle = gpu_syncobj(&scene.gpu)};
     CHECK_REFUSED(nv_submit(&scene, never), EINVAL, "nothing was submitted");

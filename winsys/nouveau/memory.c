@@ -32,6 +32,7 @@ enum winsys_result nouveau_create_memory(struct winsys_device *device,
     struct drm_nouveau_gem_new request = {
         .info.domain = domains[placement] | NOUVEAU_GEM_DOMAIN_NO_SHARE,
         .info.size = memory->range.size_B,
+        .info.tile_flags = NOUVEAU_GEM_TILE_NONCONTIG, /* or it needs one unbroken run of VRAM */
         .align = NOUVEAU_PAGE_B,
     };
     int error = winsys_ioctl(device, NOUVEAU_IOCTL(GEM_NEW, request), &request);

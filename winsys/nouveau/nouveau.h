@@ -7,7 +7,7 @@
 #include "hw/nv/nouveau.h"
 #include "winsys/backend.h"
 
-/* Video memory is bound in large pages. */
+/* Linux 6.12 binds in small pages only. This size leaves a kernel free to use large ones. */
 #define NOUVEAU_PAGE_B (UINT64_C(64) << 10)
 
 struct nouveau_device {

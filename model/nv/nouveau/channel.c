@@ -88,16 +88,46 @@ static int list_classes(const struct nv_chip *chip, struct nvif_ioctl_sclass_v0 
     return 0;
 }
 
-static int new_engine_object(const struct nv_chip *chip, struct nouveau_channel *channel,
-                             int32_t class)
+/* Finds the channel and the subchannel of an object. Its name is unique in the whole file. */
+static struct nouveau_channel *find_object(struct drm_file *file, uint64_t name,
+                                           unsigned *subchannel)
 {
+    for (uint32_t handle = 1; handle <= file->contexts.capacity; handle++) {
+        struct nouveau_channel *channel = handles_find(&file->contexts, handle);
+        for (*subchannel = 0; channel && *subchannel < NV_SUBCHANNEL_COUNT; ++*subchannel) {
+            if (channel->objects & 1u << *subchannel && channel->names[*subchannel] == name)
+                return channel;
+        }
+    }
+    return NULL;
+}
+
+static void delete_object(struct drm_file *file, uint64_t name)
+{
+    unsigned subchannel;
+    struct nouveau_channel *channel = find_object(file, name, &subchannel);
+    if (channel)
+        channel->objects &= ~(1u << subchannel);
+}
+
+static int new_engine_object(struct drm_file *file, struct nouveau_channel *channel,
+                             const struct nvif_ioctl_new_v0 *request)
+{
+    unsigned subchannel;
+    if (request->version)
+        return kernel_refuse(EINVAL, "unknown version %u", request->version);
+    if (find_object(file, request->object, &subchannel))
+        return kernel_refuse(EEXIST, "another object has the same name");
+
+    const struct nv_chip *chip = nouveau_device_of(file)->chip;
     for (unsigned i = 0; i < NV_SUBCHANNEL_COUNT; i++) {
-        if (channel_class(chip, i) == class) {
+        if (channel_class(chip, i) == request->oclass) {
+            channel->names[i] = request->object;
             channel->objects |= 1u << i;
             return 0;
         }
     }
-    return kernel_refuse(EINVAL, "%s has no class %04x", chip->name, class);
+    return kernel_refuse(EINVAL, "%s has no class %04x", chip->name, request->oclass);
 }
 
 static int describe_device(const struct nv_chip *chip, struct nvif_ioctl_mthd_v0 *request)
@@ -130,8 +160,7 @@ static int call_channel(struct drm_file *file, struct nvif_ioctl_v0 *request)
     if (request->type == NVIF_IOCTL_V0_SCLASS)
         return list_classes(chip, (void *)request->data);
     if (request->type == NVIF_IOCTL_V0_NEW)
-        return new_engine_object(chip, channel,
-                                 ((struct nvif_ioctl_new_v0 *)request->data)->oclass);
+        return new_engine_object(file, channel, (void *)request->data);
     return kernel_refuse(EINVAL, "a channel takes no call of type %u", request->type);
 }
 
@@ -140,14 +169,16 @@ int nouveau_ioctl_nvif(struct drm_file *file, void *argument)
     struct nouveau_file *state = nouveau_file_of(file);
     struct nvif_ioctl_v0 *request = argument;
     if (request->version)
-        return kernel_refuse(ENOSYS, "unknown version %u", request->version);
-
-    /* An object lasts as long as its channel or its file. */
-    if (request->type == NVIF_IOCTL_V0_DEL)
-        return 0;
+        return kernel_refuse(EINVAL, "unknown version %u", request->version);
     if (request->route == NVIF_ROUTE_CHANNEL)
         return call_channel(file, request);
+    if (request->route)
+        return kernel_refuse(EINVAL, "unknown route %u", request->route);
 
+    if (request->type == NVIF_IOCTL_V0_DEL) {
+        delete_object(file, request->object);
+        return 0;
+    }
     if (request->type == NVIF_IOCTL_V0_NEW &&
         ((struct nvif_ioctl_new_v0 *)request->data)->oclass == NV_DEVICE) {
         state->has_device_object = true;

@@ -12,6 +12,9 @@
 /* The low byte of an operation's flags is the kind of its pages, which only images need. */
 #define BIND_FLAGS (DRM_NOUVEAU_VM_BIND_SPARSE | 0xff)
 
+/* The kernel offers less than the GPU could address. */
+#define SPACE_END (UINT64_C(1) << 47)
+
 int nouveau_ioctl_gem_new(struct drm_file *file, void *argument)
 {
     struct nouveau_device *device = nouveau_device_of(file);
@@ -46,7 +49,7 @@ int nouveau_ioctl_gem_new(struct drm_file *file, void *argument)
 
 static bool is_in_space(uint64_t address, uint64_t size_B)
 {
-    return address <= MEMORY_ADDRESS_MASK && size_B <= MEMORY_ADDRESS_MASK + 1 - address;
+    return address < SPACE_END && size_B <= SPACE_END - address;
 }
 
 int nouveau_ioctl_vm_init(struct drm_file *file, void *argument)

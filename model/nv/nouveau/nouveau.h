@@ -3,6 +3,7 @@
 #define MODEL_NV_NOUVEAU_NOUVEAU_H
 
 #include "hw/nv/chips.h"
+#include "hw/nv/classes/method.h"
 #include "model/kernel/drm.h"
 #include "model/kernel/queue.h"
 
@@ -33,7 +34,8 @@ struct nouveau_file {
 struct nouveau_channel {
     struct context base;
     struct queue *queue;
-    unsigned objects; /* A bit for each subchannel whose class was allocated. */
+    unsigned objects;                    /* A bit for each subchannel whose class was allocated. */
+    uint64_t names[NV_SUBCHANNEL_COUNT]; /* Of the last object of each */
 };
 
 static inline struct nouveau_device *nouveau_device_of(const struct drm_file *file)
