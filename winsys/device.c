@@ -1,5 +1,6 @@
 #include "util/log.h"
 #include "winsys/backend.h"
+#include "winsys/ioctl_log.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +24,7 @@ bool winsys_open_node(struct winsys_device *device)
 
 int winsys_ioctl(const struct winsys_device *device, unsigned long request, void *argument)
 {
-    while (device->adapter.calls->ioctl(device->fd, request, argument) < 0) {
+    while (winsys_logged_ioctl(device->adapter.calls, device->fd, request, argument) < 0) {
         if (errno != EINTR && errno != EAGAIN)
             return errno;
     }

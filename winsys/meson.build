@@ -9,6 +9,7 @@ winsys_dep = declare_dependency(
       'amdgpu/memory.c',
       'amdgpu/submit.c',
       'device.c',
+      'ioctl_log.c',
       'memory.c',
       'nouveau/channel.c',
       'nouveau/device.c',
