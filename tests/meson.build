@@ -1,5 +1,7 @@
+check_sources = files('harness/check.c')
+
 check_dep = declare_dependency(
-  link_whole: static_library('check', 'harness/check.c', dependencies: util_dep),
+  link_whole: static_library('check', check_sources, 'harness/main.c', dependencies: util_dep),
   dependencies: util_dep,
 )
 

@@ -5,28 +5,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define TIME_LIMIT_S 300
-
-struct test {
-    char *name;
-    void (*run)(const void *argument);
-    const void *argument;
-};
-
-static struct test *tests;
-static size_t test_count;
+static void (*failure_handler)(void);
 static int real_stderr = -1;
 static char captured[1 << 20];
 
-void check_add(const char *name, void (*run)(const void *argument), const void *argument)
+void check_on_failure(void (*handler)(void))
 {
-    struct test *grown = reallocarray(tests, test_count + 1, sizeof(*tests));
-    CHECK(grown);
-    tests = grown;
-    tests[test_count++] = (struct test){strdup(name), run, argument};
+    failure_handler = handler;
 }
 
 void check_fail(const char *file, int line, const char *format, ...)
@@ -40,6 +27,9 @@ void check_fail(const char *file, int line, const char *format, ...)
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
+
+    if (failure_handler)
+        failure_handler();
     _exit(EXIT_FAILURE);
 }
 
@@ -82,48 +72,4 @@ uint64_t check_random(uint64_t *state)
     mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
     mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
     return mixed ^ mixed >> 31;
-}
-
-static bool is_selected(const struct test *test, int argc, char **argv)
-{
-    for (int i = 1; i < argc; i++) {
-        if (strstr(test->name, argv[i]))
-            return true;
-    }
-    return argc == 1;
-}
-
-static bool passes(const struct test *test)
-{
-    fflush(stdout);
-    pid_t child = fork();
-    CHECK(child >= 0);
-    if (child == 0) {
-        /* Standard output carries the results alone. */
-        dup2(STDERR_FILENO, STDOUT_FILENO);
-        alarm(TIME_LIMIT_S);
-        test->run(test->argument);
-        exit(EXIT_SUCCESS);
-    }
-
-    int status;
-    CHECK(waitpid(child, &status, 0) == child);
-    if (WIFSIGNALED(status))
-        fprintf(stderr, "%s: %s\n", test->name, strsignal(WTERMSIG(status)));
-    return status == 0;
-}
-
-int main(int argc, char **argv)
-{
-    unsigned run = 0;
-    unsigned failed = 0;
-    for (size_t i = 0; i < test_count; i++) {
-        if (!is_selected(&tests[i], argc, argv))
-            continue;
-        bool passed = passes(&tests[i]);
-        failed += !passed;
-        printf("%s %u - %s\n", passed ? "ok" : "not ok", ++run, tests[i].name);
-    }
-    printf("1..%u\n", run);
-    return failed || !run ? EXIT_FAILURE : EXIT_SUCCESS;
 }

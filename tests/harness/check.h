@@ -15,6 +15,9 @@ _Noreturn void check_fail(const char *file, int line, const char *format, ...) P
 void check_equal(const char *file, int line, const char *text, uint64_t actual, uint64_t expected);
 void check_contains(const char *file, int line, const char *text, const char *part);
 
+/* Has a failed check call `handler` after its message, before the process ends. */
+void check_on_failure(void (*handler)(void));
+
 /* Collects standard error until check_end_capture, which returns it; the harness owns the text. */
 void check_begin_capture(void);
 const char *check_end_capture(void);

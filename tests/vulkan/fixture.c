@@ -7,48 +7,11 @@
 #define POOL_DESCRIPTORS 256
 #define NVIDIA_VENDOR_ID 0x10de
 
-static const char *const models[] = {"navi21", "vangogh", "tu102", "ga104", "ad102", "gh100"};
-
 struct owned {
     struct owned *next;
     VkObjectType type;
     uint64_t handle;
 };
-
-struct gpu_test {
-    struct gpu_test *next; /* keeps the tests reachable, for the leak checker */
-    const char *model;
-    void (*run)(struct gpu *gpu, const void *argument);
-    const void *argument;
-};
-
-static struct gpu_test *gpu_tests;
-
-static void run_gpu_test(const void *argument)
-{
-    const struct gpu_test *test = argument;
-    struct gpu gpu = {.model = test->model};
-    setenv("SCORIA_CACHE", "off", true);
-
-    gpu_open(&gpu, false);
-    test->run(&gpu, test->argument);
-    gpu_close(&gpu);
-}
-
-void gpu_add_test(const char *name, void (*run)(struct gpu *gpu, const void *argument),
-                  const void *argument)
-{
-    for (size_t i = 0; i < ARRAY_LENGTH(models); i++) {
-        struct gpu_test *test = malloc(sizeof(*test));
-        CHECK(test);
-        *test = (struct gpu_test){gpu_tests, models[i], run, argument};
-        gpu_tests = test;
-
-        char full_name[256];
-        snprintf(full_name, sizeof(full_name), "%s on %s", name, models[i]);
-        check_add(full_name, run_gpu_test, test);
-    }
-}
 
 VkInstance gpu_create_instance(void)
 {
@@ -138,8 +101,14 @@ void gpu_open(struct gpu *gpu, bool robust_buffer_access)
     gpu->instance = gpu_create_instance();
 
     uint32_t count = 1;
-    CHECK_VK(vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical));
+    CHECK(vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical) >= VK_SUCCESS);
+    CHECK_EQUAL(count, 1);
     create_device(gpu, robust_buffer_access);
+    gpu_create_objects(gpu);
+}
+
+void gpu_create_objects(struct gpu *gpu)
+{
     create_usual_layout(gpu);
     create_command_pool(gpu);
 }
@@ -218,7 +187,8 @@ VkDeviceMemory gpu_memory(struct gpu *gpu, VkMemoryRequirements needs, VkMemoryP
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &offered);
 
     uint32_t type = 0;
-    while ((offered.memoryTypes[type].propertyFlags & flags) != flags)
+    while (!(needs.memoryTypeBits >> type & 1) ||
+           (offered.memoryTypes[type].propertyFlags & flags) != flags)
         CHECK(++type < offered.memoryTypeCount);
 
     VkMemoryAllocateFlagsInfo addressable =
@@ -231,7 +201,7 @@ VkDeviceMemory gpu_memory(struct gpu *gpu, VkMemoryRequirements needs, VkMemoryP
     return memory;
 }
 
-static struct buffer create_buffer(struct gpu *gpu, uint64_t size_B, VkMemoryPropertyFlags flags)
+struct buffer gpu_buffer_in(struct gpu *gpu, uint64_t size_B, VkMemoryPropertyFlags flags)
 {
     VkBufferCreateInfo info = INFO(BUFFER_CREATE_INFO, .size = size_B);
     info.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
@@ -258,13 +228,13 @@ static struct buffer create_buffer(struct gpu *gpu, uint64_t size_B, VkMemoryPro
 
 struct buffer gpu_buffer(struct gpu *gpu, uint64_t size_B)
 {
-    return create_buffer(
+    return gpu_buffer_in(
         gpu, size_B, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
 }
 
 struct buffer gpu_device_buffer(struct gpu *gpu, uint64_t size_B)
 {
-    return create_buffer(gpu, size_B, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    return gpu_buffer_in(gpu, size_B, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
 }
 
 VkShaderModuleCreateInfo gpu_read_shader(const char *name)

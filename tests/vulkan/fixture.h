@@ -58,6 +58,9 @@ VkInstance gpu_create_instance(void);
 void gpu_open(struct gpu *gpu, bool robust_buffer_access);
 void gpu_close(struct gpu *gpu);
 
+/* The last part of gpu_open, for a caller that has made the device and its queue itself. */
+void gpu_create_objects(struct gpu *gpu);
+
 /* The same device for another thread, with a command pool and objects of its own. */
 struct gpu gpu_share(const struct gpu *gpu);
 void gpu_destroy_objects(struct gpu *gpu);
@@ -83,6 +86,9 @@ struct buffer {
         uint8_t *bytes;
     };
 };
+
+/* Mapped and zeroed if the flags make it visible to the host. */
+struct buffer gpu_buffer_in(struct gpu *gpu, uint64_t size_B, VkMemoryPropertyFlags flags);
 
 /* Mapped and zeroed. */
 struct buffer gpu_buffer(struct gpu *gpu, uint64_t size_B);

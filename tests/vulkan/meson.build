@@ -1,9 +1,10 @@
+fixture_sources = files('adder.c', 'fixture.c')
 fixture_dependencies = [check_dep, vulkan_loader_dep]
 
 fixture_dep = declare_dependency(
   link_with: static_library(
     'fixture',
-    ['adder.c', 'fixture.c'],
+    [fixture_sources, 'models.c'],
     c_args: [
       '-DICD_MANIFEST="@0@"'.format(meson.project_build_root() / 'icd/scoria_icd.json'),
       '-DSHADER_FOLDER="@0@"'.format(meson.current_build_dir()),

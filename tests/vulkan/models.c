@@ -1,0 +1,42 @@
+/* Runs each GPU_TEST on every model. */
+#include "tests/vulkan/fixture.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char *const models[] = {"navi21", "vangogh", "tu102", "ga104", "ad102", "gh100"};
+
+struct gpu_test {
+    struct gpu_test *next; /* keeps the tests reachable, for the leak checker */
+    const char *model;
+    void (*run)(struct gpu *gpu, const void *argument);
+    const void *argument;
+};
+
+static struct gpu_test *gpu_tests;
+
+static void run_gpu_test(const void *argument)
+{
+    const struct gpu_test *test = argument;
+    struct gpu gpu = {.model = test->model};
+    setenv("SCORIA_CACHE", "off", true);
+
+    gpu_open(&gpu, false);
+    test->run(&gpu, test->argument);
+    gpu_close(&gpu);
+}
+
+void gpu_add_test(const char *name, void (*run)(struct gpu *gpu, const void *argument),
+                  const void *argument)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(models); i++) {
+        struct gpu_test *test = malloc(sizeof(*test));
+        CHECK(test);
+        *test = (struct gpu_test){gpu_tests, models[i], run, argument};
+        gpu_tests = test;
+
+        char full_name[256];
+        snprintf(full_name, sizeof(full_name), "%s on %s", name, models[i]);
+        check_add(full_name, run_gpu_test, test);
+    }
+}
