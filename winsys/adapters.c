@@ -1,4 +1,5 @@
 /* Finds real GPUs and models. */
+#include "hw/nv/rm/escapes.h"
 #include "util/log.h"
 #include "util/setting.h"
 #include "winsys/backend.h"
@@ -13,8 +14,8 @@
 
 #define MAX_DRM_DEVICES 64
 
-/* NVIDIA's own kernel driver need not have a DRM node. */
-#define NVIDIA_CONTROL_NODE "/dev/nvidiactl"
+/* A model is far slower than silicon, and has a watchdog of its own that counts instructions. */
+#define MODEL_HANG_LIMIT_NS (60 * WINSYS_HANG_LIMIT_NS)
 
 static const struct winsys_backend *const backends[] = {&amdgpu_backend, &nouveau_backend};
 
@@ -63,6 +64,9 @@ static const struct winsys_backend *find_backend(const struct winsys_device *dev
 static bool probe(const struct system_calls *calls, const char *node,
                   struct winsys_adapter *adapter)
 {
+    if (!strcmp(node, NV_CONTROL_NODE))
+        return nvrm_find_adapters(calls, adapter, 1);
+
     struct winsys_device device = {.adapter.calls = calls};
     snprintf(device.adapter.node, sizeof(device.adapter.node), "%s", node);
     if (!winsys_open_node(&device))
@@ -94,6 +98,8 @@ static bool find_model(const char *chip, struct winsys_adapter *adapter)
     }
 
     adapter->is_model = true;
+    adapter->pci = (struct winsys_pci_address){0};
+    adapter->hang_limit_ns = MODEL_HANG_LIMIT_NS;
     return true;
 }
 
@@ -102,7 +108,7 @@ static unsigned find_real_gpus(struct winsys_adapter *adapters, bool *machine_ha
     drmDevicePtr devices[MAX_DRM_DEVICES];
     int device_count = drmGetDevices2(0, devices, MAX_DRM_DEVICES);
     device_count = CLAMP(device_count, 0, MAX_DRM_DEVICES);
-    *machine_has_gpu = access(NVIDIA_CONTROL_NODE, F_OK) == 0;
+    *machine_has_gpu = access(NV_CONTROL_NODE, F_OK) == 0;
 
     unsigned count = 0;
     for (int i = 0; i < device_count && count < WINSYS_MAX_ADAPTERS; i++) {
@@ -120,7 +126,9 @@ static unsigned find_real_gpus(struct winsys_adapter *adapters, bool *machine_ha
     }
 
     drmFreeDevices(devices, device_count);
-    return count;
+
+    /* NVIDIA's own kernel driver need not have a DRM node. */
+    return count + nvrm_find_adapters(&kernel_calls, adapters + count, WINSYS_MAX_ADAPTERS - count);
 }
 
 unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS])

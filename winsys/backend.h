@@ -31,16 +31,37 @@ struct winsys_job {
     uint32_t signal_count;
 };
 
-struct winsys_backend {
-    const char *kernel_driver; /* its name in DRM_IOCTL_VERSION */
-    size_t device_B;
-    uint64_t page_B; /* the unit of allocation, if that is more than the host's page */
+/* How long a queue may finish nothing, where the winsys and not the kernel has to call it a hang.
+ */
+#define WINSYS_HANG_LIMIT_NS UINT64_C(10000000000)
 
-    /* Completes device->adapter from the open node. False for a GPU that Scoria cannot drive. */
+/* These are winsys_sync_create and the rest. */
+struct winsys_sync_backend {
+    enum winsys_result (*create)(struct winsys_device *device, struct winsys_sync *sync);
+    void (*destroy)(struct winsys_device *device, struct winsys_sync sync);
+    enum winsys_result (*signal)(struct winsys_device *device, struct winsys_point point);
+    enum winsys_result (*read)(struct winsys_device *device, struct winsys_sync sync,
+                               uint64_t *value);
+    enum winsys_result (*wait)(struct winsys_device *device, const struct winsys_point *points,
+                               uint32_t count, uint32_t flags, uint64_t deadline_ns);
+};
+
+struct winsys_backend {
+    const char *kernel_driver; /* its name in DRM_IOCTL_VERSION, if it is one of DRM's */
+    size_t device_B;
+    uint64_t page_B;            /* the unit of allocation, if that is more than the host's page */
+    uint64_t huge_page_B;       /* if not 0, the unit for device memory of at least this size */
+    uint64_t window_reserved_B; /* how much of the window's start the kernel keeps */
+    const struct winsys_sync_backend *syncs;
+
+    /* Completes device->adapter from an open DRM node. False for a GPU that Scoria cannot drive. */
     bool (*describe)(struct winsys_device *device);
 
     /* Starts the back end's part of a device, and gives the end of its address space. */
     enum winsys_result (*start)(struct winsys_device *device, uint64_t *address_end);
+
+    /* Optional: the rest of the start, once memory can be created. `stop` follows a failure too. */
+    enum winsys_result (*start_queues)(struct winsys_device *device);
     void (*stop)(struct winsys_device *device);
     bool (*is_lost)(struct winsys_device *device);
 
@@ -51,12 +72,21 @@ struct winsys_backend {
                                         struct winsys_memory *memory);
     void (*destroy_memory)(struct winsys_device *device, const struct winsys_memory *memory);
 
+    /* Sets memory->map. The optional second function tells the kernel that the map has gone. */
+    enum winsys_result (*map_memory)(struct winsys_device *device, struct winsys_memory *memory);
+    void (*unmap_memory)(struct winsys_device *device, const struct winsys_memory *memory);
+
     /* Returns 0 or the errno. */
     int (*submit)(struct winsys_device *device, uint32_t queue, const struct winsys_job *job);
 };
 
 extern const struct winsys_backend amdgpu_backend;
 extern const struct winsys_backend nouveau_backend;
+extern const struct winsys_backend nvrm_backend;
+
+/* Lists the cards of NVIDIA's own kernel driver that Scoria can drive, and returns how many. */
+unsigned nvrm_find_adapters(const struct system_calls *calls, struct winsys_adapter *adapters,
+                            unsigned room);
 
 /* Opens device->adapter.node as device->fd. */
 bool winsys_open_node(struct winsys_device *device);
@@ -70,6 +100,16 @@ enum winsys_result winsys_result_of(int error, const char *action);
 /* The same for an allocation of the GPU's memory. */
 enum winsys_result winsys_allocation_result(int error);
 
+/* Maps all of a memory from a place in a file. */
+enum winsys_result winsys_map_file(const struct winsys_device *device, int fd, uint64_t offset,
+                                   struct winsys_memory *memory);
+
+/* For a kernel that sets no useful limit: whole pages that leave a quarter for everything else. */
+uint64_t winsys_usable_host_memory(uint64_t page_B);
+
+/* For DRM's drivers. */
+extern const struct winsys_sync_backend drm_syncs;
+enum winsys_result winsys_map_gem(struct winsys_device *device, struct winsys_memory *memory);
 bool winsys_has_timelines(const struct winsys_device *device);
 void winsys_close_memory(const struct winsys_device *device, const struct winsys_memory *memory);
 

@@ -53,7 +53,8 @@ static enum winsys_result start(struct winsys_device *device)
     if (result != WINSYS_SUCCESS)
         return result;
 
-    if (!ranges_init(&device->window, WINDOW_START, WINDOW_SIZE_B) ||
+    uint64_t reserved_B = device->adapter.backend->window_reserved_B;
+    if (!ranges_init(&device->window, WINDOW_START + reserved_B, WINDOW_SIZE_B - reserved_B) ||
         !ranges_init(&device->addresses, WINDOW_END, MAX(address_end, WINDOW_END) - WINDOW_END)) {
         ranges_finish(&device->window);
         device->adapter.backend->stop(device);
@@ -83,6 +84,13 @@ enum winsys_result winsys_device_create(const struct winsys_adapter *adapter, ui
     if (result != WINSYS_SUCCESS) {
         adapter->calls->close(created->fd);
         free(created);
+        return result;
+    }
+
+    if (adapter->backend->start_queues)
+        result = adapter->backend->start_queues(created);
+    if (result != WINSYS_SUCCESS) {
+        winsys_device_destroy(created);
         return result;
     }
 

@@ -1,6 +1,5 @@
 #include "winsys/backend.h"
 
-#include <drm.h>
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,20 +11,30 @@ enum winsys_result winsys_allocation_result(int error)
     return winsys_result_of(error, "allocate memory");
 }
 
-void winsys_close_memory(const struct winsys_device *device, const struct winsys_memory *memory)
+uint64_t winsys_usable_host_memory(uint64_t page_B)
 {
-    struct drm_gem_close request = {.handle = memory->handle};
-    winsys_ioctl(device, DRM_IOCTL_GEM_CLOSE, &request);
+    return align_down((uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4 * 3, page_B);
+}
+
+static uint64_t allocation_unit(const struct winsys_backend *backend, uint64_t size_B,
+                                enum winsys_placement placement)
+{
+    bool is_on_device = placement == WINSYS_DEVICE || placement == WINSYS_DEVICE_MAPPABLE;
+    if (is_on_device && backend->huge_page_B && size_B >= backend->huge_page_B)
+        return backend->huge_page_B;
+
+    uint64_t host_page_B = sysconf(_SC_PAGESIZE);
+    return MAX(host_page_B, backend->page_B);
 }
 
 enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t size_B,
                                         enum winsys_placement placement, uint32_t flags,
                                         struct winsys_memory *memory)
 {
-    *memory = (struct winsys_memory){0};
+    *memory = (struct winsys_memory){.placement = placement};
 
-    uint64_t host_page_B = sysconf(_SC_PAGESIZE);
-    uint64_t pages_B = align_up(size_B, MAX(host_page_B, device->adapter.backend->page_B));
+    uint64_t pages_B =
+        align_up(size_B, allocation_unit(device->adapter.backend, size_B, placement));
     enum winsys_result result =
         winsys_range_reserve(device, pages_B, flags & WINSYS_MEMORY_IN_WINDOW, &memory->range);
     if (result != WINSYS_SUCCESS)
@@ -44,15 +53,11 @@ void winsys_memory_destroy(struct winsys_device *device, struct winsys_memory *m
     winsys_range_release(device, memory->range);
 }
 
-enum winsys_result winsys_memory_map(struct winsys_device *device, struct winsys_memory *memory)
+enum winsys_result winsys_map_file(const struct winsys_device *device, int fd, uint64_t offset,
+                                   struct winsys_memory *memory)
 {
-    if (memory->map)
-        return WINSYS_SUCCESS;
-    if (!memory->map_offset)
-        return winsys_result_of(EPERM, "map device memory");
-
     void *map = device->adapter.calls->mmap(NULL, memory->range.size_B, PROT_READ | PROT_WRITE,
-                                            MAP_SHARED, device->fd, (off_t)memory->map_offset);
+                                            MAP_SHARED, fd, (off_t)offset);
     if (map == MAP_FAILED)
         return winsys_result_of(errno, "map memory");
 
@@ -60,9 +65,22 @@ enum winsys_result winsys_memory_map(struct winsys_device *device, struct winsys
     return WINSYS_SUCCESS;
 }
 
-void winsys_memory_unmap(struct winsys_device *device, struct winsys_memory *memory)
+enum winsys_result winsys_memory_map(struct winsys_device *device, struct winsys_memory *memory)
 {
     if (memory->map)
-        device->adapter.calls->munmap(memory->map, memory->range.size_B);
+        return WINSYS_SUCCESS;
+    if (memory->placement == WINSYS_DEVICE)
+        return winsys_result_of(EPERM, "map device memory");
+    return device->adapter.backend->map_memory(device, memory);
+}
+
+void winsys_memory_unmap(struct winsys_device *device, struct winsys_memory *memory)
+{
+    if (!memory->map)
+        return;
+
+    device->adapter.calls->munmap(memory->map, memory->range.size_B);
     memory->map = NULL;
+    if (device->adapter.backend->unmap_memory)
+        device->adapter.backend->unmap_memory(device, memory);
 }

@@ -48,6 +48,11 @@ struct winsys_adapter {
     const struct winsys_backend *backend;
     const struct system_calls *calls;
     char node[64];
+
+    /* For NVIDIA's own kernel driver, which has one node for all cards and ends no hang itself. */
+    uint32_t card_id;
+    uint32_t card_minor;
+    uint64_t hang_limit_ns;
 };
 
 /* Lists the model that SCORIA_DEVICE names; otherwise the real GPUs that Scoria can drive, or the
@@ -100,7 +105,8 @@ struct winsys_memory {
     struct winsys_range range; /* whole pages */
     void *map;                 /* NULL unless mapped */
     uint32_t handle;           /* the kernel's */
-    uint64_t map_offset;       /* in the device's file; 0 if it cannot be mapped */
+    uint64_t map_offset;       /* the kernel's name for its mapping */
+    enum winsys_placement placement;
 };
 
 enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t size_B,
@@ -115,7 +121,7 @@ void winsys_memory_unmap(struct winsys_device *device, struct winsys_memory *mem
 /* Syncs: timelines, whose value starts at zero and only grows. */
 
 struct winsys_sync {
-    uint32_t handle; /* the kernel's */
+    uint32_t handle; /* the back end's */
 };
 
 struct winsys_point {
@@ -134,7 +140,8 @@ enum winsys_result winsys_sync_signal(struct winsys_device *device, struct winsy
 enum winsys_result winsys_sync_read(struct winsys_device *device, struct winsys_sync sync,
                                     uint64_t *value);
 
-/* The deadline is a time from winsys_now_ns; one in the past makes this a test. */
+/* The deadline is a time from winsys_now_ns; one in the past makes this a test. A wait for work
+ * that a lost device has abandoned may succeed or fail. */
 enum winsys_result winsys_sync_wait(struct winsys_device *device, const struct winsys_point *points,
                                     uint32_t count, uint32_t flags, uint64_t deadline_ns);
 

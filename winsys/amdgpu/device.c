@@ -97,11 +97,13 @@ static bool is_lost(struct winsys_device *device)
 const struct winsys_backend amdgpu_backend = {
     .kernel_driver = "amdgpu",
     .device_B = sizeof(struct amdgpu_device),
+    .syncs = &drm_syncs,
     .describe = describe,
     .start = start,
     .stop = stop,
     .is_lost = is_lost,
     .create_memory = amdgpu_create_memory,
     .destroy_memory = amdgpu_destroy_memory,
+    .map_memory = winsys_map_gem,
     .submit = amdgpu_submit,
 };

@@ -1,7 +1,5 @@
 #include "winsys/nouveau/nouveau.h"
 
-#include <unistd.h>
-
 #define TIMESTAMP_HZ 1000000000
 
 /* Commands and semaphores take addresses of 40 bits. The kernel keeps the upper half of those for
@@ -18,13 +16,6 @@ static uint64_t parameter(const struct winsys_device *device, uint64_t name)
     struct drm_nouveau_getparam request = {.param = name};
     int error = winsys_ioctl(device, NOUVEAU_IOCTL(GETPARAM, request), &request);
     return error ? 0 : request.value;
-}
-
-/* The kernel sets no useful limit, so this leaves a quarter for everything else. */
-static uint64_t usable_host_memory(void)
-{
-    return align_down((uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4 * 3,
-                      NOUVEAU_PAGE_B);
 }
 
 static bool describe(struct winsys_device *device)
@@ -46,7 +37,7 @@ static bool describe(struct winsys_device *device)
     adapter->timestamp_Hz = TIMESTAMP_HZ;
     adapter->device_memory_B = video_B;
     adapter->mappable_device_memory_B = MIN(MAX(bar_B, SMALLEST_BAR_B), video_B);
-    adapter->host_memory_B = usable_host_memory();
+    adapter->host_memory_B = winsys_usable_host_memory(NOUVEAU_PAGE_B);
 
     /* A kernel without EXEC has no limit for it. One without firmware reports no units. */
     return parameter(device, NOUVEAU_GETPARAM_EXEC_PUSH_MAX) >= WINSYS_MAX_JOB_SEGMENTS &&
@@ -72,11 +63,13 @@ const struct winsys_backend nouveau_backend = {
     .kernel_driver = "nouveau",
     .device_B = sizeof(struct nouveau_device),
     .page_B = NOUVEAU_PAGE_B,
+    .syncs = &drm_syncs,
     .describe = describe,
     .start = start,
     .stop = nouveau_close_channels,
     .is_lost = nouveau_is_lost,
     .create_memory = nouveau_create_memory,
     .destroy_memory = nouveau_destroy_memory,
+    .map_memory = winsys_map_gem,
     .submit = nouveau_submit,
 };

@@ -1,0 +1,196 @@
+#include "hw/nv/classes/method.h"
+#include "winsys/nvrm/nvrm.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#define HOST_PAGE_B 4096
+
+/* A size of page, as each call names it. RM is always told the size: left to choose, it may round
+ * a binding up, over the next one. */
+struct page_kind {
+    uint64_t size_B;
+    uint32_t attr;
+    uint32_t attr2;
+    uint32_t binding;
+};
+
+static const struct page_kind host_pages = {
+    .size_B = HOST_PAGE_B,
+    .attr = NV_VALUE(NVOS32_ATTR__PAGE_SIZE, 4KB),
+    .binding = NV_VALUE(NVOS46_FLAGS__PAGE_SIZE, 4KB) | FLAG(NVOS46_FLAGS__CACHE_SNOOP),
+};
+
+static const struct page_kind big_pages = {
+    .size_B = NVRM_BIG_PAGE_B,
+    .attr = NV_VALUE(NVOS32_ATTR__PAGE_SIZE, BIG),
+    .binding = NV_VALUE(NVOS46_FLAGS__PAGE_SIZE, BIG),
+};
+
+static const struct page_kind huge_pages = {
+    .size_B = NVRM_HUGE_PAGE_B,
+    .attr = NV_VALUE(NVOS32_ATTR__PAGE_SIZE, HUGE),
+    .attr2 = NV_VALUE(NVOS32_ATTR2__PAGE_SIZE_HUGE, 2MB),
+    .binding = NV_VALUE(NVOS46_FLAGS__PAGE_SIZE, HUGE),
+};
+
+static bool is_host(const struct winsys_memory *memory)
+{
+    return memory->placement == WINSYS_HOST_WRITE_COMBINED ||
+           memory->placement == WINSYS_HOST_CACHED;
+}
+
+static const struct page_kind *pages_of(const struct winsys_memory *memory)
+{
+    if (is_host(memory))
+        return &host_pages;
+    return memory->range.size_B % NVRM_HUGE_PAGE_B ? &big_pages : &huge_pages;
+}
+
+/* The CPU caches all of the host's memory and the GPU snoops, since write combining would make the
+ * kernel change each page's attributes. The GPU's L2 must not keep it: barriers rely on that. */
+static enum winsys_result allocate_pages(struct nvrm_device *nvrm, struct winsys_memory *memory)
+{
+    const struct page_kind *pages = pages_of(memory);
+    NV_MEMORY_ALLOCATION_PARAMS request = {
+        .owner = nvrm->client,
+        .type = NVOS32_TYPE_IMAGE,
+        .flags = NVOS32_ALLOC_FLAGS_ALIGNMENT_FORCE | NVOS32_ALLOC_FLAGS_NO_SCANOUT,
+        .attr = pages->attr,
+        .attr2 = pages->attr2,
+        .size = memory->range.size_B,
+        .alignment = pages->size_B,
+    };
+
+    if (is_host(memory)) {
+        request.attr |= NV_VALUE(NVOS32_ATTR__LOCATION, PCI) |
+                        NV_VALUE(NVOS32_ATTR__PHYSICALITY, NONCONTIGUOUS) |
+                        NV_VALUE(NVOS32_ATTR__COHERENCY, CACHED);
+        request.attr2 |= NV_VALUE(NVOS32_ATTR2__GPU_CACHEABLE, NO);
+    } else {
+        request.attr |= NV_VALUE(NVOS32_ATTR__LOCATION, VIDMEM) |
+                        NV_VALUE(NVOS32_ATTR__PHYSICALITY, ALLOW_NONCONTIGUOUS) |
+                        NV_VALUE(NVOS32_ATTR__COHERENCY, WRITE_COMBINE);
+        request.attr2 |= NV_VALUE(NVOS32_ATTR2__GPU_CACHEABLE, YES);
+    }
+
+    uint32_t class = is_host(memory) ? NV01_MEMORY_SYSTEM : NV01_MEMORY_LOCAL_USER;
+    return nvrm_allocate(nvrm, nvrm->gpu, class, &request, sizeof(request), &memory->handle);
+}
+
+/* All pages are executable, and the GPU does not cache the host's, so the flags ask for nothing. */
+enum winsys_result nvrm_create_memory(struct winsys_device *device,
+                                      MAYBE_UNUSED enum winsys_placement placement,
+                                      MAYBE_UNUSED uint32_t flags, struct winsys_memory *memory)
+{
+    struct nvrm_device *nvrm = nvrm_device(device);
+    enum winsys_result result = allocate_pages(nvrm, memory);
+    if (result != WINSYS_SUCCESS)
+        return result;
+
+    NVOS46_PARAMETERS request = {
+        .hClient = nvrm->client,
+        .hDevice = nvrm->gpu,
+        .hDma = nvrm->virtual_memory,
+        .hMemory = memory->handle,
+        .length = memory->range.size_B,
+        .flags = pages_of(memory)->binding | FLAG(NVOS46_FLAGS__DMA_OFFSET_FIXED),
+        .dmaOffset = memory->range.address,
+    };
+    result = NVRM_CALL(nvrm, NV_ESC_RM_MAP_MEMORY_DMA, request, "bind memory");
+    if (result != WINSYS_SUCCESS)
+        nvrm_free(nvrm, nvrm->gpu, memory->handle);
+    return result;
+}
+
+void nvrm_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory)
+{
+    struct nvrm_device *nvrm = nvrm_device(device);
+    NVOS47_PARAMETERS request = {
+        .hClient = nvrm->client,
+        .hDevice = nvrm->gpu,
+        .hDma = nvrm->virtual_memory,
+        .hMemory = memory->handle,
+        .dmaOffset = memory->range.address,
+    };
+    NVRM_CALL(nvrm, NV_ESC_RM_UNMAP_MEMORY_DMA, request, "unbind memory");
+    nvrm_free(nvrm, nvrm->gpu, memory->handle);
+}
+
+/* The object in whose name a memory is mapped. */
+static uint32_t mapper_of(const struct nvrm_device *nvrm, const struct winsys_memory *memory)
+{
+    return memory == &nvrm->usermode ? nvrm->subdevice : nvrm->gpu;
+}
+
+void nvrm_unmap_memory(struct winsys_device *device, const struct winsys_memory *memory)
+{
+    struct nvrm_device *nvrm = nvrm_device(device);
+    NVOS34_PARAMETERS request = {
+        .hClient = nvrm->client,
+        .hDevice = mapper_of(nvrm, memory),
+        .hMemory = memory->handle,
+        .pLinearAddress = memory->map_offset,
+    };
+    NVRM_CALL(nvrm, NV_ESC_RM_UNMAP_MEMORY, request, "unmap memory");
+}
+
+static enum winsys_result map_through(struct nvrm_device *nvrm, int fd,
+                                      struct winsys_memory *memory)
+{
+    nv_ioctl_nvos33_parameters_with_fd request = {
+        .params.hClient = nvrm->client,
+        .params.hDevice = mapper_of(nvrm, memory),
+        .params.hMemory = memory->handle,
+        .params.length = memory->range.size_B,
+        .fd = fd,
+    };
+    enum winsys_result result = nvrm_call(nvrm, NV_ESC_RM_MAP_MEMORY, &request, sizeof(request),
+                                          &request.params.status, "map memory");
+    if (result != WINSYS_SUCCESS)
+        return result;
+
+    memory->map_offset = request.params.pLinearAddress;
+    result = winsys_map_file(&nvrm->base, fd, 0, memory);
+    if (result != WINSYS_SUCCESS)
+        nvrm_unmap_memory(&nvrm->base, memory);
+    return result;
+}
+
+/* An open file carries one mapping: the control node's for the host's memory, and the card's for
+ * what lies on the card. The mapping keeps the file alive. */
+enum winsys_result nvrm_map_memory(struct winsys_device *device, struct winsys_memory *memory)
+{
+    struct nvrm_device *nvrm = nvrm_device(device);
+    const struct system_calls *calls = device->adapter.calls;
+
+    int fd;
+    int error;
+    if (is_host(memory)) {
+        fd = calls->open(NV_CONTROL_NODE, O_RDWR | O_CLOEXEC);
+        error = fd < 0 ? errno : 0;
+    } else {
+        error = nvrm_open_gpu_node(nvrm, &fd);
+    }
+    if (error)
+        return winsys_result_of(error, "open a file for a mapping");
+
+    enum winsys_result result = map_through(nvrm, fd, memory);
+    calls->close(fd);
+    return result;
+}
+
+enum winsys_result nvrm_create_mapped(struct nvrm_device *nvrm, uint64_t size_B,
+                                      enum winsys_placement placement, struct winsys_memory *memory)
+{
+    enum winsys_result result = winsys_memory_create(&nvrm->base, size_B, placement, 0, memory);
+    if (result == WINSYS_SUCCESS) {
+        result = winsys_memory_map(&nvrm->base, memory);
+        if (result != WINSYS_SUCCESS)
+            winsys_memory_destroy(&nvrm->base, memory);
+    }
+
+    if (result != WINSYS_SUCCESS)
+        *memory = (struct winsys_memory){0};
+    return result;
+}
