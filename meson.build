@@ -55,3 +55,6 @@ subdir('compiler')
 subdir('icd')
 subdir('tools')
 subdir('tests')
+
+# It runs the Vulkan tests on a GPU, so it comes after them.
+subdir('tools/hwcheck')

@@ -7,6 +7,7 @@ import sys
 import bench.command
 import building
 import cts.command
+import hwcheck
 import launch
 import lint
 import testing
@@ -24,6 +25,7 @@ def main() -> int:
         ("test", "build, then run the tests", testing.configure_test),
         ("build", "make an optimised build in build/", building.configure),
         ("run", "run a program with this build as its only Vulkan driver", launch.configure_run),
+        ("hwcheck", "check Scoria on a real GPU, and write a report", hwcheck.configure),
         ("bench", "measure and check Scoria beside Mesa's drivers", bench.command.configure),
         ("cts", "run a list of Vulkan CTS cases", cts.command.configure),
         ("lint", "check the sources' format, style and types", lint.configure),

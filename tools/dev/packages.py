@@ -23,6 +23,7 @@ BUILD = {
     "spirv-tools": "spirv-as",
 }
 DEMO = BUILD | {"vulkan-tools": "vulkaninfo"}
+HWCHECK = BUILD | {"binutils": "readelf"}
 TEST = DEMO | {
     "binutils": "readelf",
     "llvm-19": "llvm-mc-19",
