@@ -49,9 +49,8 @@ struct winsys_sync_backend {
 struct winsys_backend {
     const char *kernel_driver; /* its name in DRM_IOCTL_VERSION, if it is one of DRM's */
     size_t device_B;
-    uint64_t page_B;            /* the unit of allocation, if that is more than the host's page */
-    uint64_t huge_page_B;       /* if not 0, the unit for device memory of at least this size */
-    uint64_t window_reserved_B; /* how much of the window's start the kernel keeps */
+    uint64_t page_B;      /* the unit of allocation, if that is more than the host's page */
+    uint64_t huge_page_B; /* if not 0, the unit for device memory of at least this size */
     const struct winsys_sync_backend *syncs;
 
     /* Completes device->adapter from an open DRM node. False for a GPU that Scoria cannot drive. */

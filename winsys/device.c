@@ -53,8 +53,7 @@ static enum winsys_result start(struct winsys_device *device)
     if (result != WINSYS_SUCCESS)
         return result;
 
-    uint64_t reserved_B = device->adapter.backend->window_reserved_B;
-    if (!ranges_init(&device->window, WINDOW_START + reserved_B, WINDOW_SIZE_B - reserved_B) ||
+    if (!ranges_init(&device->window, WINDOW_START, WINDOW_SIZE_B) ||
         !ranges_init(&device->addresses, WINDOW_END, MAX(address_end, WINDOW_END) - WINDOW_END)) {
         ranges_finish(&device->window);
         device->adapter.backend->stop(device);

@@ -74,8 +74,8 @@ bool winsys_device_is_lost(struct winsys_device *device);
 /* Address ranges. */
 
 /* The window is 4 GiB of addresses with this high word, so that a shader can point at what lies in
- * it with one word. */
-#define WINSYS_WINDOW_HIGH 1u
+ * it with one word. What lies below is left to the kernel. */
+#define WINSYS_WINDOW_HIGH 4u
 
 struct winsys_range {
     uint64_t address;

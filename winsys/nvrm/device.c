@@ -7,12 +7,17 @@
 #define TIMESTAMP_HZ 1000000000
 #define KIB UINT64_C(1024)
 
-/* Commands and semaphores take addresses of 40 bits. RM places its own buffers from either end of
- * those, so the upper half is left to it, as is everything below the window. */
+/* Commands and semaphores take addresses of 40 bits. */
 #define ADDRESS_END (UINT64_C(1) << 39)
 
-_Static_assert(SPLIT_VAS_SERVER_RM_MANAGED_VA_START >> 32 == WINSYS_WINDOW_HIGH,
-               "the firmware's addresses are the start of the window");
+/* RM binds the buffers of each engine context at the first free addresses above the firmware's,
+ * and does not say where. The firmware decides their sizes, so they get ample room. */
+#define CONTEXT_BUFFERS_B (UINT64_C(8) << 30)
+
+_Static_assert(SPLIT_VAS_SERVER_RM_MANAGED_VA_START + SPLIT_VAS_SERVER_RM_MANAGED_VA_SIZE +
+                       CONTEXT_BUFFERS_B <=
+                   (uint64_t)WINSYS_WINDOW_HIGH << 32,
+               "RM's own addresses lie below the window");
 
 static bool read_chip(struct nvrm_device *nvrm)
 {
@@ -167,7 +172,6 @@ const struct winsys_backend nvrm_backend = {
     .device_B = sizeof(struct nvrm_device),
     .page_B = NVRM_BIG_PAGE_B,
     .huge_page_B = NVRM_HUGE_PAGE_B,
-    .window_reserved_B = SPLIT_VAS_SERVER_RM_MANAGED_VA_SIZE,
     .syncs = &nvrm_syncs,
     .start = start,
     .start_queues = nvrm_open_channels,
