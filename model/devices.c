@@ -2,11 +2,12 @@
 
 #include "model/amd/amdgpu/amdgpu.h"
 #include "model/nv/nouveau/nouveau.h"
+#include "model/nv/nvrm/nvrm.h"
 #include "util/setting.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 
+/* Every chip has a DRM node here, but NVRM_CHIP is offered through NVIDIA's own nodes. */
 static const struct model {
     struct setting_name chip;
     const char *node;
@@ -20,7 +21,7 @@ static const struct model {
     {{"gh100", "NVIDIA H100"}, "model:gh100", nouveau_find_device},
 };
 
-struct drm_device *model_chosen_device(void)
+struct drm_device *model_chosen_device(bool *uses_nvrm)
 {
     struct setting_name chips[ARRAY_LENGTH(models)];
     for (unsigned i = 0; i < ARRAY_LENGTH(models); i++)
@@ -31,6 +32,7 @@ struct drm_device *model_chosen_device(void)
         return NULL;
 
     const struct model *model = &models[index == SETTING_UNSET ? 0 : index];
+    *uses_nvrm = !strcmp(model->chip.name, NVRM_CHIP);
     return model->find_device(model->chip.name);
 }
 
@@ -40,9 +42,7 @@ static int open_node(const char *path, MAYBE_UNUSED int flags)
         if (!strcmp(path, models[i].node))
             return drm_open(models[i].find_device(models[i].chip.name));
     }
-
-    errno = ENOENT;
-    return -1;
+    return nvrm_open(path);
 }
 
 const struct system_calls *scoria_model_start(const char *chip, const char **node)
@@ -57,7 +57,7 @@ const struct system_calls *scoria_model_start(const char *chip, const char **nod
 
     for (unsigned i = 0; i < ARRAY_LENGTH(models); i++) {
         if (!strcmp(chip, models[i].chip.name)) {
-            *node = models[i].node;
+            *node = strcmp(chip, NVRM_CHIP) ? models[i].node : NV_CONTROL_NODE;
             return &calls;
         }
     }

@@ -29,12 +29,19 @@ model_sources = files(
   'nv/channel/compute.c',
   'nv/channel/copy.c',
   'nv/channel/host.c',
+  'nv/channel/job.c',
   'nv/channel/macro.c',
   'nv/channel/shared.c',
   'nv/nouveau/channel.c',
   'nv/nouveau/device.c',
   'nv/nouveau/exec.c',
   'nv/nouveau/memory.c',
+  'nv/nvrm/channel.c',
+  'nv/nvrm/controls.c',
+  'nv/nvrm/doorbell.c',
+  'nv/nvrm/memory.c',
+  'nv/nvrm/nodes.c',
+  'nv/nvrm/objects.c',
 )
 model_preload_sources = files('preload/files.c', 'preload/hooks.c')
 

@@ -186,7 +186,8 @@ bool front_end_acquire(struct front_end *front, struct acquire acquire)
     if (!host)
         return false;
 
-    int64_t deadline_ns = kernel_time_ns() + HANG_TIMEOUT_NS;
+    int64_t deadline_ns =
+        front->waits_for_ever ? KERNEL_FOR_EVER : kernel_time_ns() + HANG_TIMEOUT_NS;
     for (;;) {
         uint64_t value = acquire.size_B == sizeof(uint64_t) ? atomic_load((_Atomic uint64_t *)host)
                                                             : atomic_load((_Atomic uint32_t *)host);

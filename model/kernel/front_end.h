@@ -38,6 +38,7 @@ struct acquire {
 
 struct front_end {
     bool checks;
+    bool waits_for_ever; /* No kernel watches for a hang. */
     const atomic_bool *cancel;
     struct memory *memory;
     struct memory_port *port;

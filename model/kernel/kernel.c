@@ -3,7 +3,7 @@
 #include "util/log.h"
 #include "util/setting.h"
 
-#include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -58,6 +58,18 @@ bool kernel_wait(int64_t deadline_ns)
 void kernel_wake(void)
 {
     pthread_cond_broadcast(&changed);
+}
+
+bool kernel_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
+{
+    sigset_t all;
+    sigset_t saved;
+    sigfillset(&all);
+
+    pthread_sigmask(SIG_SETMASK, &all, &saved);
+    int error = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    return !error;
 }
 
 void kernel_set_call_name(const char *name)

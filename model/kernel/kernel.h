@@ -8,6 +8,8 @@
 
 #include "util/macros.h"
 
+#include <pthread.h>
+
 #define NANOSECONDS_PER_SECOND INT64_C(1000000000)
 #define KERNEL_FOR_EVER INT64_MAX
 
@@ -26,6 +28,9 @@ bool kernel_wait(int64_t deadline_ns);
 
 /* Wakes all who wait. Call it after each change that someone may be waiting for. */
 void kernel_wake(void);
+
+/* Starts a thread that gets none of the program's signals. False if the host has none. */
+bool kernel_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
 /* Refuses a call that a real kernel refuses, and unlike it says why. Returns -error. */
 int kernel_refuse(int error, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,6 +31,15 @@ void job_clear(struct job *job)
     view_clear(&job->view);
 }
 
+void context_lose(struct context *context, const struct fault *fault)
+{
+    log_line("model fault [%s]: %s", fault->check, fault->text);
+    stats_add("fault", fault->check, 1);
+
+    context->failed_check = fault->check;
+    context->stopped = true;
+}
+
 static void run_job(struct queue *queue, struct job *job)
 {
     struct fault fault = {0};
@@ -45,11 +53,7 @@ static void run_job(struct queue *queue, struct job *job)
         return;
 
     fault_add_place(&fault, "in submission %" PRIu64 " of %s", job->sequence, queue->name);
-    log_line("model fault [%s]: %s", fault.check, fault.text);
-    stats_add("fault", fault.check, 1);
-
-    queue->context->guilty = true;
-    queue->context->stopped = true;
+    context_lose(queue->context, &fault);
 }
 
 static bool is_due(const struct queue *queue, const struct job *job)
@@ -91,15 +95,7 @@ struct queue *queue_create(struct context *context, const char *name,
     *queue = (struct queue){.context = context, .operations = operations, .engine = engine};
     snprintf(queue->name, sizeof(queue->name), "%s", name);
 
-    /* The program's signals are not for this thread. */
-    sigset_t all;
-    sigset_t saved;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
-    int error = pthread_create(&queue->thread, NULL, serve, queue);
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
-
-    if (error) {
+    if (!kernel_start_thread(&queue->thread, serve, queue)) {
         free(queue);
         return NULL;
     }

@@ -16,9 +16,12 @@
 
 /* What the queues that are lost together share. */
 struct context {
-    atomic_bool stopped; /* Set by a fault, or for good when the context is destroyed. */
-    bool guilty;
+    atomic_bool stopped;      /* Set by a fault, or for good when the context is destroyed. */
+    const char *failed_check; /* Of its fault; NULL if it has had none. */
 };
+
+/* Reports a fault, and stops the context. */
+void context_lose(struct context *context, const struct fault *fault);
 
 /* A vendor's job starts with this. */
 struct job {

@@ -1,6 +1,7 @@
 #include "model/preload/files.h"
 
 #include "model/devices.h"
+#include "model/nv/nvrm/nvrm.h"
 
 #include <pthread.h>
 #include <sys/sysmacros.h>
@@ -8,6 +9,8 @@
 #define NODE_NAME "renderD128"
 #define NODE_MAJOR 226
 #define NODE_MINOR 128
+#define NVIDIA_MAJOR 195
+#define NVIDIA_CONTROL_MINOR 255
 #define SYSFS "/sys/dev/char/226:128/device"
 
 enum {
@@ -36,27 +39,61 @@ static const struct fake_file files[] = {
     {SYSFS "/subsystem", S_IFLNK, "/sys/bus/pci"},
 };
 
+enum {
+    NVIDIA_CONTROL,
+    NVIDIA_GPU,
+};
+
+/* A container with CUDA has no render node. */
+static const struct fake_file nvrm_files[] = {
+    [NVIDIA_CONTROL] = {NV_CONTROL_NODE, S_IFCHR, NULL},
+    [NVIDIA_GPU] = {NVRM_GPU_NODE, S_IFCHR, NULL},
+    {"/dev/dri", S_IFDIR, "."},
+};
+
 static pthread_once_t device_once = PTHREAD_ONCE_INIT;
-static struct drm_device *device;
+static struct drm_device *device; /* NULL if SCORIA_DEVICE is unknown, and there are no files */
+static bool uses_nvrm;
 
 static void choose_device(void)
 {
-    device = model_chosen_device();
+    device = model_chosen_device(&uses_nvrm);
 }
 
-struct drm_device *fake_device(void)
+static const struct fake_file *search(const struct fake_file *table, size_t count, const char *path)
 {
-    pthread_once(&device_once, choose_device);
-    return device;
+    for (size_t i = 0; path && i < count; i++) {
+        if (!strcmp(path, table[i].path))
+            return &table[i];
+    }
+    return NULL;
 }
 
 const struct fake_file *fake_file_find(const char *path)
 {
-    for (unsigned i = 0; path && i < ARRAY_LENGTH(files); i++) {
-        if (!strcmp(path, files[i].path))
-            return fake_device() ? &files[i] : NULL;
-    }
-    return NULL;
+    const struct fake_file *drm_file = search(files, ARRAY_LENGTH(files), path);
+    const struct fake_file *nvrm_file = search(nvrm_files, ARRAY_LENGTH(nvrm_files), path);
+    if (!drm_file && !nvrm_file)
+        return NULL;
+
+    pthread_once(&device_once, choose_device);
+    if (!device)
+        return NULL;
+    return uses_nvrm ? nvrm_file : drm_file;
+}
+
+int fake_node_open(const struct fake_file *file)
+{
+    return uses_nvrm ? nvrm_open(file->path) : drm_open(device);
+}
+
+static dev_t device_number(const struct fake_file *file)
+{
+    if (file == &nvrm_files[NVIDIA_CONTROL])
+        return makedev(NVIDIA_MAJOR, NVIDIA_CONTROL_MINOR);
+    if (file == &nvrm_files[NVIDIA_GPU])
+        return makedev(NVIDIA_MAJOR, 0);
+    return file == fake_node() ? makedev(NODE_MAJOR, NODE_MINOR) : 0;
 }
 
 const struct fake_file *fake_node(void)
@@ -67,10 +104,10 @@ const struct fake_file *fake_node(void)
 void fake_file_stat(const struct fake_file *file, struct stat *status)
 {
     *status = (struct stat){
-        .st_ino = file - files + 1,
+        .st_ino = file - (uses_nvrm ? nvrm_files : files) + 1,
         .st_nlink = 1,
         .st_mode = file->type | (S_ISDIR(file->type) ? ACCESSPERMS : DEFFILEMODE),
-        .st_rdev = file == fake_node() ? makedev(NODE_MAJOR, NODE_MINOR) : 0,
+        .st_rdev = device_number(file),
     };
 }
 

@@ -1,5 +1,5 @@
 /* The files of /dev and /sys by which libdrm finds a PCI device, as the preloaded library shows
- * them. They hide the machine's own render nodes. */
+ * them, or the nodes of NVIDIA's own kernel driver. They hide the machine's own render nodes. */
 #ifndef MODEL_PRELOAD_FILES_H
 #define MODEL_PRELOAD_FILES_H
 
@@ -14,12 +14,14 @@ struct fake_file {
     const char *text; /* A folder's one entry, or a link's target. */
 };
 
-/* The device that the files show; NULL if SCORIA_DEVICE is unknown, and there are no files. */
-struct drm_device *fake_device(void);
-
 /* NULL for a path that is not one of these. */
 const struct fake_file *fake_file_find(const char *path);
+
+/* The render node. */
 const struct fake_file *fake_node(void);
+
+/* Opens any device's node, as open would. */
+int fake_node_open(const struct fake_file *file);
 
 void fake_file_stat(const struct fake_file *file, struct stat *status);
 

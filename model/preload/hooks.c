@@ -46,8 +46,9 @@ static const struct fake_file *find_of_type(const char *path, mode_t type)
 
 static int hook_open(const char *path, int flags, ...)
 {
-    if (find_of_type(path, S_IFCHR))
-        return drm_open(fake_device());
+    const struct fake_file *node = find_of_type(path, S_IFCHR);
+    if (node)
+        return fake_node_open(node);
 
     bool has_mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
     va_list arguments;

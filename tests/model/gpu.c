@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/mman.h>
 
 enum {
@@ -18,7 +19,10 @@ struct gpu gpu_open_node(const char *chip)
     struct gpu gpu = {.calls = scoria_model_start(chip, &node), .next_address = FIRST_ADDRESS};
     CHECK(gpu.calls);
 
-    gpu.fd = gpu.calls->open(node, O_RDWR);
+    /* gh100 is offered on NVIDIA's own kernel driver, but has a DRM node too. */
+    char path[32];
+    snprintf(path, sizeof(path), "model:%s", chip);
+    gpu.fd = gpu.calls->open(path, O_RDWR);
     CHECK(gpu.fd >= 0);
     return gpu;
 }

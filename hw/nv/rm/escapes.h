@@ -39,6 +39,7 @@ enum nv_escape {
     X(NV_ERR_INSUFFICIENT_PERMISSIONS, 0x1b) \
     X(NV_ERR_INVALID_ADDRESS, 0x1e)          \
     X(NV_ERR_INVALID_ARGUMENT, 0x1f)         \
+    X(NV_ERR_INVALID_BASE, 0x20)             \
     X(NV_ERR_INVALID_CLASS, 0x22)            \
     X(NV_ERR_INVALID_CLIENT, 0x23)           \
     X(NV_ERR_INVALID_COMMAND, 0x24)          \
@@ -49,6 +50,7 @@ enum nv_escape {
     X(NV_ERR_INVALID_OBJECT_HANDLE, 0x33)    \
     X(NV_ERR_INVALID_OBJECT_PARENT, 0x36)    \
     X(NV_ERR_INVALID_OFFSET, 0x37)           \
+    X(NV_ERR_INVALID_OWNER, 0x39)            \
     X(NV_ERR_INVALID_PARAM_STRUCT, 0x3a)     \
     X(NV_ERR_INVALID_PARAMETER, 0x3b)        \
     X(NV_ERR_INVALID_STATE, 0x40)            \

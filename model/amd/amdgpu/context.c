@@ -133,10 +133,10 @@ int amdgpu_ioctl_ctx(struct drm_file *file, void *argument)
         return 0;
     case AMDGPU_CTX_OP_QUERY_STATE:
         out->state.reset_status =
-            context->base.guilty ? AMDGPU_CTX_UNKNOWN_RESET : AMDGPU_CTX_NO_RESET;
+            context->base.failed_check ? AMDGPU_CTX_UNKNOWN_RESET : AMDGPU_CTX_NO_RESET;
         return 0;
     case AMDGPU_CTX_OP_QUERY_STATE2:
-        if (context->base.guilty)
+        if (context->base.failed_check)
             out->state.flags = AMDGPU_CTX_QUERY2_FLAGS_RESET | AMDGPU_CTX_QUERY2_FLAGS_GUILTY;
         return 0;
     case AMDGPU_CTX_OP_GET_STABLE_PSTATE:

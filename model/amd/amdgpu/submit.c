@@ -213,7 +213,7 @@ static int build_job(struct submission *submission, const struct drm_amdgpu_cs_i
     if (error)
         return error;
 
-    if (submission->context->base.guilty)
+    if (submission->context->base.failed_check)
         return -ECANCELED;
 
     submission->number = ++amdgpu_device_of(submission->file)->submission_count;

@@ -233,22 +233,44 @@ static void count_submission(struct channel *channel)
     }
 }
 
-bool channel_run(struct channel *channel, const struct channel_submission *submission,
-                 struct fault *fault)
+/* Runs methods to the end of the pushes, or of a submission that the ring holds. */
+static void run_methods(struct channel *channel, bool is_from_ring)
+{
+    struct parser *parser = &channel->state.parser;
+    const struct push *engine_push = NULL; /* The last with a method for an engine */
+
+    struct method method;
+    while (channel_next_method(channel, &method)) {
+        if (method.address >= NV_HOST_METHODS_END)
+            engine_push = parser->push;
+
+        channel->state.is_idle = false;
+        if (!channel_execute(channel, method))
+            return;
+
+        if (is_from_ring && channel->state.is_idle && parser->push != engine_push &&
+            !parser->words_left && parser->position == parser->push->size_words) {
+            parser->push++;
+            return;
+        }
+    }
+}
+
+static bool run_submission(struct channel *channel, const struct channel_submission *submission,
+                           const struct push *first, struct fault *fault)
 {
     channel->state = (struct submission_state){
-        .parser = {.push = submission->pushes, .end = submission->pushes + submission->push_count},
+        .parser = {.push = first, .end = submission->pushes + submission->push_count},
         .objects = submission->objects,
     };
+    channel->front.waits_for_ever = submission->is_from_ring;
     front_end_begin_submission(&channel->front, cache_names, submission->mappings,
                                submission->mapping_count, fault);
 
     /* NVK invalidates none of the shaders' caches for what the host wrote before a submission. */
     front_end_invalidate(&channel->front, low_bits(CACHE_COUNT));
 
-    struct method method;
-    while (channel_next_method(channel, &method) && channel_execute(channel, method))
-        continue;
+    run_methods(channel, submission->is_from_ring);
 
     if (channel->state.transfer.lines_left)
         fault_set(fault, "malformed-packet", "the submission ends before all of its inline data");
@@ -258,6 +280,16 @@ bool channel_run(struct channel *channel, const struct channel_submission *submi
     if (stats_enabled())
         count_submission(channel);
     return front_end_end_submission(&channel->front) && !fault->check;
+}
+
+bool channel_run(struct channel *channel, const struct channel_submission *submission,
+                 struct fault *fault)
+{
+    const struct parser *parser = &channel->state.parser;
+    bool succeeded = run_submission(channel, submission, submission->pushes, fault);
+    while (succeeded && parser->push < parser->end)
+        succeeded = run_submission(channel, submission, parser->push, fault);
+    return succeeded;
 }
 
 struct channel *channel_create(const struct nv_chip *chip, bool checks, const atomic_bool *cancel)

@@ -19,6 +19,11 @@ struct channel_submission {
     const struct push *pushes;
     unsigned push_count;
     unsigned objects; /* A bit for each subchannel whose class the kernel has allocated. */
+
+    /* The client wrote the ring itself, so no kernel times a wait out or has seen where submissions
+     * end. One is taken to end with a push of only host methods whose last releases with WFI. */
+    bool is_from_ring;
+
     const struct mapping *mappings;
     size_t mapping_count;
 };

@@ -50,6 +50,7 @@ static bool release(struct channel *channel, const struct acquire *semaphore, bo
 {
     if (waits)
         wait_for_idle(channel);
+    channel->state.is_idle = waits;
 
     struct release release = {.address = semaphore->address, .size_B = semaphore->size_B};
     return channel_release(channel, release, semaphore->reference, timestamp);

@@ -71,6 +71,7 @@ struct submission_state {
     unsigned objects;
     struct inline_transfer transfer;
     bool scheduler_invalidated;
+    bool is_idle; /* The last method was the host's release with WFI. */
 
     uint32_t dispatch_count;
     uint32_t copy_count;

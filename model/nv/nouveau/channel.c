@@ -1,8 +1,7 @@
 /* Channels, and the objects that NVIF makes on them. */
-#include "model/nv/channel/channel.h"
 #include "hw/nv/classes/method.h"
 #include "hw/nv/nouveau.h"
-#include "model/kernel/stats.h"
+#include "model/nv/channel/job.h"
 #include "model/nv/nouveau/nouveau.h"
 
 #include <ctype.h>
@@ -30,30 +29,14 @@ void nouveau_channel_destroy(void *object)
     free(channel);
 }
 
-static struct queue *start_queue(struct drm_file *file, struct nouveau_channel *channel,
-                                 uint32_t handle)
-{
-    struct channel *engine = channel_create(nouveau_device_of(file)->chip, kernel_checks_enabled(),
-                                            &channel->base.stopped);
-    if (!engine)
-        return NULL;
-
-    char name[32];
-    snprintf(name, sizeof(name), "channel %u", handle);
-
-    struct queue *queue = queue_create(&channel->base, name, &nouveau_queue_operations, engine);
-    if (!queue)
-        channel_destroy(engine);
-    return queue;
-}
-
 /* Every channel has all the engines, whichever it asks for. */
 int nouveau_ioctl_channel_alloc(struct drm_file *file, void *argument)
 {
     struct nouveau_channel *channel = calloc(1, sizeof(*channel));
     uint32_t handle = channel ? handles_add(&file->contexts, channel) : 0;
     if (handle)
-        channel->queue = start_queue(file, channel, handle);
+        channel->queue =
+            channel_queue_create(&channel->base, nouveau_device_of(file)->chip, handle);
 
     if (!handle || !channel->queue) {
         handles_remove(&file->contexts, handle);
@@ -61,7 +44,6 @@ int nouveau_ioctl_channel_alloc(struct drm_file *file, void *argument)
         return -ENOMEM;
     }
 
-    stats_add(NULL, "instructions", 0);
     *(struct drm_nouveau_channel_alloc *)argument = (struct drm_nouveau_channel_alloc){
         .channel = (int)handle,
         .pushbuf_domains = NOUVEAU_GEM_DOMAIN_VRAM | NOUVEAU_GEM_DOMAIN_GART,

@@ -1,43 +1,10 @@
 /* EXEC: from a list of pushes to a job. Nothing here waits, so no object can go meanwhile. */
 #include "hw/nv/nouveau.h"
 #include "model/kernel/syncobj.h"
-#include "model/nv/channel/channel.h"
+#include "model/nv/channel/job.h"
 #include "model/nv/nouveau/nouveau.h"
 
 #include <errno.h>
-#include <stdlib.h>
-
-struct nouveau_job {
-    struct job base;
-    unsigned objects;
-    unsigned push_count;
-    struct push pushes[];
-};
-
-static bool run_job(void *channel, struct job *base, struct fault *fault)
-{
-    const struct nouveau_job *job = CONTAINER_OF(base, struct nouveau_job, base);
-    struct channel_submission submission = {
-        .pushes = job->pushes,
-        .push_count = job->push_count,
-        .objects = job->objects,
-        .mappings = base->view.mappings,
-        .mapping_count = base->view.count,
-    };
-    return channel_run(channel, &submission, fault);
-}
-
-static void free_job(struct job *base)
-{
-    free(CONTAINER_OF(base, struct nouveau_job, base));
-}
-
-static void destroy_engine(void *channel)
-{
-    channel_destroy(channel);
-}
-
-const struct queue_operations nouveau_queue_operations = {run_job, free_job, destroy_engine};
 
 static int read_sync(uint64_t array, uint32_t index, uint32_t *handle, uint64_t *point)
 {
@@ -86,7 +53,7 @@ int nouveau_signal_syncs(struct drm_file *file, uint64_t array, uint32_t count, 
 }
 
 static int build_job(struct drm_file *file, const struct drm_nouveau_exec *request,
-                     struct nouveau_job *job)
+                     struct channel_job *job)
 {
     const struct drm_nouveau_exec_push *pushes = user_pointer(request->push_ptr);
     if (request->push_count && !pushes)
@@ -120,20 +87,19 @@ int nouveau_ioctl_exec(struct drm_file *file, void *argument)
     struct nouveau_channel *channel = nouveau_find_channel(file, request->channel);
     if (!channel)
         return -ENOENT;
-    if (channel->base.guilty)
+    if (channel->base.failed_check)
         return -ENODEV;
     if (request->push_count > NOUVEAU_MAX_PUSHES)
         return kernel_refuse(EINVAL, "a submission takes at most %u pushes", NOUVEAU_MAX_PUSHES);
 
-    struct nouveau_job *job = calloc(1, sizeof(*job) + request->push_count * sizeof(*job->pushes));
+    struct channel_job *job = channel_job_create(request->push_count);
     if (!job)
         return -ENOMEM;
     job->objects = channel->objects;
 
     int error = build_job(file, request, job);
     if (error) {
-        job_clear(&job->base);
-        free(job);
+        channel_job_destroy(job);
         return error;
     }
 

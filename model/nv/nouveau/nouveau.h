@@ -55,9 +55,6 @@ struct drm_device *nouveau_find_device(const char *chip_name);
 struct nouveau_channel *nouveau_find_channel(struct drm_file *file, uint64_t handle);
 void nouveau_channel_destroy(void *object);
 
-/* For a channel's queue, whose engine is a struct channel. */
-extern const struct queue_operations nouveau_queue_operations;
-
 /* These take arrays of drm_nouveau_sync. The first makes `*all` wait for each; the second only
  * checks the array if `fence` is NULL. */
 int nouveau_wait_for_syncs(struct drm_file *file, uint64_t array, uint32_t count,
