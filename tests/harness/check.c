@@ -1,5 +1,7 @@
 #include "tests/harness/check.h"
 
+#include "util/random.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -67,9 +69,5 @@ const char *check_end_capture(void)
 /* SplitMix64. */
 uint64_t check_random(uint64_t *state)
 {
-    *state += 0x9e3779b97f4a7c15;
-    uint64_t mixed = *state;
-    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
-    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
-    return mixed ^ mixed >> 31;
+    return random_next(state);
 }

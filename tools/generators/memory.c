@@ -1,10 +1,8 @@
 /* Random accesses of every size and alignment to each kind of memory. Their addresses are split in
  * random ways between a base, an offset and a constant, so that parts are large, negative or wrap.
  */
-#include "tests/compiler/select/generator.h"
-#include "tests/harness/check.h"
+#include "tools/generators/generator.h"
 
-#define SHADERS 400
 #define ACCESSES 14
 
 /* Each lane has a slice of every space, at a distance from its start that tests the offset fields.
@@ -189,7 +187,7 @@ static void visit_slices(struct accesses *a, bool fills)
     }
 }
 
-static void emit_accesses(struct generator *g)
+void generate_accesses(struct generator *g)
 {
     static const uint32_t starts_B[] = {1024, 2000, 4080, FAR_B};
     struct ir_builder *b = g->b;
@@ -213,5 +211,3 @@ static void emit_accesses(struct generator *g)
     visit_slices(&a, false);
     store_slot(b, 0, ir_get(b, a.sum));
 }
-
-RANDOM_TESTS(random_accesses, emit_accesses, SHADERS)

@@ -1,9 +1,7 @@
 /* Random expressions over uniform, divergent and constant values of every width. They are trees,
  * so that selection can fold their parts, whose leaves now and then are earlier expressions. */
-#include "tests/compiler/select/generator.h"
-#include "tests/harness/check.h"
+#include "tools/generators/generator.h"
 
-#define SHADERS 600
 #define EXPRESSIONS 16
 #define INTEGER_DEPTH 4
 #define FLOAT_DEPTH 3
@@ -47,7 +45,7 @@ static ir_value pick_constant(struct expressions *e, unsigned bits)
         UINT64_MAX - 999,
     };
     return ir_const(e->b, bits,
-                    pick(e->g, 6) ? PICK_FROM(e->g, constants) : check_random(&e->g->seed));
+                    pick(e->g, 6) ? PICK_FROM(e->g, constants) : random_next(&e->g->seed));
 }
 
 static ir_value pick_leaf(struct expressions *e, unsigned bits)
@@ -202,7 +200,7 @@ static ir_value pick_integer(struct expressions *e, unsigned bits, unsigned dept
     return ir_op2(b, PICK_FROM(e->g, binary), x, y);
 }
 
-static void emit_integers(struct generator *g)
+void generate_integers(struct generator *g)
 {
     struct expressions e = {.g = g, .b = g->b, .uniform_percent = 25 * pick(g, 5)};
 
@@ -300,7 +298,7 @@ static ir_value canonical_bits(struct ir_builder *b, ir_value value)
     return ir_select(b, is_zero, ir_const(b, ir_bits(b, value), 0), value);
 }
 
-static void emit_floats(struct generator *g)
+void generate_floats(struct generator *g)
 {
     struct expressions e = {.g = g, .b = g->b, .uniform_percent = 25 * pick(g, 5)};
 
@@ -320,6 +318,3 @@ static void emit_floats(struct generator *g)
         store_slot(g->b, slot, canonical_bits(g->b, value));
     }
 }
-
-RANDOM_TESTS(random_integer_expressions, emit_integers, SHADERS)
-RANDOM_TESTS(random_float_expressions, emit_floats, SHADERS)

@@ -1,14 +1,8 @@
-#include "tests/compiler/select/generator.h"
-
-#include "tests/harness/check.h"
-
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "tools/generators/generator.h"
 
 uint32_t pick(struct generator *g, uint32_t count)
 {
-    return (uint32_t)(check_random(&g->seed) >> 8) % count;
+    return (uint32_t)(random_next(&g->seed) >> 8) % count;
 }
 
 ir_value lane_index(struct ir_builder *b)
@@ -74,12 +68,7 @@ void store_slot(struct ir_builder *b, unsigned slot, ir_value value)
     ir_emit(b, store);
 }
 
-struct recipe {
-    void (*emit)(struct generator *g);
-    uint64_t seed;
-};
-
-static struct ir_shader *make_shader(struct compile *compile, const void *argument)
+struct ir_shader *generate_shader(struct compile *compile, const void *argument)
 {
     static const uint32_t shapes[][2] = {{64, 1}, {128, 1}, {40, 1}, {32, 3}, {9, 9}, {20, 1}};
 
@@ -95,8 +84,7 @@ static struct ir_shader *make_shader(struct compile *compile, const void *argume
     return shader;
 }
 
-void check_random_shaders(void (*emit)(struct generator *g), unsigned count,
-                          const struct launch_chip *chips, unsigned chip_count)
+uint32_t switches_for_seed(uint64_t seed)
 {
     /* Without the optimisations, selection sees shapes of control flow that they would tidy. */
     static const uint32_t switches[] = {
@@ -107,17 +95,5 @@ void check_random_shaders(void (*emit)(struct generator *g), unsigned count,
         COMPILER_NO_PREPROCESS | COMPILER_NO_POSTPROCESS | COMPILER_FEW_REGISTERS,
     };
 
-    for (uint64_t seed = 1; seed <= count; seed++) {
-        char name[32];
-        snprintf(name, sizeof(name), "seed %" PRIu64, seed);
-
-        free(launch_and_compare(&(struct launch){
-            .make = make_shader,
-            .argument = &(struct recipe){emit, seed},
-            .name = name,
-            .chip = &chips[seed % chip_count],
-            .debug = switches[seed % ARRAY_LENGTH(switches)],
-            .robust = seed % 3 == 0,
-        }));
-    }
+    return switches[seed % ARRAY_LENGTH(switches)];
 }

@@ -1,11 +1,8 @@
 /* Random nests of ifs, blocks, loops, breaks and returns, with uniform and divergent conditions.
  * Words, booleans and wide values cross them in variables, and subgroup operations observe which
  * lanes are active along the way. */
-#include "tests/compiler/select/generator.h"
-#include "tests/harness/check.h"
+#include "tools/generators/generator.h"
 
-#define SHADERS 1500
-#define DEEP_SHADERS 20
 #define DEEP_LEVELS 24
 #define MAX_DEPTH 5
 #define MAX_STATEMENTS 40
@@ -317,7 +314,7 @@ static void store_variables(struct program *p)
     store_slot(p->b, WORDS + FLAGS, ir_get(p->b, p->wide));
 }
 
-static void emit_program(struct generator *g)
+void generate_control_flow(struct generator *g)
 {
     struct ir_builder *b = g->b;
     struct program p = {.g = g, .b = b, .statements_left = MAX_STATEMENTS};
@@ -343,11 +340,9 @@ static void emit_program(struct generator *g)
     ir_end(b);
 }
 
-RANDOM_TESTS(random_control_flow, emit_program, SHADERS)
-
 /* Each level takes out one lane, and counts who is back after it. There are more levels than NVIDIA
  * has convergence barriers, and lanes return from the innermost half of the time. */
-static void emit_deep_nest(struct generator *g)
+void generate_deep_nest(struct generator *g)
 {
     struct ir_builder *b = g->b;
     ir_var sum = ir_new_var(b, 32);
@@ -373,5 +368,3 @@ static void emit_deep_nest(struct generator *g)
     store_slot(b, 0, ir_get(b, sum));
     ir_end(b);
 }
-
-RANDOM_TESTS(deep_nest, emit_deep_nest, DEEP_SHADERS)
