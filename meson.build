@@ -58,3 +58,4 @@ subdir('tests')
 
 # It runs the Vulkan tests on a GPU, so it comes after them.
 subdir('tools/hwcheck')
+subdir('tests/silicon')

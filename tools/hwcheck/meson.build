@@ -23,3 +23,11 @@ executable(
 executable('hwcheck-speed', ['vulkan/kernels.c', 'vulkan/speed.c'], dependencies: hwcheck_vulkan_dep)
 
 subdir('shaders')
+
+subdir('cubin')
+hwcheck_cubin = executable(
+  'hwcheck-cubin',
+  cubin_sources,
+  include_directories: include_directories('cubin'),
+  dependencies: [generators_dep, model_dep, dependency('dl')],
+)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import packages
 from bench.compile_time import compare_with_peer, measure_passes
+from bench.cubins import check_cubins
 from bench.devices import DEVICES, Device
 from bench.encoding import check_encodings
 from bench.llama import check_llama
@@ -20,6 +21,7 @@ BENCHMARKS: dict[str, tuple[Callable[[Device], list[bool]], list[str]]] = {
     "passes": (measure_passes, ["navi21", "ga104"]),
     "encodings": (check_encodings, ["navi21", "tu102", "ga104", "ad102", "gh100"]),
     "timing": (check_timing, ["tu102", "ga104", "gh100"]),
+    "cubins": (check_cubins, ["tu102", "ga104", "ad102", "gh100"]),
     "llama": (check_llama, ["navi21", "ga104", "gh100"]),
 }
 
