@@ -38,7 +38,9 @@ class RunnerTest(FolderTest):
         shutil.copy(BUILD / "tools" / "hwcheck" / "hwcheck", self.folder)
 
         for name in set(hwcheck.PROGRAMS) - {"hwcheck"}:
-            script = f"#!/bin/sh\ncase $1 in {cases}\n--list) echo first; echo second;; esac\n"
+            script = f"""#!/bin/sh
+                [ "$1" = --results ] && echo "of $3" >"$2" && shift 2
+                case $1 in {cases} --list) echo first; echo second;; esac"""
             (self.folder / name).write_text(script)
             (self.folder / name).chmod(0o755)
 
@@ -79,7 +81,7 @@ class RunnerTest(FolderTest):
         self.assertFalse(Path("/proc", (self.folder / "pid").read_text().strip()).exists())
 
     def test_a_hang_that_the_driver_ended_stops_the_ladder_too(self):
-        self.make_steps("allocate) exit 76;;")
+        self.make_steps("allocate) exit 124;;")
 
         self.assertEqual(self.run_check(), 1)
         self.assert_step("store", "not run: a step hung")
@@ -111,6 +113,13 @@ class RunnerTest(FolderTest):
         self.assertEqual(self.run_check(SCORIA_DEVICE="gh100"), 0)
         self.assertIn("MODEL (gh100)", self.report)
         self.assert_step("copy_vendor_speed", "not run: needs a GPU")
+
+    def test_the_listed_steps_come_first_and_each_has_a_verdict(self):
+        self.make_steps("first) exit 1;;")
+
+        self.assertEqual(self.run_check(), 1)
+        self.assertRegex(self.report, r"(?s)\nfirst +FAILED.*\nsecond +passed.*\nopen +passed")
+        self.assertEqual((self.root / "cubin-second.txt").read_text(), "of second\n")
 
     def test_bad_options_are_refused(self):
         self.make_steps()

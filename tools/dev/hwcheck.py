@@ -12,7 +12,7 @@ from building import build
 from project import BUILD, ROOT, DevError, capture, run_quietly
 
 MAX_FOLDER_B = 40_000_000
-PROGRAMS = ["hwcheck", "hwcheck-speed", "hwcheck-vulkan"]
+PROGRAMS = ["hwcheck", "hwcheck-cubin", "hwcheck-speed", "hwcheck-vulkan"]
 OWN_LIBRARIES = ["icd/libvulkan_scoria.so", "libscoria_model.so"]
 SHADER_FOLDERS = ["tests/vulkan/shaders", "tools/hwcheck/shaders"]
 LOADER = "libvulkan.so.1"
@@ -57,7 +57,8 @@ def gather(folder: Path, build_folder: Path = BUILD) -> str:
 
     needs = f"{platform.machine()} Linux with glibc {needed_glibc(list(binaries))} or later"
     (folder / "build.txt").write_text(
-        f"Scoria: {revision()}\nNeeds: {needs}\nRun ./hwcheck, and send hwcheck-report.txt.\n",
+        f"Scoria: {revision()}\nNeeds: {needs}\n"
+        "Run ./hwcheck, and send hwcheck-report.txt and any cubin-*.txt.\n",
         encoding="utf-8",
     )
     return needs

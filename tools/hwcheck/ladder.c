@@ -23,6 +23,13 @@
     }
 
 const struct step ladder[] = {
+    /* The compiler alone, through libcuda. */
+    {.program = "./hwcheck-cubin",
+     .results_prefix = "cubin-",
+     .limit_s = 60,
+     .uses_vendor = true,
+     .uses_own_libraries = true},
+
     /* The winsys, one new thing at a time. */
     RUNG(open, NULL),
     RUNG(allocate, "open"),

@@ -8,6 +8,10 @@ struct step {
     const char *name; /* the program's first argument; NULL for each line of `PROGRAM --list` */
     const char *program;
     const char *needs; /* an earlier step that must have passed, or NULL */
+
+    /* If set, `--results FILE` comes before the name: PREFIXNAME.txt, beside the report. */
+    const char *results_prefix;
+
     unsigned limit_s;
     bool takes_result; /* of the step that it needs */
     bool uses_vendor;  /* runs on the vendor's software, which no model has */

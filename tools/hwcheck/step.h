@@ -7,7 +7,7 @@
 #include "util/setting.h"
 
 /* Exit statuses, besides 0 for a pass. Any other is a failure. */
-#define STEP_HUNG 76   /* the driver gave up on the GPU before the runner's limit */
+#define STEP_HUNG 124  /* the driver gave up on the GPU before the runner's limit */
 #define STEP_ABSENT 77 /* something that it needs is not here; its last line says what */
 
 /* A line that starts with this is in the report even if the step passes. */

@@ -6,6 +6,7 @@
 #include <getopt.h>
 #include <glob.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,6 +22,7 @@ struct options {
 
 struct climb {
     struct report report;
+    const char *report_folder;
     double deadline_s;
     bool is_model_asked_for;
     const char *stop_reason; /* NULL while it goes on */
@@ -131,6 +133,19 @@ static void record(struct climb *climb, const struct outcome *outcome)
         climb->stop_reason = "a step hung";
 }
 
+static struct outcome start_step(const struct climb *climb, const struct step *step)
+{
+    const char *given = step->takes_result ? result_of(climb, step->needs) : NULL;
+    if (!step->results_prefix)
+        return process_run(step, (const char *[]){step->program, step->name, given, NULL});
+
+    char path[PATH_MAX];
+    snprintf(path, sizeof(path), "%s/%s%s.txt", climb->report_folder, step->results_prefix,
+             step->name);
+    return process_run(step,
+                       (const char *[]){step->program, "--results", path, step->name, given, NULL});
+}
+
 /* Returns what `results` holds for the step. */
 static char *run_step(struct climb *climb, const struct step *step)
 {
@@ -138,8 +153,7 @@ static char *run_step(struct climb *climb, const struct step *step)
     if (!may_start(climb, step))
         return NULL;
 
-    struct outcome outcome =
-        process_run(step, step->name, step->takes_result ? result_of(climb, step->needs) : NULL);
+    struct outcome outcome = start_step(climb, step);
     record(climb, &outcome);
 
     char *result = NULL;
@@ -154,7 +168,7 @@ static char *run_step(struct climb *climb, const struct step *step)
 
 static void run_listed_steps(struct climb *climb, struct step step)
 {
-    struct outcome list = process_run(&step, "--list", NULL);
+    struct outcome list = process_run(&step, (const char *[]){step.program, "--list", NULL});
     if (list.verdict == VERDICT_PASSED) {
         char *rest;
         for (step.name = strtok_r(list.output, "\n", &rest); step.name;
@@ -224,6 +238,11 @@ int main(int argc, char **argv)
         .deadline_s = now_s() + TOTAL_LIMIT_S,
         .is_model_asked_for = setting_text("SCORIA_DEVICE") != NULL,
     };
+
+    char report_path[PATH_MAX];
+    if (!realpath(options.report_path, report_path))
+        give_up("find the report's folder");
+    climb.report_folder = dirname(report_path);
     enter_own_folder();
 
     begin(&climb);

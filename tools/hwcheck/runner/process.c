@@ -127,7 +127,7 @@ static void judge(int status, struct outcome *outcome)
         outcome->verdict = VERDICT_HUNG;
 }
 
-struct outcome process_run(const struct step *step, const char *first, const char *second)
+struct outcome process_run(const struct step *step, const char *const *words)
 {
     struct capture output = capture_open();
     struct capture ioctls = capture_open();
@@ -144,7 +144,7 @@ struct outcome process_run(const struct step *step, const char *first, const cha
         setenv("SCORIA_IOCTL_LOG", ioctls.path, true);
         set_library_path(step);
 
-        execl(step->program, step->program, first, second, NULL);
+        execv(step->program, (char *const *)words);
         perror(step->program);
         _exit(CANNOT_START);
     }

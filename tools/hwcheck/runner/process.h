@@ -21,8 +21,9 @@ struct outcome {
 
 double now_s(void);
 
-/* `second` may be NULL. The caller frees the outcome with outcome_free. */
-struct outcome process_run(const struct step *step, const char *first, const char *second);
+/* `words` are the program and its arguments, up to a NULL. The caller frees the outcome with
+ * outcome_free. */
+struct outcome process_run(const struct step *step, const char *const *words);
 void outcome_free(struct outcome *outcome);
 
 /* A file's text, which is empty if it cannot be read. The caller frees it. */
