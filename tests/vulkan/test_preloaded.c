@@ -9,7 +9,7 @@ static void find_and_use_gpu(const void *chip)
 {
     /* The preloaded library reads the setting when its node is first looked at. */
     setenv("SCORIA_DEVICE", chip, true);
-    CHECK(access("/dev/dri/renderD128", F_OK) == 0);
+    CHECK(access("/dev/dri/renderD128", F_OK) == 0 || access("/dev/nvidiactl", F_OK) == 0);
 
     struct gpu gpu = {0};
     setenv("SCORIA_CACHE", "off", true);
@@ -31,4 +31,6 @@ TEST_LIST(add_tests)
 {
     check_add("amdgpu is found through libdrm and runs a shader", find_and_use_gpu, "navi21");
     check_add("nouveau is found through libdrm and runs a shader", find_and_use_gpu, "ga104");
+    check_add("nvrm is found through its control node and runs a shader", find_and_use_gpu,
+              "gh100");
 }

@@ -13,3 +13,11 @@ test(
   env: model_environment,
   kwargs: tap,
 )
+
+test(
+  'winsys nvrm',
+  executable('test_winsys_nvrm', 'test_nvrm.c', dependencies: [check_dep, winsys_dep]),
+  depends: model_library,
+  env: model_environment,
+  kwargs: tap,
+)

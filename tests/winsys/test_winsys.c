@@ -15,6 +15,7 @@
     {                                                         \
         check_add(#name " on amdgpu", test_##name, "navi21"); \
         check_add(#name " on nouveau", test_##name, "ga104"); \
+        check_add(#name " on nvrm", test_##name, "gh100");    \
     }                                                         \
     static void test_##name(const void *chip)
 
