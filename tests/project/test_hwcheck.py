@@ -118,7 +118,7 @@ class RunnerTest(FolderTest):
         self.make_steps("first) exit 1;;")
 
         self.assertEqual(self.run_check(), 1)
-        self.assertRegex(self.report, r"(?s)\nfirst +FAILED.*\nsecond +passed.*\nopen +passed")
+        self.assertRegex(self.report, r"(?s)cubin-first +FAILED.*cubin-second +passed.*\nopen ")
         self.assertEqual((self.root / "cubin-second.txt").read_text(), "of second\n")
 
     def test_bad_options_are_refused(self):

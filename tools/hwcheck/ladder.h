@@ -9,7 +9,8 @@ struct step {
     const char *program;
     const char *needs; /* an earlier step that must have passed, or NULL */
 
-    /* If set, `--results FILE` comes before the name: PREFIXNAME.txt, beside the report. */
+    /* If set, the report calls the step PREFIXNAME, and `--results FILE` comes before the name, for
+     * a file PREFIXNAME.txt beside the report. */
     const char *results_prefix;
 
     unsigned limit_s;

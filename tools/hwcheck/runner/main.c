@@ -149,7 +149,10 @@ static struct outcome start_step(const struct climb *climb, const struct step *s
 /* Returns what `results` holds for the step. */
 static char *run_step(struct climb *climb, const struct step *step)
 {
-    report_name(&climb->report, step->name);
+    char title[256];
+    snprintf(title, sizeof(title), "%s%s", step->results_prefix ? step->results_prefix : "",
+             step->name);
+    report_name(&climb->report, title);
     if (!may_start(climb, step))
         return NULL;
 
