@@ -1,4 +1,6 @@
 /* NVIDIA's own kernel driver: a correct client, and each way in which it can go wrong. */
+#include "hw/nv/classes/copy.h"
+#include "hw/nv/classes/graphics.h"
 #include "hw/nv/classes/host.h"
 #include "hw/nv/rm/classes.h"
 #include "hw/nv/rm/controls.h"
@@ -315,6 +317,13 @@ TEST(an_object_needs_a_class_a_parent_and_a_new_handle)
                   NV_ERR_INVALID_OBJECT_HANDLE, "reserved");
 }
 
+TEST(a_device_has_one_subdevice)
+{
+    open_device();
+    CHECK_REFUSED(allocate(DEVICE, SPARE, NV20_SUBDEVICE_0, NULL), NV_ERR_INSUFFICIENT_RESOURCES,
+                  "already");
+}
+
 TEST(the_privileged_doorbell_is_refused)
 {
     open_device();
@@ -486,6 +495,27 @@ TEST(an_engine_needs_its_object)
                               HOPPER_COMPUTE_A};
     push(words, ARRAY_LENGTH(words));
     CHECK_REFUSED(ring_for_fault(), ROBUST_CHANNEL_GR_EXCEPTION, "no object of class cbc0");
+}
+
+TEST(a_copy_needs_its_object)
+{
+    open_channel();
+    const uint32_t words[] = {NV_HEADER(INC_METHOD, NV_SUBCHANNEL_COPY, NVC5B5_LINE_LENGTH_IN, 1),
+                              1};
+    push(words, ARRAY_LENGTH(words));
+    CHECK_REFUSED(ring_for_fault(), ROBUST_CHANNEL_GR_EXCEPTION, "no object of class c8b5");
+}
+
+TEST(a_stream_cannot_write_privileged_registers)
+{
+    open_channel();
+    CHECK_EQUAL(allocate(CHANNEL, SPARE, HOPPER_A, NULL), NV_OK);
+
+    const uint32_t words[] = {NV_HEADER(INC_METHOD, NV_SUBCHANNEL_3D, NVC56F_SET_OBJECT, 1),
+                              HOPPER_A,
+                              NV_HEADER(INC_METHOD, NV_SUBCHANNEL_3D, NVC597_SET_FALCON04, 1), 0};
+    push(words, ARRAY_LENGTH(words));
+    CHECK_REFUSED(ring_for_fault(), ROBUST_CHANNEL_GR_EXCEPTION, "privileged registers");
 }
 
 TEST(gp_put_must_lie_in_the_ring)

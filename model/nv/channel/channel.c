@@ -76,7 +76,10 @@ static bool check_method(struct channel *channel, struct method method, const st
     struct fault *fault = channel->front.fault;
     unsigned class = channel_class(channel->chip, method.subchannel);
 
-    /* The copy engine is always there. */
+    /* The copy engine needs no SET_OBJECT, and nouveau gives it to every channel. */
+    if (method.address >= NV_HOST_METHODS_END && method.subchannel == NV_SUBCHANNEL_COPY &&
+        channel->state.is_from_ring && !(channel->state.objects >> NV_SUBCHANNEL_COPY & 1))
+        return fault_set(fault, "unset-state", "the channel has no object of class %04x", class);
     if (method.address >= NV_HOST_METHODS_END && method.subchannel != NV_SUBCHANNEL_COPY &&
         !(channel->bound >> method.subchannel & 1))
         return fault_set(fault, "unset-state", "subchannel %u has had no SET_OBJECT",
@@ -234,7 +237,7 @@ static void count_submission(struct channel *channel)
 }
 
 /* Runs methods to the end of the pushes, or of a submission that the ring holds. */
-static void run_methods(struct channel *channel, bool is_from_ring)
+static void run_methods(struct channel *channel)
 {
     struct parser *parser = &channel->state.parser;
     const struct push *engine_push = NULL; /* The last with a method for an engine */
@@ -248,7 +251,7 @@ static void run_methods(struct channel *channel, bool is_from_ring)
         if (!channel_execute(channel, method))
             return;
 
-        if (is_from_ring && channel->state.is_idle && parser->push != engine_push &&
+        if (channel->state.is_from_ring && channel->state.is_idle && parser->push != engine_push &&
             !parser->words_left && parser->position == parser->push->size_words) {
             parser->push++;
             return;
@@ -262,6 +265,7 @@ static bool run_submission(struct channel *channel, const struct channel_submiss
     channel->state = (struct submission_state){
         .parser = {.push = first, .end = submission->pushes + submission->push_count},
         .objects = submission->objects,
+        .is_from_ring = submission->is_from_ring,
     };
     channel->front.waits_for_ever = submission->is_from_ring;
     front_end_begin_submission(&channel->front, cache_names, submission->mappings,
@@ -270,7 +274,7 @@ static bool run_submission(struct channel *channel, const struct channel_submiss
     /* NVK invalidates none of the shaders' caches for what the host wrote before a submission. */
     front_end_invalidate(&channel->front, low_bits(CACHE_COUNT));
 
-    run_methods(channel, submission->is_from_ring);
+    run_methods(channel);
 
     if (channel->state.transfer.lines_left)
         fault_set(fault, "malformed-packet", "the submission ends before all of its inline data");

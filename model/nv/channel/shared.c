@@ -189,6 +189,9 @@ bool graphics_execute(struct channel *channel, struct method method)
     case NVC597_LOAD_CONSTANT_BUFFER:
         return load_constant_buffer(channel, method.value);
     case NVC597_SET_FALCON04:
+        if (channel->state.is_from_ring)
+            return fault_set(channel->front.fault, "unknown-method",
+                             "privileged registers are modelled only under nouveau");
         /* The firmware writes a privileged register, of which none is modelled, and says "done". */
         return channel_execute(channel, (struct method){NV_SUBCHANNEL_3D, FALCON_REPLY, 1});
     case NVC597_BEGIN:

@@ -69,6 +69,7 @@ struct inline_transfer {
 struct submission_state {
     struct parser parser;
     unsigned objects;
+    bool is_from_ring;
     struct inline_transfer transfer;
     bool scheduler_invalidated;
     bool is_idle; /* The last method was the host's release with WFI. */

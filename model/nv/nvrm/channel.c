@@ -33,7 +33,7 @@ enum nv_status rm_construct_group(struct rm_object *object, void *parameters)
 
     object->space = rm_find(object->client, request->hVASpace, RM_SPACE, "address space");
     if (!object->space)
-        return NV_ERR_INVALID_OBJECT_HANDLE;
+        return request->hVASpace ? NV_ERR_OBJECT_NOT_FOUND : NV_ERR_INVALID_STATE;
     if (!find_notifier(object->client, request->hObjectError, &object->group.notifier))
         return NV_ERR_INVALID_STATE;
 

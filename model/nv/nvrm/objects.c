@@ -55,11 +55,16 @@ static enum nv_status construct_device(MAYBE_UNUSED struct rm_object *object, vo
     return NV_OK;
 }
 
-static enum nv_status construct_subdevice(MAYBE_UNUSED struct rm_object *object, void *parameters)
+static enum nv_status construct_subdevice(struct rm_object *object, void *parameters)
 {
     const NV2080_ALLOC_PARAMETERS *request = parameters;
     if (request && request->subDeviceId)
         return RM_REFUSE(NV_ERR_INVALID_CLASS, "there is no subdevice %u", request->subDeviceId);
+
+    for (const struct rm_object *other = object->client->newest; other; other = other->older) {
+        if (other->kind == RM_SUBDEVICE && other->parent == object->parent)
+            return RM_REFUSE(NV_ERR_INSUFFICIENT_RESOURCES, "the device has its subdevice already");
+    }
     return NV_OK;
 }
 
