@@ -15,7 +15,7 @@ import tap
 from bench import listing, llama_model, llvm, ptx_forms, reference
 from loader import MANIFEST, driver_environment
 from project import ROOT, DevError, capture, report_totals
-from testing import read_tap
+from testing import check_names, read_tap
 
 
 class CountingTest(unittest.TestCase):
@@ -26,6 +26,16 @@ class CountingTest(unittest.TestCase):
     def test_counts_the_tests_inside_a_program(self):
         self.assertEqual(self.counts("ok 1 - a\n# okay\nok 2 - skips_b\n1..2\n", "OK"), (2, 0))
         self.assertEqual(self.counts("ok 1\nnot ok 2\nnot ok 3\n", "FAIL"), (1, 2))
+
+    def test_an_unknown_program_is_an_error_even_beside_a_known_one(self):
+        with tempfile.TemporaryDirectory() as folder:
+            tests = Path(folder, "meson-info", "intro-tests.json")
+            tests.parent.mkdir()
+            tests.write_text('[{"name": "util"}, {"name": "model kernel"}]')
+
+            check_names(Path(folder), ["model kernel"])
+            with self.assertRaisesRegex(DevError, "named 'model'; there are: model kernel, util"):
+                check_names(Path(folder), ["util", "model"])
 
     def test_a_skip_is_a_failure(self):
         self.assertEqual(self.counts("ok 1\nok 2 - b # SKIP no tool\n", "OK"), (1, 1))

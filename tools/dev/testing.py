@@ -40,7 +40,17 @@ def read_tap(output: str, program_result: str) -> Outcome:
     return Outcome(passed, failures)
 
 
-def run_tests(folder: Path, selection: list[str]) -> int:
+def check_names(folder: Path, names: list[str]) -> None:
+    """Meson passes over a name that matches nothing, so long as another matches."""
+    listing = (folder / "meson-info" / "intro-tests.json").read_text(encoding="utf-8")
+    known = sorted(test["name"] for test in json.loads(listing))
+    for name in names:
+        if name not in known:
+            raise DevError(f"no test program is named '{name}'; there are: {', '.join(known)}")
+
+
+def run_tests(folder: Path, names: list[str], options: list[str]) -> int:
+    check_names(folder, names)
     log = folder / "meson-logs" / "testlog.json"
     log.unlink(missing_ok=True)
 
@@ -49,7 +59,7 @@ def run_tests(folder: Path, selection: list[str]) -> int:
         name: text for name, text in os.environ.items() if not name.startswith("SCORIA_")
     }
     command = ["meson", "test", "-C", str(folder), "--no-rebuild", "--num-processes"]
-    subprocess.call([*command, str(core_count()), *selection], env=environment)
+    subprocess.call([*command, str(core_count()), *options, *names], env=environment)
     if not log.exists():
         raise DevError("meson ran no tests")
 
@@ -73,13 +83,13 @@ def run_tests(folder: Path, selection: list[str]) -> int:
 def test_command(arguments: argparse.Namespace) -> int:
     packages.install(packages.TEST)
     build()
-    return run_tests(BUILD, arguments.programs)
+    return run_tests(BUILD, arguments.programs, [])
 
 
 def sanitize_command(arguments: argparse.Namespace) -> int:
     packages.install(packages.TEST)
     build(SANITIZED_BUILD, SANITIZER_OPTIONS)
-    return run_tests(SANITIZED_BUILD, ["--no-suite", "unsanitized", *arguments.programs])
+    return run_tests(SANITIZED_BUILD, arguments.programs, ["--no-suite", "unsanitized"])
 
 
 def add_selection(parser: argparse.ArgumentParser) -> None:
