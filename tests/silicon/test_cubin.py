@@ -110,7 +110,7 @@ class ReplayTest(CubinTest):
         self.assert_ends(run("--replay", self.results), 0, r"reproduces \d{3} kernels")
 
     def test_a_result_that_the_model_does_not_give_is_found(self):
-        self.assert_ends(run("--results", self.results, "store", flaw="bit"), 1, "2 failed")
+        self.assert_ends(run("--results", self.results, "store", flaw="bit"), 1, "3 failed")
 
         (message,) = unreproduced(self.folder)
         self.assertRegex(message, r"does not reproduce store\n  word 0: .*model \w+0 gpu \w+1 ")

@@ -8,6 +8,7 @@ from pathlib import Path
 import packages
 from bench import cuda
 from bench.devices import AMD, Device
+from bench.listing import Instruction, parse_listing
 from project import BUILD, run_quietly
 
 HWCHECK_CUBIN = BUILD / "tools" / "hwcheck" / "hwcheck-cubin"
@@ -118,6 +119,21 @@ def problems_of(cubin: Path, sm: int) -> list[str]:
 
     print(f"{cubin.stem}: {len(code)} instructions, {len(theirs)} facts, {len(problems)} problems")
     return problems
+
+
+def print_unchecked_forms(emitted: list[Instruction], sm: int) -> None:
+    """Names the forms among these instructions that no step of hwcheck-cubin has."""
+    with tempfile.TemporaryDirectory() as scratch:
+        steps = run_quietly([HWCHECK_CUBIN, "--list"]).split()
+        run_quietly([HWCHECK_CUBIN, "--model", str(sm), "--keep", scratch, *steps])
+        listing = "".join(path.read_text("utf-8") for path in Path(scratch).glob("*.sass"))
+
+    forms = cuda.opcodes(emitted)
+    unchecked = forms.keys() - cuda.opcodes(parse_listing(listing)).keys()
+
+    print(f"hwcheck-cubin runs {len(forms) - len(unchecked)} of the corpus's {len(forms)} forms")
+    for form in sorted(unchecked):
+        print(f"    not: {forms[form]}")
 
 
 def check_cubins(device: Device) -> list[bool]:

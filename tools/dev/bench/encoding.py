@@ -1,6 +1,6 @@
 """Checks the machine code of the whole corpus with the vendors' tools."""
 
-from bench import cuda, llvm
+from bench import cubins, cuda, llvm
 from bench.devices import AMD, Device
 from bench.listing import Instruction, parse_listing
 from bench.reference import CORPUS_LISTS, corpus_modules, probe
@@ -63,5 +63,6 @@ def check_encodings(device: Device) -> list[bool]:
     if device.vendor != AMD:
         verdicts.append(agrees(device, "samples of every form", cuda.samples(device.sm)))
         verdicts.append(check_against_ptxas(device, emitted))
+        cubins.print_unchecked_forms(emitted, device.sm)
 
     return verdicts

@@ -1,10 +1,10 @@
 /* Dependent instructions, back to back, so that a stall count that is too short gives a stale
  * value.
  *
- * A link makes a word from a word with one kind of instruction. A kernel has one producer, and puts
- * each consumer after it in turn. One warp runs it, since other warps would fill the gaps, and the
- * scheduler is off, which would do so too. The pairs are in a
- * loop, so that they also run from a warm instruction cache. */
+ * A link makes a word from a word with one kind of instruction, and changes it in many lanes, so
+ * that a stale value shows. A kernel has one producer, and puts each consumer after it in turn. One
+ * warp runs it, since other warps would fill the gaps, and the scheduler is off, which would do so
+ * too. The pairs are in a loop, so that they also run from a warm instruction cache. */
 #include "hw/nv/isa/isa.h"
 #include "tools/hwcheck/cubin/kernels.h"
 
@@ -13,6 +13,7 @@
 /* A word with these bits is a normal float, and so are its halves. */
 #define VARYING_BITS 0x03ff03ff
 #define FIXED_BITS 0x3c003c00
+#define MIDDLE (FIXED_BITS + VARYING_BITS / 2)
 
 /* A small number that the compiler cannot see. */
 static ir_value hidden(struct ir_builder *b, unsigned number)
@@ -42,12 +43,17 @@ static ir_value link_permute(struct ir_builder *b, ir_value x)
 
 static ir_value link_minimum(struct ir_builder *b, ir_value x)
 {
-    return ir_op2(b, IR_UMAX, x, hidden(b, 1));
+    return ir_op_const(b, IR_UMIN, x, MIDDLE);
+}
+
+static ir_value link_shift_add(struct ir_builder *b, ir_value x)
+{
+    return ir_op2(b, IR_IADD, ir_op_const(b, IR_ISHL, x, 31), x);
 }
 
 static ir_value link_multiply(struct ir_builder *b, ir_value x)
 {
-    return ir_op_const(b, IR_IADD, ir_op2(b, IR_IMUL, x, hidden(b, 1)), 3);
+    return ir_op2(b, IR_IMUL, x, ir_op_const(b, IR_IOR, hidden(b, 1), 1U << 31));
 }
 
 static ir_value link_multiply_high(struct ir_builder *b, ir_value x)
@@ -65,7 +71,7 @@ static ir_value link_multiply_wide(struct ir_builder *b, ir_value x)
 /* The carry passes through a predicate. */
 static ir_value link_add_wide(struct ir_builder *b, ir_value x)
 {
-    ir_value addend = ir_pack(b, ir_u32(b, -(FIXED_BITS + VARYING_BITS / 2)), hidden(b, 2));
+    ir_value addend = ir_pack(b, ir_u32(b, -MIDDLE), hidden(b, 2));
     return ir_high(b, ir_op2(b, IR_IADD, ir_pack(b, x, x), addend));
 }
 
@@ -76,7 +82,7 @@ static ir_value link_dot(struct ir_builder *b, ir_value x)
 
 static ir_value link_compare(struct ir_builder *b, ir_value x)
 {
-    ir_value is_less = ir_op_const(b, IR_ULT, x, FIXED_BITS + VARYING_BITS / 2);
+    ir_value is_less = ir_op_const(b, IR_ULT, x, MIDDLE);
     return ir_select(b, is_less, x, hidden(b, 6));
 }
 
@@ -127,7 +133,7 @@ static ir_value link_shuffle(struct ir_builder *b, ir_value x)
 
 static ir_value link_vote(struct ir_builder *b, ir_value x)
 {
-    return ir_ballot(b, ir_op_const(b, IR_ULT, x, FIXED_BITS + VARYING_BITS / 2));
+    return ir_ballot(b, ir_op_const(b, IR_ULT, x, MIDDLE));
 }
 
 /* The word decides a guard or a branch, and is the data of a store. */
@@ -136,7 +142,7 @@ static ir_value link_branch(struct ir_builder *b, ir_value x)
     ir_var result = ir_new_var(b, 32);
 
     ir_set(b, result, x);
-    ir_begin_if(b, ir_op_const(b, IR_ULT, x, FIXED_BITS + VARYING_BITS / 2));
+    ir_begin_if(b, ir_op_const(b, IR_ULT, x, MIDDLE));
     store_slot(b, SLOTS - 1, x);
     ir_set(b, result, link_add(b, x));
     ir_end(b);
@@ -152,6 +158,7 @@ static const struct link {
     {"shift", link_shift},
     {"permute", link_permute},
     {"minimum", link_minimum},
+    {"shift_add", link_shift_add},
     {"multiply", link_multiply},
     {"multiply_high", link_multiply_high},
     {"multiply_wide", link_multiply_wide},

@@ -33,6 +33,7 @@ struct family {
     unsigned widths;
     unsigned result_widths; /* of conversions */
     enum ir_op ops[32];     /* up to an IR_NOP */
+    unsigned mode;          /* enum ir_float_mode; denormals are kept unless it flushes them */
 };
 
 static const struct family families[] = {
@@ -45,11 +46,11 @@ static const struct family families[] = {
              IR_INE, IR_ULT, IR_UGE, IR_ILT, IR_IGE}},
     {INTEGERS, W32 | W64, .ops = {IR_BIT_COUNT, IR_FIND_LSB, IR_FIND_MSB}},
     {INTEGERS, W32, .ops = {IR_UDOT4, IR_SDOT4, IR_SUDOT4, IR_UBFE, IR_IBFE}},
-    {INTEGERS, INTEGER_WIDTHS, INTEGER_WIDTHS, {IR_ZEXT, IR_SEXT}},
-    {INTEGERS, INTEGER_WIDTHS, FLOAT_WIDTHS, {IR_U2F, IR_I2F}},
-    {FLOATS, FLOAT_WIDTHS, INTEGER_WIDTHS, {IR_F2U, IR_F2I}},
-    {FLOATS, FLOAT_WIDTHS, FLOAT_WIDTHS, {IR_F2F}},
-    {FLOATS, W32, W16, {IR_F2F16_RTE, IR_F2F16_RTZ}},
+    {INTEGERS, INTEGER_WIDTHS, INTEGER_WIDTHS, .ops = {IR_ZEXT, IR_SEXT}},
+    {INTEGERS, INTEGER_WIDTHS, FLOAT_WIDTHS, .ops = {IR_U2F, IR_I2F}},
+    {FLOATS, FLOAT_WIDTHS, INTEGER_WIDTHS, .ops = {IR_F2U, IR_F2I}},
+    {FLOATS, FLOAT_WIDTHS, FLOAT_WIDTHS, .ops = {IR_F2F}},
+    {FLOATS, W32, W16, .ops = {IR_F2F16_RTE, IR_F2F16_RTZ}},
     {FLOATS, FLOAT_WIDTHS,
      .ops = {IR_FADD, IR_FMUL, IR_FFMA, IR_FNEG, IR_FABS, IR_FSAT, IR_FMIN, IR_FMAX, IR_FFLOOR,
              IR_FCEIL, IR_FTRUNC, IR_FROUND_EVEN, IR_FEQ, IR_FNE, IR_FLT, IR_FGE}},
@@ -59,6 +60,9 @@ static const struct family families[] = {
     {MODERATE_FLOATS, W64, .ops = {IR_FRCP, IR_FRSQ, IR_FSQRT}},
     {FLOATS, W16 | W32, .ops = {IR_FRCP, IR_FRSQ, IR_FSQRT, IR_FEXP2, IR_FLOG2}},
     {MODERATE_FLOATS, W16 | W32, .ops = {IR_FSIN_TURNS, IR_FCOS_TURNS}},
+    {FLOATS, W32, .ops = {IR_FADD, IR_FMUL, IR_FFMA, IR_FMIN, IR_FFLOOR, IR_FEQ, IR_FLT},
+     .mode = IR_FLOAT_FLUSH_DENORMALS},
+    {FLOATS, W32 | W64, .ops = {IR_FADD, IR_FMUL, IR_FFMA}, .mode = IR_FLOAT_TOWARD_ZERO},
 };
 
 /* Where each of three sources comes from: a Register, an Immediate, or the root's Bank. */
@@ -72,6 +76,7 @@ struct form {
     enum values values;
     unsigned bits;
     unsigned result_bits; /* 0 unless it converts */
+    unsigned mode;
 };
 
 static uint64_t integer_edge(unsigned bits, unsigned index)
@@ -215,9 +220,10 @@ static struct ir_shader *make(struct compile *compile, const void *argument)
 {
     const struct form *form = argument;
     struct ir_builder *b = begin_shader(compile, LANES);
+    unsigned denormals = form->mode & IR_FLOAT_FLUSH_DENORMALS ? 0 : IR_FLOAT_KEEP_DENORMALS;
 
     b->float_flags = IR_EXACT;
-    memset(b->shader->float_modes, IR_FLOAT_KEEP_DENORMALS | IR_FLOAT_KEEP_SPECIALS,
+    memset(b->shader->float_modes, form->mode | denormals | IR_FLOAT_KEEP_SPECIALS,
            sizeof(b->shader->float_modes));
 
     for (size_t row = 0; row < ARRAY_LENGTH(rows); row++) {
@@ -247,12 +253,12 @@ static struct tolerance tolerance_of(const struct form *form)
     case IR_FRSQ:
     case IR_FSQRT:
     case IR_FEXP2:
-        return (struct tolerance){bits, relative, is_half ? 0x1p-14 : 0x1p-126};
+        return (struct tolerance){bits, relative, .absolute = is_half ? 0x1p-14 : 0x1p-126};
     case IR_FLOG2:
-        return (struct tolerance){bits, relative, is_half ? 0x1p-7 : 0x1p-21};
+        return (struct tolerance){bits, relative, .absolute = is_half ? 0x1p-7 : 0x1p-21};
     case IR_FSIN_TURNS:
     case IR_FCOS_TURNS:
-        return (struct tolerance){bits, 0, is_half ? 0x1p-7 : 0x1p-11};
+        return (struct tolerance){bits, 0, .absolute = is_half ? 0x1p-7 : 0x1p-11};
     case IR_F2U:
     case IR_F2I:
         return (struct tolerance){0};
@@ -260,7 +266,10 @@ static struct tolerance tolerance_of(const struct form *form)
         if (!(info->properties & IR_IS_FLOAT) || info->result == IR_RESULT_BOOL ||
             info->result == IR_RESULT_B32)
             return (struct tolerance){0};
-        return (struct tolerance){.float_bits = form->values == FLOAT_PAIRS ? 16 : bits};
+        return (struct tolerance){
+            .float_bits = form->values == FLOAT_PAIRS ? 16 : bits,
+            .flushes = form->mode == IR_FLOAT_FLUSH_DENORMALS,
+        };
     }
 }
 
@@ -274,8 +283,9 @@ static void visit_form(const struct form *form, kernel_visitor *visit, void *con
         .explain = explain,
     };
 
-    snprintf(kernel.name, sizeof(kernel.name), form->result_bits ? "%s.%u.to.%u" : "%s.%u",
-             ir_ops[form->op].name, form->bits, form->result_bits);
+    const char *mode = form->mode == IR_FLOAT_TOWARD_ZERO ? ".rz" : ".ftz";
+    snprintf(kernel.name, sizeof(kernel.name), form->result_bits ? "%s%s.%u.to.%u" : "%s%s.%u",
+             ir_ops[form->op].name, form->mode ? mode : "", form->bits, form->result_bits);
     visit(&kernel, context);
 }
 
@@ -283,7 +293,8 @@ static void list_widths(const struct family *family, enum ir_op op, kernel_visit
                         void *context)
 {
     for (uint64_t widths = family->widths; widths;) {
-        struct form form = {op, family->values, .bits = 1U << take_lowest_bit(&widths)};
+        struct form form = {op, family->values, .bits = 1U << take_lowest_bit(&widths),
+                            .mode = family->mode};
 
         if (!family->result_widths)
             visit_form(&form, visit, context);

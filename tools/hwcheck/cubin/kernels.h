@@ -8,10 +8,11 @@
 
 /* How far a result may be from the right one. All zero means not by a bit. */
 struct tolerance {
-    unsigned
-        float_bits; /* the results are floats of this width, and any NaN is as good as another */
+    /* The results are floats of this width, and any NaN is as good as another. */
+    unsigned float_bits;
     double relative;
     double absolute;
+    bool flushes; /* before or after rounding, so FLT_MIN may be zero */
 };
 
 struct kernel {

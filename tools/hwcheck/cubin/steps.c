@@ -1,3 +1,4 @@
+#include "compiler/ir/text.h"
 #include "compiler/spirv/spirv.h"
 #include "tools/hwcheck/cubin/kernels.h"
 
@@ -51,6 +52,32 @@ static struct ir_shader *make_copy(struct compile *compile, MAYBE_UNUSED const v
     return finish_shader(b);
 }
 
+/* The driver's code loads a buffer's address from a set, and keeps it in uniform registers. */
+static const char through_pointer[] =
+    "workgroup 128 1 1\n"
+    "shared 8\n"
+    "%id = system local_id_x\n"
+    "%given = load.64 root offset=8 align=8 reorderable\n"
+    "%is_first = ieq %id, 0\n"
+    "if %is_first {\n"
+    "    store shared _, _, %given align=8\n"
+    "}\n"
+    "barrier control=workgroup memory=workgroup shared acquire release\n"
+    "%output = load.64 shared _, _ align=8\n"
+    "%x = load.32 root offset=48 align=4 reorderable\n"
+    "%y = load.32 root offset=52 align=4 reorderable\n"
+    "%z = ixor %x, %y\n"
+    "%product = imul %z, %y\n"
+    "%sum = iadd %product, 7\n"
+    "%at = ishl %id, 3\n"
+    "store global %output, %at, %sum align=4\n"
+    "store global %output, %at, %id offset=1024 align=4\n";
+
+static struct ir_shader *parse(struct compile *compile, const void *text)
+{
+    return ir_parse(compile, text);
+}
+
 static void list_empty(kernel_visitor *visit, void *context)
 {
     visit(&(struct kernel){.name = "empty", .make = make_empty}, context);
@@ -60,6 +87,7 @@ static void list_stores(kernel_visitor *visit, void *context)
 {
     visit(&(struct kernel){.name = "store", .make = make_store}, context);
     visit(&(struct kernel){.name = "copy", .make = make_copy}, context);
+    visit(&(struct kernel){.name = "pointer", .make = parse, .argument = through_pointer}, context);
 }
 
 /* ---- Random shaders ---- */

@@ -7,6 +7,7 @@
 #include "hw/nv/isa/isa.h"
 #include "util/log.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -148,6 +149,9 @@ static bool floats_agree(const struct tolerance *tolerance, double right, double
 {
     if (isnan(right) || isnan(other))
         return isnan(right) && isnan(other);
+
+    if (tolerance->flushes && fabs(right) + fabs(other) == FLT_MIN && right * other == 0)
+        return true;
 
     double allowed = fmax(tolerance->relative * fabs(right), tolerance->absolute);
     return isfinite(right) && fabs(other - right) < allowed;
