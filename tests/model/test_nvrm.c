@@ -397,6 +397,11 @@ TEST(a_gpu_mapping_needs_free_and_aligned_addresses)
     CHECK_REFUSED(map_for_gpu(VRAM, ADDRESS, MEMORY_B), NV_ERR_NO_MEMORY, "mapped already");
     CHECK_REFUSED(map_for_gpu(VRAM, SPLIT_VAS_SERVER_RM_MANAGED_VA_START, MEMORY_B),
                   NV_ERR_NO_MEMORY, "firmware");
+    CHECK_REFUSED(
+        map_for_gpu(VRAM,
+                    SPLIT_VAS_SERVER_RM_MANAGED_VA_START + SPLIT_VAS_SERVER_RM_MANAGED_VA_SIZE,
+                    MEMORY_B),
+        NV_ERR_NO_MEMORY, "contexts");
     CHECK_REFUSED(map_for_gpu(VRAM, next + MEMORY_B / 2, MEMORY_B), NV_ERR_INVALID_OFFSET,
                   "pages of 65536");
     CHECK_REFUSED(map_for_gpu(VRAM, next, MEMORY_B + 1), NV_ERR_INVALID_BASE, "beyond");

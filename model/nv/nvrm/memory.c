@@ -215,15 +215,21 @@ static uint64_t mapping_page_size(const struct rm_memory *memory, uint32_t flags
     }
 }
 
+/* RM binds engine contexts at the first free addresses from here. Their real size is the firmware's
+ * choice, and the model keeps this much for them from the start. */
+#define CONTEXTS_START (SPLIT_VAS_SERVER_RM_MANAGED_VA_START + SPLIT_VAS_SERVER_RM_MANAGED_VA_SIZE)
+#define CONTEXTS_B (UINT64_C(512) << 20)
+
 static enum nv_status check_place(const struct rm_object *range, uint64_t address, uint64_t size_B)
 {
     if (address < range->range.start || address > range->range.end ||
         size_B > range->range.end - address)
         return RM_REFUSE(NV_ERR_INVALID_ARGUMENT, "0x%" PRIx64 " is outside the range", address);
 
-    if (address + size_B > SPLIT_VAS_SERVER_RM_MANAGED_VA_START &&
-        address < SPLIT_VAS_SERVER_RM_MANAGED_VA_START + SPLIT_VAS_SERVER_RM_MANAGED_VA_SIZE)
+    if (address + size_B > SPLIT_VAS_SERVER_RM_MANAGED_VA_START && address < CONTEXTS_START)
         return RM_REFUSE(NV_ERR_NO_MEMORY, "0x%" PRIx64 " meets the firmware's addresses", address);
+    if (address + size_B > CONTEXTS_START && address < CONTEXTS_START + CONTEXTS_B)
+        return RM_REFUSE(NV_ERR_NO_MEMORY, "0x%" PRIx64 " meets the engines' contexts", address);
 
     const struct binding *other = address_space_find(&range->space->bindings, address, size_B);
     if (other)
