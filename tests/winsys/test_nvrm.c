@@ -1,5 +1,6 @@
 /* The back end for NVIDIA's own kernel driver, on the model of an H100 whose replies are edited. */
 #include "hw/nv/classes/host.h"
+#include "hw/nv/classes/method.h"
 #include "tests/harness/check.h"
 #include "winsys/nvrm/nvrm.h"
 
@@ -15,6 +16,7 @@ static struct {
     const struct system_calls *model;
     const char *version; /* in place of the model's */
     bool hides_cards;
+    bool only_computes;
     unsigned calls_to_refusal;
     int open_files;
     int mappings;
@@ -55,6 +57,22 @@ static uint32_t *status_of(unsigned long request, void *argument)
     }
 }
 
+static void hide_graphics(unsigned long request, void *argument)
+{
+    NVOS64_PARAMETERS *allocation = argument;
+    if (_IOC_NR(request) == NV_ESC_RM_ALLOC && allocation->hClass == HOPPER_A)
+        allocation->status = NV_ERR_INVALID_CLASS;
+
+    const NVOS54_PARAMETERS *control = argument;
+    if (_IOC_NR(request) != NV_ESC_RM_CONTROL || control->cmd != NV2080_CTRL_CMD_GR_GET_INFO)
+        return;
+
+    const NV2080_CTRL_GR_GET_INFO_PARAMS *info = (void *)(uintptr_t)control->params;
+    NVXXXX_CTRL_XXX_INFO *item = (void *)(uintptr_t)info->grInfoList;
+    if (item->index == NV2080_CTRL_GR_INFO_INDEX_GFX_CAPABILITIES)
+        item->data = NV2080_CTRL_GR_INFO_GFX_CAPABILITIES_COMPUTE;
+}
+
 static int edited_ioctl(int fd, unsigned long request, void *argument)
 {
     uint32_t *status = status_of(request, argument);
@@ -64,6 +82,8 @@ static int edited_ioctl(int fd, unsigned long request, void *argument)
     }
 
     int result = kernel.model->ioctl(fd, request, argument);
+    if (kernel.only_computes)
+        hide_graphics(request, argument);
     if (_IOC_NR(request) == NV_ESC_CHECK_VERSION_STR && kernel.version) {
         nv_ioctl_rm_api_version_t *reply = argument;
         snprintf(reply->versionString, sizeof(reply->versionString), "%s", kernel.version);
@@ -102,6 +122,16 @@ static struct winsys_adapter find_h100(void)
     kernel.model = adapters[0].calls;
     adapters[0].calls = &edited_calls;
     return adapters[0];
+}
+
+TEST(a_board_that_cannot_draw_gets_queues)
+{
+    struct winsys_adapter adapter = find_h100();
+    kernel.only_computes = true;
+
+    struct winsys_device *device;
+    CHECK_EQUAL(winsys_device_create(&adapter, 1, &device), WINSYS_SUCCESS);
+    winsys_device_destroy(device);
 }
 
 TEST(only_branch_580_is_accepted)

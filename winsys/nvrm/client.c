@@ -114,6 +114,16 @@ enum winsys_result nvrm_control(struct nvrm_device *nvrm, uint32_t object, uint3
     return NVRM_CALL(nvrm, NV_ESC_RM_CONTROL, request, action);
 }
 
+enum winsys_result nvrm_graphics_info(struct nvrm_device *nvrm, uint32_t index, uint32_t *value)
+{
+    NVXXXX_CTRL_XXX_INFO item = {.index = index};
+    NV2080_CTRL_GR_GET_INFO_PARAMS request = {.grInfoListSize = 1, .grInfoList = (uintptr_t)&item};
+    enum winsys_result result =
+        nvrm_control(nvrm, nvrm->subdevice, NV2080_CTRL_CMD_GR_GET_INFO, &request, sizeof(request));
+    *value = item.data;
+    return result;
+}
+
 void nvrm_free(struct nvrm_device *nvrm, uint32_t parent, uint32_t object)
 {
     NVOS00_PARAMETERS request = {

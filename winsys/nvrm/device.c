@@ -33,14 +33,13 @@ static bool read_chip(struct nvrm_device *nvrm)
 
 static bool read_core_count(struct nvrm_device *nvrm)
 {
-    NVXXXX_CTRL_XXX_INFO tpcs = {.index = NV2080_CTRL_GR_INFO_INDEX_SHADER_PIPE_SUB_COUNT};
-    NV2080_CTRL_GR_GET_INFO_PARAMS info = {.grInfoListSize = 1, .grInfoList = (uintptr_t)&tpcs};
-    if (nvrm_control(nvrm, nvrm->subdevice, NV2080_CTRL_CMD_GR_GET_INFO, &info, sizeof(info)) !=
+    uint32_t tpcs;
+    if (nvrm_graphics_info(nvrm, NV2080_CTRL_GR_INFO_INDEX_SHADER_PIPE_SUB_COUNT, &tpcs) !=
         WINSYS_SUCCESS)
         return false;
 
-    nvrm->base.adapter.core_count = tpcs.data * NV_SMS_PER_TPC;
-    return tpcs.data;
+    nvrm->base.adapter.core_count = tpcs * NV_SMS_PER_TPC;
+    return tpcs;
 }
 
 static bool read_memory_sizes(struct nvrm_device *nvrm)

@@ -7,7 +7,7 @@
  *   client - gpu - subdevice - usermode (the doorbell)
  *              |- address space, and a virtual memory that spans it
  *              |- memories
- *              `- for each queue: channel group - channel - compute, copy and 3D objects */
+ *              `- for each queue: channel group - channel - compute, copy and any 3D object */
 #ifndef WINSYS_NVRM_NVRM_H
 #define WINSYS_NVRM_NVRM_H
 
@@ -140,6 +140,9 @@ enum winsys_result nvrm_allocate(struct nvrm_device *nvrm, uint32_t parent, uint
                                  void *parameters, uint32_t size_B, uint32_t *object);
 enum winsys_result nvrm_control(struct nvrm_device *nvrm, uint32_t object, uint32_t command,
                                 void *parameters, uint32_t size_B);
+
+/* Reads the figure with an NV2080_CTRL_GR_INFO_INDEX. */
+enum winsys_result nvrm_graphics_info(struct nvrm_device *nvrm, uint32_t index, uint32_t *value);
 
 /* Frees the object's children too. */
 void nvrm_free(struct nvrm_device *nvrm, uint32_t parent, uint32_t object);

@@ -53,6 +53,8 @@ static enum nv_status get_graphics_info(MAYBE_UNUSED struct rm_object *object, v
     const NVXXXX_CTRL_XXX_INFO known[] = {
         {NV2080_CTRL_GR_INFO_INDEX_SHADER_PIPE_COUNT, rm_gpu.chip->gpc_count},
         {NV2080_CTRL_GR_INFO_INDEX_SHADER_PIPE_SUB_COUNT, rm_gpu.chip->tpc_count},
+        {NV2080_CTRL_GR_INFO_INDEX_GFX_CAPABILITIES,
+         NV2080_CTRL_GR_INFO_GFX_CAPABILITIES_3D | NV2080_CTRL_GR_INFO_GFX_CAPABILITIES_COMPUTE},
     };
     return answer(user_pointer(request->grInfoList), request->grInfoListSize, known,
                   ARRAY_LENGTH(known));
