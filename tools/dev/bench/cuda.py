@@ -19,7 +19,8 @@ def nvdisasm() -> Path:
 
 
 def ptxas() -> Path:
-    prefix = packages.conda_prefix("cuda-nvcc-tools=13.2", "ptxas", "SCORIA_PTXAS_PREFIX")
+    """Our cubins are those of CUDA 13.0, the newest that driver 580 loads."""
+    prefix = packages.conda_prefix("cuda-nvcc-tools=13.0", "ptxas", "SCORIA_PTXAS_PREFIX")
     return prefix / "bin" / "ptxas"
 
 
