@@ -8,10 +8,9 @@
 #include "hw/nv/chips.h"
 #include "hw/nv/classes/compute.h"
 #include "hw/nv/classes/shared.h"
+#include "hw/nv/isa/isa.h"
 #include "hw/nv/qmd.h"
 #include "icd/vk/command_buffer.h"
-
-#define NV_WARP_SIZE 32
 
 static inline const struct nv_chip *nv_chip_of(const struct physical_device *physical)
 {

@@ -35,7 +35,7 @@ void nv_prepare_shader(const struct physical_device *physical, struct shader *sh
     const struct compiler_info *info = &shader->info;
     const uint32_t *size = info->workgroup_size;
     uint64_t shared_B = align_up(info->shared_B, NV_SHARED_MEMORY_GRANULE_B);
-    uint32_t warps = divide_round_up(size[0] * size[1] * size[2], NV_WARP_SIZE);
+    uint32_t warps = divide_round_up(size[0] * size[1] * size[2], NV_WARP_LANES);
     uint32_t workgroups_per_sm = MAX(info->subgroups_per_core / warps, 1);
 
     const struct {

@@ -31,10 +31,10 @@ static void describe(struct physical_device *physical)
 
     properties->core.limits.maxComputeSharedMemorySize = MAX_SHARED_B;
     properties->core.limits.maxComputeWorkGroupSize[2] = NV_MAX_BLOCK_DEPTH;
-    properties->subgroupSize = NV_WARP_SIZE;
-    properties->minSubgroupSize = NV_WARP_SIZE;
-    properties->maxSubgroupSize = NV_WARP_SIZE;
-    properties->maxComputeWorkgroupSubgroups = MAX_WORKGROUP_SIZE / NV_WARP_SIZE;
+    properties->subgroupSize = NV_WARP_LANES;
+    properties->minSubgroupSize = NV_WARP_LANES;
+    properties->maxSubgroupSize = NV_WARP_LANES;
+    properties->maxComputeWorkgroupSubgroups = MAX_WORKGROUP_SIZE / NV_WARP_LANES;
 
     /* Each instruction has its own modes. */
     properties->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
@@ -57,7 +57,7 @@ const struct vendor nv_vendor = {
     .shader_transfer_B = UINT64_MAX,
 
     .prefetch_B = PREFETCH_B,
-    .max_subgroup_scratch_B = MAX_THREAD_SCRATCH_B * NV_WARP_SIZE,
+    .max_subgroup_scratch_B = MAX_THREAD_SCRATCH_B * NV_WARP_LANES,
     .segment_multiple_words = 1,
 
     .describe = describe,
