@@ -20,6 +20,7 @@ static const struct {
     bool writes;
     unsigned reads_through;
     unsigned hidden_from; /* The caches that do not see the write. */
+    unsigned block;       /* CACHE(COLOR) or CACHE(DEPTH), for the accesses of those blocks */
 } accesses[ACCESS_COUNT] = {
 #define ABOVE_L2 (CACHE(CODE) | CACHE(SCALAR) | CACHE(VECTOR) | CACHE(SHARED))
     [ACCESS_FETCH] = {"fetches", false, CACHE(CODE) | CACHE(L2), 0},
@@ -30,6 +31,10 @@ static const struct {
     [ACCESS_WRITE] = {"writes", true, 0, ABOVE_L2 | CACHE(L2_DIRTY)},
     [ACCESS_WRITE_UNCACHED] = {"writes", true, 0, ABOVE_L2 | CACHE(L2)},
     [ACCESS_ATOMIC] = {"updates", true, CACHE(L2), ABOVE_L2 | CACHE(L2_DIRTY)},
+    [ACCESS_READ_COLOR] = {"reads", false, 0, 0, CACHE(COLOR)},
+    [ACCESS_WRITE_COLOR] = {"draws to", true, 0, ABOVE_L2 | CACHE(L2_DIRTY), CACHE(COLOR)},
+    [ACCESS_READ_DEPTH] = {"tests", false, 0, 0, CACHE(DEPTH)},
+    [ACCESS_WRITE_DEPTH] = {"draws to", true, 0, ABOVE_L2 | CACHE(L2_DIRTY), CACHE(DEPTH)},
 #undef ABOVE_L2
 };
 
@@ -59,6 +64,8 @@ static bool lacks_barrier(const struct hazards *hazards, enum access access, con
         return false;
     if (access == ACCESS_ATOMIC && use->access == ACCESS_ATOMIC)
         return false;
+    if (accesses[access].block & accesses[use->access].block)
+        return false;
 
     bool prefetched = hazards->command.unit == UNIT_PREFETCH && !accesses[access].writes;
     return !is_before(&use->command,
@@ -70,6 +77,9 @@ static unsigned stale_caches(const struct hazards *hazards, enum access access,
                              const struct use *use)
 {
     uint64_t caches = accesses[access].reads_through & accesses[use->access].hidden_from;
+    if (accesses[use->access].writes)
+        caches |= accesses[use->access].block & ~accesses[access].block;
+
     unsigned stale = 0;
     while (caches) {
         unsigned cache = take_lowest_bit(&caches);
@@ -81,6 +91,10 @@ static unsigned stale_caches(const struct hazards *hazards, enum access access,
 
 static bool conflicts(const struct hazards *hazards, enum access access, const struct use *use)
 {
+    /* The stages of one draw are not compared with each other. */
+    if (use->command.number == hazards->command.number)
+        return false;
+
     return lacks_barrier(hazards, access, use) || stale_caches(hazards, access, use);
 }
 
@@ -99,12 +113,15 @@ static bool report_conflict(const struct hazards *hazards, enum access access, u
                          only_prefetch ? "the prefetcher has not" : "nothing has");
     }
 
-    enum cache cache = lowest_bit(stale_caches(hazards, access, use));
+    /* An attachment's cache comes first on the way to a reader. */
+    unsigned stale = stale_caches(hazards, access, use);
+    unsigned block = stale & accesses[use->access].block;
+    enum cache cache = lowest_bit(block ? block : stale);
     return fault_set(fault, "stale-cache",
                      "it %s 0x%" PRIx64 ", which %s %u %s, and %s was not %s after that finished",
                      verb, address, earlier->name, earlier->ordinal, earlier_verb,
                      hazards->cache_names[cache],
-                     cache == CACHE_L2_DIRTY ? "written back" : "invalidated");
+                     block || cache == CACHE_L2_DIRTY ? "written back" : "invalidated");
 }
 
 static bool check_first_use_of_caches(const struct hazards *hazards, enum access access,
@@ -232,7 +249,8 @@ static bool supersedes(const struct use *later, const struct use *use)
         return false;
     if (accesses[later->access].writes)
         return later->access == use->access;
-    return !accesses[use->access].writes;
+    return !accesses[use->access].writes &&
+           accesses[later->access].block == accesses[use->access].block;
 }
 
 /* Takes from a page's history what no longer matters, which keeps the list short. */
@@ -334,6 +352,8 @@ struct progress hazards_mark(const struct hazards *hazards, enum unit unit)
 {
     struct progress mark = hazards->finished;
     mark.before[unit] = hazards->command_count;
+    if (unit == UNIT_FRAGMENT)
+        mark.before[UNIT_GEOMETRY] = hazards->command_count;
     return mark;
 }
 

@@ -9,6 +9,9 @@
  * - A write is hidden from a cache until the stream invalidates that cache after the write has
  *   finished. Reading the bytes through it before then is a "stale-cache". So is any read through a
  *   cache that the submission has not invalidated yet, since the host may have written anything.
+ * - The colour and the depth block each keep their accesses in the order of the draws, and their
+ *   writes in a cache. Any other access to those bytes before the stream has flushed that cache,
+ *   after the draw has finished, is a "stale-cache".
  *
  * Bytes are known by their host addresses, so two mappings of one buffer are the same bytes. */
 #ifndef MODEL_KERNEL_HAZARDS_H
@@ -24,7 +27,9 @@ enum {
 
 /* The parts of a GPU that work at the same time. */
 enum unit {
-    UNIT_SHADER,
+    UNIT_SHADER,   /* Dispatches */
+    UNIT_GEOMETRY, /* A draw up to the rasteriser */
+    UNIT_FRAGMENT, /* The rest of it. A wait for this unit is one for UNIT_GEOMETRY too. */
     UNIT_COPY,
     UNIT_FRONT_END, /* It finishes each command before it starts the next. */
     UNIT_PREFETCH,  /* Likewise, but it runs ahead of the front end, and of the waits there. */
@@ -38,6 +43,8 @@ enum cache {
     CACHE_SHARED, /* Between the scalar and vector caches and L2. */
     CACHE_L2,
     CACHE_L2_DIRTY, /* Its "invalidation" is a write-back, which reads round L2 need. */
+    CACHE_COLOR,    /* So is that of these two. A vendor that has none flushes them at each wait. */
+    CACHE_DEPTH,
     CACHE_COUNT,
 };
 

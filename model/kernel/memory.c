@@ -41,6 +41,10 @@ static const struct {
     [ACCESS_WRITE_UNCACHED] = {"write to", RIGHT_WRITE},
     [ACCESS_ATOMIC] = {"atomic on", RIGHT_READ | RIGHT_WRITE},
     [ACCESS_SCRATCH] = {"scratch access to", RIGHT_READ | RIGHT_WRITE},
+    [ACCESS_READ_COLOR] = {"read of a colour attachment at", RIGHT_READ},
+    [ACCESS_WRITE_COLOR] = {"write to a colour attachment at", RIGHT_READ | RIGHT_WRITE},
+    [ACCESS_READ_DEPTH] = {"read of a depth or stencil attachment at", RIGHT_READ},
+    [ACCESS_WRITE_DEPTH] = {"write to a depth or stencil attachment at", RIGHT_READ | RIGHT_WRITE},
 };
 
 static void empty_tlb(struct memory_port *port)
@@ -89,6 +93,14 @@ bool memory_end_command(struct memory *memory, struct fault *fault)
         if (memory->ports[i])
             committed &= hazards_commit(memory->hazards, &memory->ports[i]->footprint, fault);
     }
+    return committed;
+}
+
+bool memory_change_unit(struct memory *memory, unsigned unit, struct fault *fault)
+{
+    bool committed = memory_end_command(memory, fault);
+    if (memory->hazards)
+        memory->hazards->command.unit = unit;
     return committed;
 }
 

@@ -22,8 +22,12 @@ enum access {
     ACCESS_READ_UNCACHED, /* Round L2. */
     ACCESS_WRITE,         /* To L2. */
     ACCESS_WRITE_UNCACHED,
-    ACCESS_ATOMIC,  /* In L2. Atomics need no barrier between them. */
-    ACCESS_SCRATCH, /* Reads or writes a wave's own memory, which no other command sees. */
+    ACCESS_ATOMIC,     /* In L2. Atomics need no barrier between them. */
+    ACCESS_SCRATCH,    /* Reads or writes a wave's own memory, which no other command sees. */
+    ACCESS_READ_COLOR, /* The rasteriser's, to attachments. A write may read too. */
+    ACCESS_WRITE_COLOR,
+    ACCESS_READ_DEPTH,
+    ACCESS_WRITE_DEPTH,
     ACCESS_COUNT,
 };
 
@@ -63,6 +67,9 @@ void memory_set_mappings(struct memory *memory, const struct mapping *mappings, 
 
 /* Hands the accesses of all ports to the checks, once all threads of a command have stopped. */
 bool memory_end_command(struct memory *memory, struct fault *fault);
+
+/* Likewise, but the command goes on, and its next accesses are those of another enum unit. */
+bool memory_change_unit(struct memory *memory, unsigned unit, struct fault *fault);
 
 /* The port of a worker, below MEMORY_MAX_PORTS; NULL if the host is out of memory. Different
  * workers may ask at the same time. */
