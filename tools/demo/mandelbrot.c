@@ -1,23 +1,12 @@
-/* The demo: a compute shader draws the Mandelbrot set, and the CPU checks every pixel. */
-#include "tools/demo/compute.h"
-#include "util/macros.h"
+#include "tools/demo/mandelbrot.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include "tools/demo/mandelbrot_comp.h"
 
-#include "tools/demo/mandelbrot_spirv.h"
-
-/* A character shows two pixels, one above the other, which makes them square. */
-#define WIDTH 78
-#define HEIGHT 60
 #define WORKGROUP_SIDE 8
-#define STEP_LIMIT 200
 
 /* No coordinate reaches 7, so with 12 bits of fraction its square fits 31 bits. */
 #define FRACTION_BITS 12
 #define FIXED(value) ((int32_t)((value) * (1 << FRACTION_BITS)))
-#define PIXEL_STEP FIXED(0.038)
 
 /* The shader's push constants. */
 struct view {
@@ -28,15 +17,7 @@ struct view {
     uint32_t step_limit;
 };
 
-static const struct view view = {
-    .size = {WIDTH, HEIGHT},
-    .corner = {FIXED(-2.15), -HEIGHT / 2 * PIXEL_STEP},
-    .pixel_step = PIXEL_STEP,
-    .fraction_bits = FRACTION_BITS,
-    .step_limit = STEP_LIMIT,
-};
-
-static uint32_t steps_on_cpu(int column, int row)
+static uint32_t steps_on_cpu(const struct view *view, int column, int row)
 {
     int32_t x = 0;
     int32_t y = 0;
@@ -48,85 +29,72 @@ static uint32_t steps_on_cpu(int column, int row)
         if (x_squared + y_squared > FIXED(4))
             break;
 
-        y = view.corner[1] + row * PIXEL_STEP + ((x * y) >> (FRACTION_BITS - 1));
-        x = view.corner[0] + column * PIXEL_STEP + x_squared - y_squared;
+        y = view->corner[1] + row * view->pixel_step + ((x * y) >> (FRACTION_BITS - 1));
+        x = view->corner[0] + column * view->pixel_step + x_squared - y_squared;
     }
 
     return steps;
 }
 
-/* An index into the terminal's 256 colours: black inside the set, glowing towards its edge. */
-static unsigned colour(uint32_t steps)
+static VkPipeline create_pipeline(const struct gpu *gpu, const struct layout *layout)
 {
-    static const uint8_t glow[] = {16,  16,  232, 233, 52,  88,  124, 160, 196,
-                                   202, 208, 208, 214, 214, 220, 220, 226, 229};
+    const VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = gpu_create_stage(gpu, VK_SHADER_STAGE_COMPUTE_BIT, mandelbrot_comp,
+                                  sizeof(mandelbrot_comp)),
+        .layout = layout->pipeline,
+    };
+    VkPipeline pipeline;
+    CALL(vkCreateComputePipelines, gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline);
 
-    return steps >= STEP_LIMIT ? glow[0] : glow[MIN(steps, ARRAY_LENGTH(glow) - 1)];
+    vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
+    return pipeline;
 }
 
-static char shade(uint32_t steps)
+static void steps_on_gpu(const struct gpu *gpu, const struct view *view, uint32_t *steps)
 {
-    static const char ramp[] = "   ...,,::--==++**";
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    size_t size_B = sizeof(*steps) * view->size[0] * view->size[1];
+    struct host_buffer buffer = gpu_create_buffer(gpu, size_B, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+    struct layout layout = gpu_create_layout(gpu, type, VK_SHADER_STAGE_COMPUTE_BIT, sizeof(*view));
+    VkPipeline pipeline = create_pipeline(gpu, &layout);
 
-    return steps >= STEP_LIMIT ? '#' : ramp[MIN(steps, strlen(ramp) - 1)];
+    const VkWriteDescriptorSet write = {
+        .descriptorType = type,
+        .pBufferInfo = &(VkDescriptorBufferInfo){buffer.handle, 0, VK_WHOLE_SIZE},
+    };
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    gpu_push_descriptor(gpu, commands, VK_PIPELINE_BIND_POINT_COMPUTE, &layout, write);
+    vkCmdPushConstants(commands, layout.pipeline, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(*view),
+                       view);
+    vkCmdDispatch(commands, divide_round_up(view->size[0], WORKGROUP_SIDE),
+                  divide_round_up(view->size[1], WORKGROUP_SIDE), 1);
+    gpu_finish(gpu, commands);
+    memcpy(steps, buffer.bytes, size_B);
+
+    vkDestroyPipeline(gpu->device, pipeline, NULL);
+    gpu_destroy_layout(gpu, &layout);
+    gpu_destroy_buffer(gpu, &buffer);
 }
 
-static void show(uint32_t pixels[HEIGHT][WIDTH])
+unsigned mandelbrot_compute(const struct gpu *gpu, int width, int height, uint32_t *steps)
 {
-    bool coloured = isatty(STDOUT_FILENO) && !getenv("NO_COLOR");
+    int32_t pixel_step = FIXED(2.96) / width;
+    const struct view view = {
+        .size = {width, height},
+        .corner = {FIXED(-2.15), -height / 2 * pixel_step},
+        .pixel_step = pixel_step,
+        .fraction_bits = FRACTION_BITS,
+        .step_limit = STEP_LIMIT,
+    };
+    steps_on_gpu(gpu, &view, steps);
 
-    for (int row = 0; row < HEIGHT; row += 2) {
-        for (int column = 0; column < WIDTH; column++) {
-            uint32_t upper = pixels[row][column];
-
-            if (coloured)
-                printf("\033[38;5;%u;48;5;%um\u2580", colour(upper),
-                       colour(pixels[row + 1][column]));
-            else
-                putchar(shade(upper));
-        }
-
-        puts(coloured ? "\033[0m" : "");
-    }
-}
-
-static unsigned count_wrong(uint32_t pixels[HEIGHT][WIDTH])
-{
     unsigned wrong = 0;
-
-    for (int row = 0; row < HEIGHT; row++) {
-        for (int column = 0; column < WIDTH; column++)
-            wrong += pixels[row][column] != steps_on_cpu(column, row);
+    for (int row = 0; row < height; row++) {
+        for (int column = 0; column < width; column++)
+            wrong += steps[row * width + column] != steps_on_cpu(&view, column, row);
     }
 
     return wrong;
-}
-
-int main(void)
-{
-    uint32_t pixels[HEIGHT][WIDTH];
-    const struct compute_job job = {
-        .spirv = mandelbrot_spirv,
-        .spirv_size_B = sizeof(mandelbrot_spirv),
-        .push_constants = &view,
-        .push_constants_size_B = sizeof(view),
-        .group_counts = {divide_round_up(WIDTH, WORKGROUP_SIDE),
-                         divide_round_up(HEIGHT, WORKGROUP_SIDE)},
-        .output = pixels,
-        .output_size_B = sizeof(pixels),
-    };
-    struct compute_names names;
-
-    compute_run(&job, &names);
-    show(pixels);
-    printf("Computed on %s, with the driver %s.\n", names.device, names.driver);
-
-    unsigned wrong = count_wrong(pixels);
-    if (wrong) {
-        printf("WRONG: %u of %d pixels differ from the CPU's.\n", wrong, WIDTH * HEIGHT);
-        return EXIT_FAILURE;
-    }
-
-    printf("Correct: all %d pixels match the CPU's.\n", WIDTH * HEIGHT);
-    return EXIT_SUCCESS;
 }

@@ -1,16 +1,17 @@
-mandelbrot_spirv = custom_target(
-  'mandelbrot_spirv',
-  input: 'mandelbrot.comp',
-  output: 'mandelbrot_spirv.h',
-  command: [
-    find_program('glslangValidator'),
-    ['--quiet', '-V', '--variable-name', 'mandelbrot_spirv', '-o', '@OUTPUT@', '@INPUT@'],
-  ],
-)
+demo_sources = files('cube.c', 'gpu.c', 'main.c', 'mandelbrot.c', 'rays.c')
+
+foreach shader : ['cube.frag', 'cube.vert', 'mandelbrot.comp']
+  name = shader.underscorify()
+  demo_sources += custom_target(
+    input: shader,
+    output: name + '.h',
+    command: [glslang, '--quiet', '-V', '--variable-name', name, '-o', '@OUTPUT@', '@INPUT@'],
+  )
+endforeach
 
 demo = executable(
-  'mandelbrot',
-  ['compute.c', 'mandelbrot.c', mandelbrot_spirv],
+  'demo',
+  demo_sources,
   include_directories: root_include,
-  dependencies: vulkan_loader_dep,
+  dependencies: [vulkan_loader_dep, dependency('libpng'), math_dep],
 )

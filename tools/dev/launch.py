@@ -37,7 +37,7 @@ def run_command(arguments: argparse.Namespace) -> NoReturn:
 def demo_command(_: argparse.Namespace) -> NoReturn:
     packages.install(packages.DEMO)
     build()
-    become([str(BUILD / "tools" / "demo" / "mandelbrot")])
+    become([str(BUILD / "tools" / "demo" / "demo"), str(BUILD / "demo.png")])
 
 
 def configure_run(parser: argparse.ArgumentParser) -> None:

@@ -17,6 +17,7 @@ BUILD = {
     "pkgconf": "pkg-config",
     "libdrm-dev": "/usr/include/xf86drm.h",
     "libvulkan-dev": "/usr/share/vulkan/registry/vk.xml",
+    "libpng-dev": "/usr/include/png.h",
     "libxxhash-dev": "/usr/include/xxhash.h",
     "spirv-headers": "/usr/include/spirv/unified1/spirv.core.grammar.json",
     "glslang-tools": "glslangValidator",

@@ -24,7 +24,6 @@ from project import (
 )
 
 DEQP_OPTIONS = [
-    "--deqp-compute-only=enable",
     "--deqp-log-images=disable",
     "--deqp-log-shader-sources=disable",
     "--deqp-log-decompiled-spirv=disable",
