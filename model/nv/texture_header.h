@@ -1,0 +1,28 @@
+/* Texture headers and samplers, as the texture unit reads them from their pools. */
+#ifndef MODEL_NV_TEXTURE_HEADER_H
+#define MODEL_NV_TEXTURE_HEADER_H
+
+#include "model/sampler/sampler.h"
+
+enum {
+    NV_HEADER_WORDS = 8 /* Of a texture header, and of a sampler */
+};
+
+struct nv_texture {
+    struct texture texture;
+    bool is_array;
+    bool is_buffer;
+    bool unnormalized;
+    uint32_t sample_mode; /* enum nv_sample_mode */
+};
+
+/* `graphics_class` decides how a header is laid out. The result belongs to the calling thread and
+ * is valid until its next call. NULL means a fault. */
+const struct nv_texture *nv_decode_texture(const uint32_t words[NV_HEADER_WORDS],
+                                           unsigned graphics_class, struct fault *fault);
+
+/* The sampler as it applies to a texture. False means a fault. */
+bool nv_decode_sampler(const uint32_t words[NV_HEADER_WORDS], const struct nv_texture *texture,
+                       struct sampler *sampler, struct fault *fault);
+
+#endif
