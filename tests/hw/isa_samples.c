@@ -103,6 +103,77 @@ static void randomise_memory(struct sampler *sampler, struct amd_instr *instr)
     }
 }
 
+/* LLVM takes only the masks and dimensions that make sense for an opcode. */
+static void randomise_image(struct sampler *sampler, struct amd_instr *instr)
+{
+    const struct amd_op_info *info = &amd_op_infos[instr->op];
+    bool samples = info->src_types[AMD_SRC_SAMPLER] != AMD_TYPE_NONE;
+
+    instr->memory.offset = 0;
+    instr->image.dim = below(sampler, samples ? AMD_DIM_2D_MSAA : AMD_DIM_COUNT);
+    instr->image.unorm = below(sampler, 2);
+    instr->image.a16 = below(sampler, 4) == 0;
+    instr->image.d16 = info->flags & AMD_OP_FORMAT && below(sampler, 4) == 0;
+    instr->image.tfe = info->flags & AMD_OP_LOAD && below(sampler, 4) == 0;
+
+    if (info->atomic)
+        instr->image.dmask = info->atomic == AMD_ATOMIC_CMPSWAP ? 0x3 : 0x1;
+    else if (info->image & AMD_IMAGE_GATHER)
+        instr->image.dmask = 1U << below(sampler, 4);
+    else
+        instr->image.dmask = 1 + below(sampler, 15);
+}
+
+static void randomise_addresses(struct sampler *sampler, struct amd_instr *instr)
+{
+    unsigned count = amd_source_dwords(instr, AMD_SRC_ADDRESS, sampler->wave_size);
+    unsigned first = AMD_REG_VGPR0 + below(sampler, AMD_VGPR_COUNT - AMD_MAX_IMAGE_ADDRESSES);
+    bool is_scattered = below(sampler, 2);
+
+    instr->src[AMD_SRC_ADDRESS] = first;
+    for (unsigned i = 0; i < count; i++)
+        instr->addresses[i] =
+            is_scattered && i ? AMD_REG_VGPR0 + below(sampler, AMD_VGPR_COUNT) : first + i;
+}
+
+static void randomise_export(struct sampler *sampler, struct amd_export *export)
+{
+    export->target = below(sampler, 64);
+    export->compressed = below(sampler, 2);
+    export->enabled = below(sampler, 16);
+    export->done = below(sampler, 2);
+    export->valid_mask = below(sampler, 2);
+
+    if (export->compressed)
+        export->enabled = (export->enabled & 0x5) * 3;
+}
+
+static void randomise_interpolation(struct sampler *sampler, struct amd_instr *instr)
+{
+    instr->interpolation.attribute = below(sampler, 32);
+    instr->interpolation.channel = below(sampler, 4);
+    instr->interpolation.parameter = instr->op == AMD_V_INTERP_MOV_F32 ? below(sampler, 3) : 0;
+    instr->interpolation.high =
+        amd_op_infos[instr->op].encoding == AMD_ENC_VOP3 && below(sampler, 2);
+}
+
+static void randomise_fields(struct sampler *sampler, struct amd_instr *instr)
+{
+    const struct amd_op_info *info = &amd_op_infos[instr->op];
+
+    if (info->flags & AMD_OP_IMMEDIATE)
+        instr->immediate = random_immediate(sampler, instr->op);
+    else if (info->flags & AMD_OP_INTERPOLATES)
+        randomise_interpolation(sampler, instr);
+    else if (info->encoding == AMD_ENC_EXP)
+        randomise_export(sampler, &instr->export);
+    else if (!amd_is_salu(info->encoding) && !amd_is_valu(info->encoding) && info->source_count)
+        randomise_memory(sampler, instr);
+
+    if (info->encoding == AMD_ENC_MIMG)
+        randomise_image(sampler, instr);
+}
+
 static void randomise_form(struct sampler *sampler, struct amd_instr *instr)
 {
     enum amd_encoding encoding = amd_op_infos[instr->op].encoding;
@@ -127,10 +198,14 @@ static void randomise_form(struct sampler *sampler, struct amd_instr *instr)
 static void randomise_operands(struct sampler *sampler, struct amd_instr *instr)
 {
     const struct amd_op_info *info = &amd_op_infos[instr->op];
-    bool shares_data = info->encoding == AMD_ENC_MUBUF && info->atomic;
+    bool shares_data =
+        (info->encoding == AMD_ENC_MUBUF || info->encoding == AMD_ENC_MIMG) && info->atomic;
 
     for (unsigned i = 0; i < AMD_MAX_SOURCES; i++)
         instr->src[i] = random_source(sampler, info->src_types[i]);
+
+    if (info->encoding == AMD_ENC_MIMG)
+        randomise_addresses(sampler, instr);
 
     instr->dst = shares_data ? instr->src[AMD_SRC_DATA] : random_register(sampler);
     instr->carry = info->flags & AMD_OP_CARRY_OUT ? random_register(sampler) : AMD_REG_NULL;
@@ -155,6 +230,13 @@ static bool llvm_takes_operands(const struct amd_instr *instr)
 {
     const struct amd_op_info *info = &amd_op_infos[instr->op];
     unsigned base = instr->src[AMD_SRC_BASE];
+
+    if (info->encoding == AMD_ENC_MIMG)
+        return base + 8 <= AMD_SGPR_COUNT &&
+               (!info->src_types[AMD_SRC_SAMPLER] || is_plain_sgpr(instr->src[AMD_SRC_SAMPLER]));
+    if (info->flags & AMD_OP_INTERPOLATES && info->encoding == AMD_ENC_VOP3)
+        return amd_reg_is_vgpr(instr->src[1]) &&
+               (amd_reg_is_vgpr(instr->src[2]) || info->source_count == 2);
 
     if (info->encoding == AMD_ENC_SMEM || amd_is_vmem(info->encoding)) {
         bool plain_dst =
@@ -223,11 +305,7 @@ static void make_sample(struct sampler *sampler, enum amd_op op, enum amd_form f
         instr->op = op;
         instr->form = form;
 
-        if (info->flags & AMD_OP_IMMEDIATE)
-            instr->immediate = random_immediate(sampler, op);
-        if (!amd_is_salu(info->encoding) && !amd_is_valu(info->encoding) && info->source_count)
-            randomise_memory(sampler, instr);
-
+        randomise_fields(sampler, instr);
         randomise_form(sampler, instr);
         randomise_operands(sampler, instr);
         if (llvm_takes_operands(instr) && try_encode(sampler)) {

@@ -65,9 +65,6 @@ TEST(the_decoder_says_why_it_refuses)
     } undecodable[] = {
         {"unknown encoding", {0xffffffff, 0}},
         {"unknown opcode", {0xbe80ff00, 0}},
-        {"MIMG", {0xf0000000, 0}},
-        {"EXP", {0xf8000000, 0}},
-        {"VINTRP", {0xc8000000, 0}},
         {"reserved or unsupported bits", {0xd8d90000, 0}}, /* ds_read_b32 with bit 16 */
         {"reserved operand", {0xbe8003d1, 0}},             /* s_mov_b32 from operand 209 */
         {"ends inside", {0xd5030000, 0x000202ff}},         /* v_add_f32_e64 without its literal */

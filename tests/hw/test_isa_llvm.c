@@ -88,6 +88,14 @@ static bool agrees(const struct isa_sample *sample, unsigned wave_size, const ch
     return false;
 }
 
+/* LLVM writes two spaces after the mnemonics of some image instructions. */
+static void drop_second_space(char *line)
+{
+    char *space = strchr(line, ' ');
+    if (space && space[1] == ' ')
+        memmove(space, space + 1, strlen(space));
+}
+
 static void check_against_llvm(unsigned wave_size)
 {
     size_t count;
@@ -107,6 +115,7 @@ static void check_against_llvm(unsigned wave_size)
     bool in_step = true;
     while (fgets(line, sizeof(line), output)) {
         if (in_step && agreed < count && strstr(line, "; encoding:")) {
+            drop_second_space(line);
             in_step = agrees(&samples[agreed], wave_size, line);
             agreed += in_step;
         }

@@ -1,6 +1,7 @@
 /* The encoder and the decoder. Each layout below is one function that runs in both directions, with
  * bit ranges numbered as in AMD's manual: bits 63 to 32 are the second dword. */
 #include "hw/amd/isa/fields.h"
+#include "hw/amd/isa/graphics_layouts.h"
 #include "hw/amd/isa/internal.h"
 
 /* How the first dword names its encoding, and where the opcode is. */
@@ -31,7 +32,7 @@ static const struct signature signatures[AMD_ENC_COUNT] = {
     [AMD_ENC_SCRATCH] = {0xfc00c000, 0xdc004000, 24, 18, 2},
     [AMD_ENC_GLOBAL] = {0xfc00c000, 0xdc008000, 24, 18, 2},
     [AMD_ENC_MIMG] = {0xfc000000, 0xf0000000, 24, 18, 2},
-    [AMD_ENC_EXP] = {0xfc000000, 0xf8000000, 9, 4, 2},
+    [AMD_ENC_EXP] = {0xfc000000, 0xf8000000, 0, 0, 2},
     [AMD_ENC_VINTRP] = {0xfc000000, 0xc8000000, 17, 16, 1},
 };
 
@@ -52,18 +53,23 @@ enum {
     SADDR_NO_ADDRESS = 127,
 
     MTBUF_OP_LOW_BITS = 3,
+    MIMG_OP_LOW_BITS = 7,
 };
 
 static unsigned opcode_field(struct codec *codec, enum amd_encoding encoding, unsigned number)
 {
     const struct signature *signature = &signatures[encoding];
 
-    if (encoding != AMD_ENC_MTBUF)
+    if (encoding == AMD_ENC_EXP)
+        return 0;
+    if (encoding != AMD_ENC_MTBUF && encoding != AMD_ENC_MIMG)
         return field(codec, signature->op_high, signature->op_low, number);
 
-    unsigned low = number & low_bits(MTBUF_OP_LOW_BITS);
-    return field(codec, signature->op_high, signature->op_low, low) |
-           field(codec, 53, 53, number >> MTBUF_OP_LOW_BITS) << MTBUF_OP_LOW_BITS;
+    /* The opcode's top bit lies apart. */
+    unsigned width = encoding == AMD_ENC_MTBUF ? MTBUF_OP_LOW_BITS : MIMG_OP_LOW_BITS;
+    unsigned top = encoding == AMD_ENC_MTBUF ? 53 : 0;
+    return field(codec, signature->op_high, signature->op_low, number & low_bits(width)) |
+           field(codec, top, top, number >> width) << width;
 }
 
 /* ---- Scalar layouts ---- */
@@ -228,7 +234,10 @@ static void long_operands(struct codec *codec, struct amd_instr *instr)
 {
     vector_dst(codec, 7, 0, instr);
     FLAG(codec, 15, instr->clamp);
-    operand(codec, 40, 32, &instr->src[0]);
+    if (amd_op_has(instr->op, AMD_OP_INTERPOLATES))
+        long_attribute(codec, instr);
+    else
+        operand(codec, 40, 32, &instr->src[0]);
     operand(codec, 49, 41, &instr->src[1]);
     operand(codec, 58, 50, &instr->src[2]);
     FIELD(codec, 63, 61, instr->neg);
@@ -277,20 +286,6 @@ static void ds_layout(struct codec *codec, struct amd_instr *instr)
     vgpr(codec, 47, 40, &instr->src[AMD_SRC_DATA]);
     vgpr(codec, 55, 48, &instr->src[AMD_SRC_DATA1]);
     vgpr(codec, 63, 56, &instr->dst);
-}
-
-/* One field names both the data and the destination. */
-static void buffer_data(struct codec *codec, struct amd_instr *instr)
-{
-    uint16_t *data = &instr->src[AMD_SRC_DATA];
-
-    if (codec->encoding && *data != ABSENT && instr->dst != ABSENT && *data != instr->dst)
-        refuse(codec, "a buffer atomic returns its result in its data registers");
-    if (*data == ABSENT)
-        *data = instr->dst;
-
-    vgpr(codec, 47, 40, data);
-    instr->dst = *data;
 }
 
 static void buffer_layout(struct codec *codec, struct amd_instr *instr, enum amd_encoding encoding)
@@ -379,6 +374,15 @@ static void layout(struct codec *codec, struct amd_instr *instr, enum amd_encodi
     case AMD_ENC_MTBUF:
         buffer_layout(codec, instr, encoding);
         break;
+    case AMD_ENC_MIMG:
+        image_layout(codec, instr);
+        break;
+    case AMD_ENC_EXP:
+        export_layout(codec, instr);
+        break;
+    case AMD_ENC_VINTRP:
+        interpolation_layout(codec, instr);
+        break;
     default:
         flat_layout(codec, instr, encoding);
         break;
@@ -456,6 +460,8 @@ __attribute__((flatten)) unsigned amd_encode(const struct amd_instr *instr, unsi
         words[1] = codec.bits[0] >> 32;
     if (has_literal)
         words[length++] = instr->literal;
+    if (encoding == AMD_ENC_MIMG)
+        length += write_address_list(instr, dwords.src[AMD_SRC_ADDRESS], words + length);
 
     return length;
 }
@@ -532,12 +538,6 @@ static bool hardware_has_form(enum amd_op op, enum amd_form form)
 static const char *identify(struct codec *codec, enum amd_encoding encoding,
                             struct amd_instr *instr)
 {
-    if (encoding == AMD_ENC_MIMG)
-        return "image instructions (MIMG) are not supported";
-    if (encoding == AMD_ENC_EXP)
-        return "exports (EXP) are not supported";
-    if (encoding == AMD_ENC_VINTRP)
-        return "interpolation (VINTRP) is not supported";
     if (encoding == AMD_ENC_COUNT)
         return "unknown encoding";
 
@@ -585,6 +585,8 @@ unsigned amd_decode(const uint32_t *words, size_t word_count, unsigned wave_size
         return fail(reason, truncated);
     if (has_literal)
         instr->literal = words[length++];
+    if (encoding == AMD_ENC_MIMG)
+        return read_address_list(words, word_count, dwords.src[AMD_SRC_ADDRESS], instr, reason);
 
     return length;
 }

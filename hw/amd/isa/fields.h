@@ -58,4 +58,18 @@ static inline void implied(struct codec *codec, uint16_t *reg, enum amd_reg only
     *reg = only;
 }
 
+/* One field names both the data and the destination. */
+static inline void buffer_data(struct codec *codec, struct amd_instr *instr)
+{
+    uint16_t *data = &instr->src[AMD_SRC_DATA];
+
+    if (codec->encoding && *data != ABSENT && instr->dst != ABSENT && *data != instr->dst)
+        refuse(codec, "an atomic returns its result in its data registers");
+    if (*data == ABSENT)
+        *data = instr->dst;
+
+    vgpr(codec, 47, 40, data);
+    instr->dst = *data;
+}
+
 #endif

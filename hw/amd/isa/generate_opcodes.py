@@ -12,6 +12,7 @@ attribute is one of:
     an `enum amd_op_flag` in lower case, or `!flag` to take back one of the section's
     `vop3`, `sdwa`, `dpp`       a further form
     `memory=TYPE`, `atomic=OPERATION`, `swapped=MNEMONIC`
+    `image=FLAGS`               each an `enum amd_image_flag` in lower case, joined by commas
     `if=RELATIONS`              a comparison: any of `<`, `=`, `>` and `?` (unordered)
 """
 
@@ -123,6 +124,9 @@ def info_row(opcode: Opcode, comparisons: list[Opcode]) -> str:
         members["swapped"] = opcode.symbol
     if "swapped" in opcode.values:
         members["swapped"] = f"AMD_{opcode.values['swapped'].upper()}"
+    if "image" in opcode.values:
+        parts = opcode.values["image"].split(",")
+        members["image"] = " | ".join(f"AMD_IMAGE_{part.upper()}" for part in parts)
     if "if" in opcode.values:
         members |= comparison_members(opcode, comparisons)
 

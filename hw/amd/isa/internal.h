@@ -22,6 +22,9 @@ struct amd_operand_dwords {
 
 struct amd_operand_dwords amd_operand_dwords(const struct amd_instr *instr, unsigned wave_size);
 
+/* Whether an image instruction's address needs the longer form, which lists its VGPRs. */
+bool amd_has_scattered_address(const struct amd_instr *instr, unsigned count);
+
 /* The rules that the widths of the fields do not express. Each returns the one that the instruction
  * breaks, or NULL. */
 const char *amd_check_operands(const struct amd_instr *instr,
@@ -33,5 +36,6 @@ const char *amd_check_modifiers(const struct amd_instr *instr);
 void amd_append_immediate(struct instr_text *text, const struct amd_instr *instr);
 void amd_append_swizzle(struct instr_text *text, unsigned pattern);
 void amd_append_buffer_format(struct instr_text *text, unsigned format);
+void amd_append_export_target(struct instr_text *text, unsigned target);
 
 #endif

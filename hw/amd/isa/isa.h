@@ -11,7 +11,8 @@
 #include "util/macros.h"
 
 #define AMD_MAX_SOURCES 4
-#define AMD_MAX_INSTR_DWORDS 3
+#define AMD_MAX_IMAGE_ADDRESSES 13
+#define AMD_MAX_INSTR_DWORDS 5
 #define AMD_MAX_INSTR_TEXT_B 256
 
 /* ---- Operands ---- */
@@ -86,6 +87,7 @@ enum amd_memory_source {
     AMD_SRC_DATA1 = 2,   /* DS only: the second data operand */
     AMD_SRC_BASE = 2,    /* SGPRs: a buffer descriptor, a base address or a scratch offset */
     AMD_SRC_SOFFSET = 3, /* SMEM, MUBUF and MTBUF: a scalar offset */
+    AMD_SRC_SAMPLER = 3, /* MIMG, whose base is the image's descriptor */
 };
 
 /* ---- Opcodes ---- */
@@ -108,7 +110,7 @@ enum amd_encoding {
     AMD_ENC_FLAT,
     AMD_ENC_SCRATCH,
     AMD_ENC_GLOBAL,
-    AMD_ENC_MIMG, /* this and the next two are recognised, but have no opcodes */
+    AMD_ENC_MIMG,
     AMD_ENC_EXP,
     AMD_ENC_VINTRP,
     AMD_ENC_COUNT,
@@ -161,6 +163,26 @@ enum amd_op_flag {
     AMD_OP_BRANCH = 1 << 26,    /* `immediate` is signed, in dwords from the next instruction */
     AMD_OP_JUMP = 1 << 27,      /* ends the program, or continues at an address in registers */
     AMD_OP_IMMEDIATE = 1 << 28, /* uses `immediate` */
+
+    AMD_OP_INTERPOLATES = 1 << 29, /* uses `interpolation` */
+};
+
+/* What an image instruction does. The first six add addresses, which come in this order, with the
+ * coordinates before the level or the clamp. An opcode with a sampler and none of GRADIENTS, LOD
+ * and LOD_ZERO takes its gradients from the lanes of its quad. */
+enum amd_image_flag {
+    AMD_IMAGE_OFFSET = 1 << 0, /* 6 bits for each axis, at bits 0, 8 and 16 */
+    AMD_IMAGE_BIAS = 1 << 1,
+    AMD_IMAGE_COMPARE = 1 << 2,
+    AMD_IMAGE_GRADIENTS = 1 << 3, /* all of those along x, then along y */
+    AMD_IMAGE_LOD = 1 << 4,
+    AMD_IMAGE_CLAMP = 1 << 5,
+
+    AMD_IMAGE_LOD_ZERO = 1 << 6,
+    AMD_IMAGE_GATHER = 1 << 7,
+    AMD_IMAGE_SIZE = 1 << 8, /* image_get_resinfo, which takes no coordinates */
+    AMD_IMAGE_QUERY_LOD = 1 << 9,
+    AMD_IMAGE_G16 = 1 << 10, /* the gradients of each direction are packed in halves */
 };
 
 /* A comparison is the set of relations for which it is true. */
@@ -198,6 +220,7 @@ struct amd_op_info {
     uint16_t hardware_op; /* in the base encoding */
     uint16_t swapped;     /* the same with sources 0 and 1 exchanged, or AMD_OP_NONE */
     uint16_t inverse;     /* the opposite comparison, or AMD_OP_NONE */
+    uint16_t image;       /* enum amd_image_flag */
     uint8_t encoding;     /* enum amd_encoding */
     uint8_t forms;        /* a bit for each enum amd_form */
     uint8_t dst_type;     /* enum amd_type */
@@ -268,6 +291,64 @@ struct amd_dpp {
     bool fetch_inactive;
 };
 
+enum amd_image_dim {
+    AMD_DIM_1D,
+    AMD_DIM_2D,
+    AMD_DIM_3D,
+    AMD_DIM_CUBE,
+    AMD_DIM_1D_ARRAY,
+    AMD_DIM_2D_ARRAY,
+    AMD_DIM_2D_MSAA,
+    AMD_DIM_2D_MSAA_ARRAY,
+    AMD_DIM_COUNT,
+};
+
+/* The cache policy of an image instruction is in `memory`. */
+struct amd_image {
+    uint8_t dmask; /* the channels that it moves; of a gather, the one that it reads */
+    uint8_t dim;   /* enum amd_image_dim */
+    bool unorm;
+    bool tfe; /* one more register follows the result */
+    bool a16;
+    bool d16;
+};
+
+enum amd_export_target {
+    AMD_EXPORT_MRT0 = 0,
+    AMD_EXPORT_MRTZ = 8,
+    AMD_EXPORT_NULL = 9,
+    AMD_EXPORT_POS0 = 12,
+    AMD_EXPORT_PRIM = 20,
+    AMD_EXPORT_PARAM0 = 32,
+};
+
+#define AMD_EXPORT_POSITIONS 5
+#define AMD_EXPORT_PARAMS 32
+
+/* An export has the sources that `enabled` names. If it is compressed, source 0 holds the halves of
+ * bits 0 and 1, and source 1 those of bits 2 and 3. */
+struct amd_export {
+    uint8_t target; /* enum amd_export_target */
+    uint8_t enabled;
+    bool compressed;
+    bool done;
+    bool valid_mask;
+};
+
+/* What v_interp_mov_f32 reads. */
+enum amd_interpolation_parameter {
+    AMD_INTERPOLATION_P10,
+    AMD_INTERPOLATION_P20,
+    AMD_INTERPOLATION_P0,
+};
+
+struct amd_interpolation {
+    uint8_t attribute;
+    uint8_t channel;
+    uint8_t parameter; /* enum amd_interpolation_parameter */
+    bool high;         /* the 16-bit opcodes only */
+};
+
 struct amd_memory {
     int32_t offset;  /* in bytes, but see AMD_OP_PAIR; ds_swizzle_b32 keeps its pattern here */
     uint8_t offset1; /* AMD_OP_PAIR only */
@@ -311,6 +392,13 @@ struct amd_instr {
     struct amd_sdwa sdwa;
     struct amd_dpp dpp;
     struct amd_memory memory;
+    struct amd_image image;
+    struct amd_export export;
+    struct amd_interpolation interpolation;
+
+    /* The VGPRs of an image instruction's address, as many as amd_source_dwords says. They need not
+     * be consecutive, and the first is also its source AMD_SRC_ADDRESS. */
+    uint16_t addresses[AMD_MAX_IMAGE_ADDRESSES];
 };
 
 /* Reads the instruction at the start of `words`. Returns its length in dwords, or 0 with a static
@@ -332,6 +420,10 @@ size_t amd_print(const struct amd_instr *instr, unsigned wave_size,
  * opcode's types, these follow the addressing mode and an atomic's glc. */
 unsigned amd_dst_dwords(const struct amd_instr *instr, unsigned wave_size);
 unsigned amd_source_dwords(const struct amd_instr *instr, unsigned source, unsigned wave_size);
+
+/* How many coordinates, and how many gradients in one direction, an image instruction takes. */
+unsigned amd_image_coordinates(enum amd_image_dim dim);
+unsigned amd_image_gradients(enum amd_image_dim dim);
 
 /* A bit for each source that takes neg and abs. */
 unsigned amd_modifiable_sources(enum amd_op op);
@@ -428,6 +520,9 @@ struct amd_waitcnt {
 
 uint16_t amd_waitcnt_pack(struct amd_waitcnt counts);
 struct amd_waitcnt amd_waitcnt_unpack(uint16_t immediate);
+
+/* The immediate of s_sendmsg with which a primitive shader asks for room for its exports. */
+#define AMD_MSG_GS_ALLOC_REQ 9
 
 enum amd_hwreg_id {
     AMD_HWREG_MODE = 1,

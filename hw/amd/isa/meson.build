@@ -6,9 +6,10 @@ amd_opcodes = custom_target(
     'opcodes/vector.txt',
     'opcodes/compare.txt',
     'opcodes/memory.txt',
+    'opcodes/graphics.txt',
   ),
   output: ['opcodes.h', 'opcodes.c'],
-  command: [python, '@INPUT0@', '@OUTPUT@', '@INPUT1@', '@INPUT2@', '@INPUT3@', '@INPUT4@'],
+  command: [python, '@INPUT0@', '@OUTPUT@', '@INPUT1@', '@INPUT2@', '@INPUT3@', '@INPUT4@', '@INPUT5@'],
 )
 
 hw_generated_headers += amd_opcodes[0]

@@ -325,6 +325,14 @@ static void print_ds(struct printer *printer)
     append_if(printer, instr->memory.gds, " gds");
 }
 
+static void print_data_or_dst(struct printer *printer)
+{
+    if (printer->dwords.src[AMD_SRC_DATA])
+        print_source(printer, AMD_SRC_DATA);
+    else
+        print_operand(printer, printer->instr->dst, printer->dwords.dst);
+}
+
 static void print_buffer(struct printer *printer)
 {
     const struct amd_instr *instr = printer->instr;
@@ -332,11 +340,7 @@ static void print_buffer(struct printer *printer)
     if (printer->info->source_count == 0)
         return;
 
-    if (printer->dwords.src[AMD_SRC_DATA])
-        print_source(printer, AMD_SRC_DATA);
-    else
-        print_operand(printer, instr->dst, printer->dwords.dst);
-
+    print_data_or_dst(printer);
     print_source_or_off(printer, AMD_SRC_ADDRESS);
     print_source(printer, AMD_SRC_BASE);
     print_source(printer, AMD_SRC_SOFFSET);
@@ -364,11 +368,92 @@ static void print_flat(struct printer *printer)
     print_cache_policy(printer);
 }
 
+/* ---- Graphics ---- */
+
+static void print_image_address(struct printer *printer)
+{
+    const struct amd_instr *instr = printer->instr;
+    unsigned count = printer->dwords.src[AMD_SRC_ADDRESS];
+
+    if (!amd_has_scattered_address(instr, count)) {
+        print_source(printer, AMD_SRC_ADDRESS);
+        return;
+    }
+
+    instr_begin_operand(&printer->text);
+    for (unsigned i = 0; i < count; i++)
+        instr_append(&printer->text, "%sv%u", i ? ", " : "[", instr->addresses[i] - AMD_REG_VGPR0);
+    instr_append(&printer->text, "]");
+}
+
+static void print_image(struct printer *printer)
+{
+    static const char *const dims[AMD_DIM_COUNT] = {
+        "1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY",
+    };
+    const struct amd_image *image = &printer->instr->image;
+
+    print_data_or_dst(printer);
+    print_image_address(printer);
+    print_source(printer, AMD_SRC_BASE);
+    print_source(printer, AMD_SRC_SAMPLER);
+
+    if (image->dmask)
+        instr_append(&printer->text, " dmask:0x%x", image->dmask);
+    instr_append(&printer->text, " dim:SQ_RSRC_IMG_%s", dims[image->dim]);
+    append_if(printer, image->unorm, " unorm");
+    print_cache_policy(printer);
+    append_if(printer, image->a16, " a16");
+    append_if(printer, image->tfe, " tfe");
+    append_if(printer, image->d16, " d16");
+}
+
+static void print_export(struct printer *printer)
+{
+    const struct amd_export *export = &printer->instr->export;
+
+    amd_append_export_target(&printer->text, export->target);
+    for (unsigned i = 0; i < AMD_MAX_SOURCES; i++) {
+        unsigned source = export->compressed ? i / 2 : i;
+
+        instr_append(&printer->text, i ? ", " : " ");
+        if ((export->enabled >> i) & 1)
+            append_operand(printer, printer->instr->src[source], 1);
+        else
+            instr_append(&printer->text, "off");
+    }
+
+    append_if(printer, export->done, " done");
+    append_if(printer, export->compressed, " compr");
+    append_if(printer, export->valid_mask, " vm");
+}
+
+static void print_interpolation(struct printer *printer)
+{
+    static const char *const parameters[] = {"p10", "p20", "p0"};
+    const struct amd_instr *instr = printer->instr;
+    const struct amd_interpolation *from = &instr->interpolation;
+
+    print_operand(printer, instr->dst, printer->dwords.dst);
+    if (instr->op == AMD_V_INTERP_MOV_F32)
+        instr_append(&printer->text, ", %s", parameters[from->parameter]);
+    print_source(printer, 0);
+    print_source(printer, 1);
+
+    instr_append(&printer->text, ", attr%u.%c", from->attribute, "xyzw"[from->channel]);
+    print_source(printer, 2);
+    append_if(printer, from->high, " high");
+}
+
+/* ---- The whole ---- */
+
 static const char *form_suffix(const struct amd_instr *instr)
 {
     static const char *const suffixes[AMD_FORM_COUNT] = {"_e32", "_e64", "_sdwa", "_dpp", "_dpp"};
     bool unambiguous = instr->form == AMD_FORM_BASE && !amd_op_has_form(instr->op, AMD_FORM_VOP3);
 
+    if (amd_op_infos[instr->op].encoding == AMD_ENC_VINTRP)
+        return suffixes[AMD_FORM_BASE];
     return unambiguous ? "" : suffixes[instr->form];
 }
 
@@ -386,6 +471,8 @@ size_t amd_print(const struct amd_instr *instr, unsigned wave_size, char text[AM
 
     if (encoding == AMD_ENC_SOPK || encoding == AMD_ENC_SOPP)
         print_with_immediate(&printer);
+    else if (printer.info->flags & AMD_OP_INTERPOLATES)
+        print_interpolation(&printer);
     else if (amd_is_salu(encoding) || amd_is_valu(encoding))
         print_alu(&printer);
     else if (encoding == AMD_ENC_SMEM)
@@ -394,6 +481,10 @@ size_t amd_print(const struct amd_instr *instr, unsigned wave_size, char text[AM
         print_ds(&printer);
     else if (encoding == AMD_ENC_MUBUF || encoding == AMD_ENC_MTBUF)
         print_buffer(&printer);
+    else if (encoding == AMD_ENC_MIMG)
+        print_image(&printer);
+    else if (encoding == AMD_ENC_EXP)
+        print_export(&printer);
     else
         print_flat(&printer);
 

@@ -74,6 +74,12 @@ void amd_append_immediate(struct instr_text *text, const struct amd_instr *instr
     case AMD_S_WAITCNT:
         append_waitcnt(text, instr->immediate);
         break;
+    case AMD_S_SENDMSG:
+        if (instr->immediate == AMD_MSG_GS_ALLOC_REQ)
+            instr_append(text, "sendmsg(MSG_GS_ALLOC_REQ)");
+        else
+            instr_append(text, "%u", instr->immediate);
+        break;
     case AMD_S_GETREG_B32:
     case AMD_S_SETREG_B32:
     case AMD_S_SETREG_IMM32_B32:
@@ -167,4 +173,18 @@ void amd_append_buffer_format(struct instr_text *text, unsigned format)
     }
 
     instr_append(text, format ? "%u" : "[BUF_FMT_INVALID]", format);
+}
+
+void amd_append_export_target(struct instr_text *text, unsigned target)
+{
+    if (target >= AMD_EXPORT_PARAM0)
+        instr_append(text, " param%u", target - AMD_EXPORT_PARAM0);
+    else if (target == AMD_EXPORT_PRIM)
+        instr_append(text, " prim");
+    else if (target >= AMD_EXPORT_POS0)
+        instr_append(text, " pos%u", target - AMD_EXPORT_POS0);
+    else if (target >= AMD_EXPORT_MRTZ)
+        instr_append(text, target == AMD_EXPORT_MRTZ ? " mrtz" : " null");
+    else
+        instr_append(text, " mrt%u", target - AMD_EXPORT_MRT0);
 }

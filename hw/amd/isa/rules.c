@@ -5,12 +5,65 @@
 /* The distinct scalar values that one vector instruction can read. */
 #define CONSTANT_BUS_WIDTH 2
 
+unsigned amd_image_coordinates(enum amd_image_dim dim)
+{
+    static const uint8_t counts[AMD_DIM_COUNT] = {1, 2, 3, 3, 2, 3, 3, 4};
+    return counts[dim % AMD_DIM_COUNT];
+}
+
+unsigned amd_image_gradients(enum amd_image_dim dim)
+{
+    static const uint8_t counts[AMD_DIM_COUNT] = {1, 2, 3, 2, 1, 2, 2, 2};
+    return counts[dim % AMD_DIM_COUNT];
+}
+
+static unsigned image_address_dwords(const struct amd_instr *instr)
+{
+    unsigned flags = amd_op_infos[instr->op].image;
+    unsigned extras = count_bits(flags & (AMD_IMAGE_OFFSET | AMD_IMAGE_BIAS | AMD_IMAGE_COMPARE));
+    unsigned gradients = flags & AMD_IMAGE_GRADIENTS ? amd_image_gradients(instr->image.dim) : 0;
+    unsigned coordinates = flags & AMD_IMAGE_SIZE ? 0 : amd_image_coordinates(instr->image.dim);
+
+    coordinates += (flags & (AMD_IMAGE_LOD | AMD_IMAGE_CLAMP)) != 0;
+    if (flags & AMD_IMAGE_G16)
+        gradients = divide_round_up(gradients, 2);
+    if (instr->image.a16)
+        coordinates = divide_round_up(coordinates, 2);
+    return extras + 2 * gradients + coordinates;
+}
+
+static unsigned image_data_dwords(const struct amd_instr *instr)
+{
+    bool gathers = amd_op_infos[instr->op].image & AMD_IMAGE_GATHER;
+    unsigned channels = gathers ? 4 : MAX(count_bits(instr->image.dmask), 1);
+
+    return (instr->image.d16 ? divide_round_up(channels, 2) : channels) + instr->image.tfe;
+}
+
+bool amd_has_scattered_address(const struct amd_instr *instr, unsigned count)
+{
+    for (unsigned i = 1; i < count; i++) {
+        if (instr->addresses[i] != instr->src[AMD_SRC_ADDRESS] + i)
+            return true;
+    }
+    return false;
+}
+
+static bool is_exported(const struct amd_export *export, unsigned source)
+{
+    if (export->compressed)
+        return source < 2 && (export->enabled >> 2 * source) % 4 != 0;
+    return (export->enabled >> source) & 1;
+}
+
 unsigned amd_dst_dwords(const struct amd_instr *instr, unsigned wave_size)
 {
     const struct amd_op_info *info = &amd_op_infos[instr->op];
 
     if (info->atomic && info->encoding != AMD_ENC_DS && !instr->memory.glc)
         return 0;
+    if (info->encoding == AMD_ENC_MIMG && info->dst_type != AMD_TYPE_NONE)
+        return image_data_dwords(instr);
 
     return amd_type_dwords(info->dst_type, wave_size);
 }
@@ -23,6 +76,8 @@ static unsigned address_dwords(const struct amd_instr *instr, enum amd_encoding 
         return instr->src[AMD_SRC_ADDRESS] != AMD_REG_NULL;
     if (encoding == AMD_ENC_FLAT)
         return 2;
+    if (encoding == AMD_ENC_MIMG)
+        return image_address_dwords(instr);
 
     return instr->memory.idxen + instr->memory.offen;
 }
@@ -33,9 +88,11 @@ unsigned amd_source_dwords(const struct amd_instr *instr, unsigned source, unsig
     unsigned dwords = amd_type_dwords(info->src_types[source], wave_size);
 
     if (!amd_is_vmem(info->encoding) || dwords == 0)
-        return dwords;
+        return info->encoding == AMD_ENC_EXP ? is_exported(&instr->export, source) : dwords;
     if (source == AMD_SRC_ADDRESS)
         return address_dwords(instr, info->encoding);
+    if (info->encoding == AMD_ENC_MIMG)
+        return source == AMD_SRC_DATA ? image_data_dwords(instr) : dwords;
 
     bool optional = source == AMD_SRC_BASE && info->encoding >= AMD_ENC_FLAT;
     return optional && instr->src[source] == AMD_REG_NULL ? 0 : dwords;
@@ -114,7 +171,7 @@ static const char *check_constant_bus(const struct amd_instr *instr,
     unsigned used = (info->flags & (AMD_OP_READS_VCC | AMD_OP_READS_M0)) != 0;
 
     for (unsigned i = 0; i < info->source_count; i++) {
-        bool counts = uses_constant_bus(instr->src[i]);
+        bool counts = dwords->src[i] && uses_constant_bus(instr->src[i]);
 
         for (unsigned earlier = 0; counts && earlier < i; earlier++)
             counts = instr->src[earlier] != instr->src[i] || dwords->src[earlier] != dwords->src[i];
@@ -171,7 +228,9 @@ static const char *check_sources(const struct amd_instr *instr,
         if (!dwords->src[i])
             continue;
 
-        const char *error = check_range(reg, dwords->src[i]);
+        bool is_scattered =
+            i == AMD_SRC_ADDRESS && amd_op_infos[instr->op].encoding == AMD_ENC_MIMG;
+        const char *error = check_range(reg, is_scattered ? 1 : dwords->src[i]);
         if (error)
             return error;
         if (amd_reg_is_vgpr(reg) ? (limits.no_vgpr >> i) & 1 : (limits.only_vgpr >> i) & 1)
