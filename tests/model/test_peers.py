@@ -49,6 +49,8 @@ def amd_counters():
     packets = table_rows("amd/pm4/packets.h", "PM4_OPCODES")
     events = table_rows("amd/pm4/packets.h", "PM4_EVENTS")
     registers = table_rows("amd/pm4/registers.h", "AMD_REGISTERS")
+    for table in ("AMD_GRAPHICS_REGISTERS", "AMD_REGISTER_ARRAYS"):
+        registers += table_rows("amd/pm4/graphics_registers.h", table)
     return (
         {f"IT_{name}": f"packet.{name}" for name in packets}
         | {name: f"event.{name}" for name in events}

@@ -7,10 +7,33 @@
     case value:                \
         return #name;
 
+#define ARRAY_NAME_CASE(name, address, count, stride_B) NAME_CASE(name, address)
+
+/* The first register of the array that a register is in, or else the register itself. */
+static uint32_t first_of_array(uint32_t address)
+{
+#define ARRAY_ROW(name, address, count, stride_B) {address, count, stride_B},
+    static const struct {
+        uint32_t first;
+        uint32_t count;
+        uint32_t stride_B;
+    } arrays[] = {AMD_REGISTER_ARRAYS(ARRAY_ROW)};
+#undef ARRAY_ROW
+
+    for (unsigned i = 0; i < ARRAY_LENGTH(arrays); i++) {
+        uint32_t offset_B = address - arrays[i].first;
+        if (offset_B < arrays[i].count * arrays[i].stride_B && offset_B % arrays[i].stride_B == 0)
+            return arrays[i].first;
+    }
+    return address;
+}
+
 const char *amd_register_name(uint32_t address)
 {
-    switch (address) {
+    switch (first_of_array(address)) {
         AMD_REGISTERS(NAME_CASE)
+        AMD_GRAPHICS_REGISTERS(NAME_CASE)
+        AMD_REGISTER_ARRAYS(ARRAY_NAME_CASE)
     default:
         return NULL;
     }
@@ -36,10 +59,32 @@ const char *pm4_event_name(unsigned type)
 
 uint32_t amd_register_known_bits(uint32_t address)
 {
-#define ADD_FIELD(word, name, shift, width) | (address == word ? FIELD_MASK(word##__##name) : 0)
-    uint32_t bits = 0 AMD_REGISTER_FIELDS(ADD_FIELD);
-#undef ADD_FIELD
+#define FIELD_ROW(word, name, shift, width) {word, FIELD_MASK(word##__##name)},
+    static const struct {
+        uint32_t address;
+        uint32_t mask;
+    } fields[] = {AMD_REGISTER_FIELDS(FIELD_ROW) AMD_GRAPHICS_FIELDS(FIELD_ROW)};
+#undef FIELD_ROW
+
+    uint32_t first = first_of_array(address);
+    uint32_t bits = 0;
+    for (unsigned i = 0; i < ARRAY_LENGTH(fields); i++)
+        bits |= fields[i].address == first ? fields[i].mask : 0;
     return bits ? bits : UINT32_MAX;
+}
+
+uint32_t amd_register_clear_value(uint32_t address)
+{
+#define CLEAR_CASE(name, value) \
+    case name:                  \
+        return value;
+
+    switch (first_of_array(address)) {
+        AMD_CLEAR_STATE(CLEAR_CASE)
+    default:
+        return 0;
+    }
+#undef CLEAR_CASE
 }
 
 uint32_t pm4_known_bits(enum pm4_word word)

@@ -7,7 +7,7 @@
  *   SET_BASE           a BASE_INDEX, address
  *   DISPATCH_DIRECT    x, y, z, COMPUTE_DISPATCH_INITIATOR
  *   DISPATCH_INDIRECT  offset from the base (graphics ring) or address (compute ring), initiator
- *   EVENT_WRITE        EVENT_WRITE
+ *   EVENT_WRITE        EVENT_WRITE; for an event that writes counters, their address
  *   ACQUIRE_MEM        CP_COHER_CNTL, size (2 words), base (2 words), poll interval, GCR_CNTL
  *   RELEASE_MEM        RELEASE_MEM, RELEASE_MEM_SEL, address, data (2 words), interrupt context
  *   WAIT_REG_MEM       WAIT_REG_MEM, address, reference, mask, poll interval
@@ -19,6 +19,23 @@
  *   SET_PREDICATION    SET_PREDICATION, address
  *   CONTEXT_CONTROL    CONTEXT_CONTROL for loading, CONTEXT_CONTROL for shadowing
  *   PFP_SYNC_ME        0
+ *
+ * Those of draws. Sizes count indices; a DRAW_LOCATION names a register as SET_REG does.
+ *
+ *   CLEAR_STATE                  0
+ *   INDEX_BASE                   address
+ *   INDEX_BUFFER_SIZE            size
+ *   NUM_INSTANCES                count
+ *   DRAW_INDEX_AUTO              count, VGT_DRAW_INITIATOR
+ *   DRAW_INDEX_2                 size, address, count, initiator
+ *   DRAW_INDEX_OFFSET_2          size, first index, count, initiator
+ *   DRAW_[INDEX_]INDIRECT        offset from the base, DRAW_LOCATION of the first vertex and of the
+ *                                first instance, initiator
+ *   DRAW_[INDEX_]INDIRECT_MULTI  offset, the same two locations, DRAW_MULTI, count, address of the
+ *                                count, stride, initiator
+ *   STRMOUT_BUFFER_UPDATE        STRMOUT_BUFFER_UPDATE, address to store the filled size at,
+ * address to load it from or offset in words (2 words) LOAD_CONTEXT_REG_INDEX       as
+ * LOAD_SH_REG_INDEX
  *
  * See hw/field.h for how to use a field. */
 #ifndef HW_AMD_PM4_PACKETS_H
@@ -46,6 +63,7 @@
     X(DRAW_INDIRECT_MULTI, 0x2c)       \
     X(DRAW_INDEX_AUTO, 0x2d)           \
     X(NUM_INSTANCES, 0x2f)             \
+    X(STRMOUT_BUFFER_UPDATE, 0x34)     \
     X(DRAW_INDEX_OFFSET_2, 0x35)       \
     X(WRITE_DATA, 0x37)                \
     X(DRAW_INDEX_INDIRECT_MULTI, 0x38) \
@@ -62,17 +80,26 @@
     X(SET_SH_REG, 0x76)                \
     X(SET_UCONFIG_REG, 0x79)           \
     X(SET_UCONFIG_REG_INDEX, 0x7a)     \
-    X(SET_SH_REG_INDEX, 0x9b)
+    X(SET_SH_REG_INDEX, 0x9b)          \
+    X(LOAD_CONTEXT_REG_INDEX, 0x9f)
 
 /* X(name, VGT_EVENT_TYPE) */
 #define PM4_EVENTS(X)                     \
+    X(SAMPLE_STREAMOUTSTATS1, 0x01)       \
+    X(SAMPLE_STREAMOUTSTATS2, 0x02)       \
+    X(SAMPLE_STREAMOUTSTATS3, 0x03)       \
     X(CS_PARTIAL_FLUSH, 0x07)             \
+    X(VGT_STREAMOUT_SYNC, 0x08)           \
     X(BREAK_BATCH, 0x0e)                  \
     X(VS_PARTIAL_FLUSH, 0x0f)             \
     X(PS_PARTIAL_FLUSH, 0x10)             \
     X(CACHE_FLUSH_AND_INV_TS_EVENT, 0x14) \
+    X(ZPASS_DONE, 0x15)                   \
     X(PIPELINESTAT_START, 0x19)           \
     X(PIPELINESTAT_STOP, 0x1a)            \
+    X(SAMPLE_PIPELINESTAT, 0x1e)          \
+    X(SO_VGTSTREAMOUT_FLUSH, 0x1f)        \
+    X(SAMPLE_STREAMOUTSTATS, 0x20)        \
     X(VGT_FLUSH, 0x24)                    \
     X(SQ_NON_EVENT, 0x26)                 \
     X(BOTTOM_OF_PIPE_TS, 0x28)            \
@@ -84,87 +111,95 @@
     X(PS_DONE, 0x30)
 
 /* X(word, field, lowest bit, width) */
-#define PM4_FIELDS(X)                         \
-    X(PM4_HEADER, PREDICATE, 0, 1)            \
-    X(PM4_HEADER, SHADER_TYPE, 1, 1)          \
-    X(PM4_HEADER, RESET_FILTER_CAM, 2, 1)     \
-    X(PM4_HEADER, IT_OPCODE, 8, 8)            \
-    X(PM4_HEADER, COUNT, 16, 14)              \
-    X(PM4_HEADER, TYPE, 30, 2)                \
-    X(SET_REG, REG_OFFSET, 0, 16)             \
-    X(SET_REG, INDEX, 28, 4)                  \
-    X(CONTEXT_CONTROL, UPDATE_ENABLES, 31, 1) \
-    X(EVENT_WRITE, EVENT_TYPE, 0, 6)          \
-    X(EVENT_WRITE, EVENT_INDEX, 8, 4)         \
-    X(GCR_CNTL, GLI_INV, 0, 2)                \
-    X(GCR_CNTL, GL1_RANGE, 2, 2)              \
-    X(GCR_CNTL, GLM_WB, 4, 1)                 \
-    X(GCR_CNTL, GLM_INV, 5, 1)                \
-    X(GCR_CNTL, GLK_WB, 6, 1)                 \
-    X(GCR_CNTL, GLK_INV, 7, 1)                \
-    X(GCR_CNTL, GLV_INV, 8, 1)                \
-    X(GCR_CNTL, GL1_INV, 9, 1)                \
-    X(GCR_CNTL, GL2_US, 10, 1)                \
-    X(GCR_CNTL, GL2_RANGE, 11, 2)             \
-    X(GCR_CNTL, GL2_DISCARD, 13, 1)           \
-    X(GCR_CNTL, GL2_INV, 14, 1)               \
-    X(GCR_CNTL, GL2_WB, 15, 1)                \
-    X(GCR_CNTL, SEQ, 16, 2)                   \
-    X(CP_COHER_CNTL, ENGINE_SEL, 31, 1)       \
-    X(RELEASE_MEM, EVENT_TYPE, 0, 6)          \
-    X(RELEASE_MEM, EVENT_INDEX, 8, 4)         \
-    X(RELEASE_MEM, GLM_WB, 12, 1)             \
-    X(RELEASE_MEM, GLM_INV, 13, 1)            \
-    X(RELEASE_MEM, GLV_INV, 14, 1)            \
-    X(RELEASE_MEM, GL1_INV, 15, 1)            \
-    X(RELEASE_MEM, GL2_US, 16, 1)             \
-    X(RELEASE_MEM, GL2_RANGE, 17, 2)          \
-    X(RELEASE_MEM, GL2_DISCARD, 19, 1)        \
-    X(RELEASE_MEM, GL2_INV, 20, 1)            \
-    X(RELEASE_MEM, GL2_WB, 21, 1)             \
-    X(RELEASE_MEM, SEQ, 22, 2)                \
-    X(RELEASE_MEM, CACHE_POLICY, 25, 2)       \
-    X(RELEASE_MEM_SEL, DST_SEL, 16, 2)        \
-    X(RELEASE_MEM_SEL, INT_SEL, 24, 3)        \
-    X(RELEASE_MEM_SEL, DATA_SEL, 29, 3)       \
-    X(WAIT_REG_MEM, FUNCTION, 0, 3)           \
-    X(WAIT_REG_MEM, MEM_SPACE, 4, 2)          \
-    X(WAIT_REG_MEM, OPERATION, 6, 2)          \
-    X(WAIT_REG_MEM, ENGINE_SEL, 8, 2)         \
-    X(WRITE_DATA, DST_SEL, 8, 4)              \
-    X(WRITE_DATA, ADDR_INCR, 16, 1)           \
-    X(WRITE_DATA, WR_CONFIRM, 20, 1)          \
-    X(WRITE_DATA, CACHE_POLICY, 25, 2)        \
-    X(WRITE_DATA, ENGINE_SEL, 30, 2)          \
-    X(COPY_DATA, SRC_SEL, 0, 4)               \
-    X(COPY_DATA, DST_SEL, 8, 4)               \
-    X(COPY_DATA, SRC_CACHE_POLICY, 13, 2)     \
-    X(COPY_DATA, COUNT_SEL, 16, 1)            \
-    X(COPY_DATA, WR_CONFIRM, 20, 1)           \
-    X(COPY_DATA, DST_CACHE_POLICY, 25, 2)     \
-    X(COPY_DATA, ENGINE_SEL, 30, 2)           \
-    X(DMA_DATA, ENGINE_SEL, 0, 1)             \
-    X(DMA_DATA, SRC_CACHE_POLICY, 13, 2)      \
-    X(DMA_DATA, DST_SEL, 20, 2)               \
-    X(DMA_DATA, DST_CACHE_POLICY, 25, 2)      \
-    X(DMA_DATA, SRC_SEL, 29, 2)               \
-    X(DMA_DATA, CP_SYNC, 31, 1)               \
-    X(DMA_DATA_COMMAND, BYTE_COUNT, 0, 26)    \
-    X(DMA_DATA_COMMAND, SAS, 26, 1)           \
-    X(DMA_DATA_COMMAND, DAS, 27, 1)           \
-    X(DMA_DATA_COMMAND, SAIC, 28, 1)          \
-    X(DMA_DATA_COMMAND, DAIC, 29, 1)          \
-    X(DMA_DATA_COMMAND, RAW_WAIT, 30, 1)      \
-    X(DMA_DATA_COMMAND, DIS_WC, 31, 1)        \
-    X(INDIRECT_BUFFER, IB_SIZE, 0, 20)        \
-    X(INDIRECT_BUFFER, CHAIN, 20, 1)          \
-    X(INDIRECT_BUFFER, PRE_ENA, 21, 1)        \
-    X(INDIRECT_BUFFER, VALID, 23, 1)          \
-    X(INDIRECT_BUFFER, CACHE_POLICY, 28, 2)   \
-    X(SET_PREDICATION, PRED_BOOL, 8, 1)       \
-    X(SET_PREDICATION, HINT, 12, 1)           \
-    X(SET_PREDICATION, PRED_OP, 16, 3)        \
-    X(SET_PREDICATION, CONTINUE, 31, 1)
+#define PM4_FIELDS(X)                             \
+    X(PM4_HEADER, PREDICATE, 0, 1)                \
+    X(PM4_HEADER, SHADER_TYPE, 1, 1)              \
+    X(PM4_HEADER, RESET_FILTER_CAM, 2, 1)         \
+    X(PM4_HEADER, IT_OPCODE, 8, 8)                \
+    X(PM4_HEADER, COUNT, 16, 14)                  \
+    X(PM4_HEADER, TYPE, 30, 2)                    \
+    X(SET_REG, REG_OFFSET, 0, 16)                 \
+    X(SET_REG, INDEX, 28, 4)                      \
+    X(CONTEXT_CONTROL, UPDATE_ENABLES, 31, 1)     \
+    X(EVENT_WRITE, EVENT_TYPE, 0, 6)              \
+    X(EVENT_WRITE, EVENT_INDEX, 8, 4)             \
+    X(GCR_CNTL, GLI_INV, 0, 2)                    \
+    X(GCR_CNTL, GL1_RANGE, 2, 2)                  \
+    X(GCR_CNTL, GLM_WB, 4, 1)                     \
+    X(GCR_CNTL, GLM_INV, 5, 1)                    \
+    X(GCR_CNTL, GLK_WB, 6, 1)                     \
+    X(GCR_CNTL, GLK_INV, 7, 1)                    \
+    X(GCR_CNTL, GLV_INV, 8, 1)                    \
+    X(GCR_CNTL, GL1_INV, 9, 1)                    \
+    X(GCR_CNTL, GL2_US, 10, 1)                    \
+    X(GCR_CNTL, GL2_RANGE, 11, 2)                 \
+    X(GCR_CNTL, GL2_DISCARD, 13, 1)               \
+    X(GCR_CNTL, GL2_INV, 14, 1)                   \
+    X(GCR_CNTL, GL2_WB, 15, 1)                    \
+    X(GCR_CNTL, SEQ, 16, 2)                       \
+    X(CP_COHER_CNTL, ENGINE_SEL, 31, 1)           \
+    X(RELEASE_MEM, EVENT_TYPE, 0, 6)              \
+    X(RELEASE_MEM, EVENT_INDEX, 8, 4)             \
+    X(RELEASE_MEM, GLM_WB, 12, 1)                 \
+    X(RELEASE_MEM, GLM_INV, 13, 1)                \
+    X(RELEASE_MEM, GLV_INV, 14, 1)                \
+    X(RELEASE_MEM, GL1_INV, 15, 1)                \
+    X(RELEASE_MEM, GL2_US, 16, 1)                 \
+    X(RELEASE_MEM, GL2_RANGE, 17, 2)              \
+    X(RELEASE_MEM, GL2_DISCARD, 19, 1)            \
+    X(RELEASE_MEM, GL2_INV, 20, 1)                \
+    X(RELEASE_MEM, GL2_WB, 21, 1)                 \
+    X(RELEASE_MEM, SEQ, 22, 2)                    \
+    X(RELEASE_MEM, CACHE_POLICY, 25, 2)           \
+    X(RELEASE_MEM_SEL, DST_SEL, 16, 2)            \
+    X(RELEASE_MEM_SEL, INT_SEL, 24, 3)            \
+    X(RELEASE_MEM_SEL, DATA_SEL, 29, 3)           \
+    X(WAIT_REG_MEM, FUNCTION, 0, 3)               \
+    X(WAIT_REG_MEM, MEM_SPACE, 4, 2)              \
+    X(WAIT_REG_MEM, OPERATION, 6, 2)              \
+    X(WAIT_REG_MEM, ENGINE_SEL, 8, 2)             \
+    X(WRITE_DATA, DST_SEL, 8, 4)                  \
+    X(WRITE_DATA, ADDR_INCR, 16, 1)               \
+    X(WRITE_DATA, WR_CONFIRM, 20, 1)              \
+    X(WRITE_DATA, CACHE_POLICY, 25, 2)            \
+    X(WRITE_DATA, ENGINE_SEL, 30, 2)              \
+    X(COPY_DATA, SRC_SEL, 0, 4)                   \
+    X(COPY_DATA, DST_SEL, 8, 4)                   \
+    X(COPY_DATA, SRC_CACHE_POLICY, 13, 2)         \
+    X(COPY_DATA, COUNT_SEL, 16, 1)                \
+    X(COPY_DATA, WR_CONFIRM, 20, 1)               \
+    X(COPY_DATA, DST_CACHE_POLICY, 25, 2)         \
+    X(COPY_DATA, ENGINE_SEL, 30, 2)               \
+    X(DMA_DATA, ENGINE_SEL, 0, 1)                 \
+    X(DMA_DATA, SRC_CACHE_POLICY, 13, 2)          \
+    X(DMA_DATA, DST_SEL, 20, 2)                   \
+    X(DMA_DATA, DST_CACHE_POLICY, 25, 2)          \
+    X(DMA_DATA, SRC_SEL, 29, 2)                   \
+    X(DMA_DATA, CP_SYNC, 31, 1)                   \
+    X(DMA_DATA_COMMAND, BYTE_COUNT, 0, 26)        \
+    X(DMA_DATA_COMMAND, SAS, 26, 1)               \
+    X(DMA_DATA_COMMAND, DAS, 27, 1)               \
+    X(DMA_DATA_COMMAND, SAIC, 28, 1)              \
+    X(DMA_DATA_COMMAND, DAIC, 29, 1)              \
+    X(DMA_DATA_COMMAND, RAW_WAIT, 30, 1)          \
+    X(DMA_DATA_COMMAND, DIS_WC, 31, 1)            \
+    X(INDIRECT_BUFFER, IB_SIZE, 0, 20)            \
+    X(INDIRECT_BUFFER, CHAIN, 20, 1)              \
+    X(INDIRECT_BUFFER, PRE_ENA, 21, 1)            \
+    X(INDIRECT_BUFFER, VALID, 23, 1)              \
+    X(INDIRECT_BUFFER, CACHE_POLICY, 28, 2)       \
+    X(SET_PREDICATION, PRED_BOOL, 8, 1)           \
+    X(SET_PREDICATION, HINT, 12, 1)               \
+    X(SET_PREDICATION, PRED_OP, 16, 3)            \
+    X(SET_PREDICATION, CONTINUE, 31, 1)           \
+    X(DRAW_LOCATION, REG_OFFSET, 0, 16)           \
+    X(DRAW_MULTI, DRAW_INDEX_LOC, 0, 16)          \
+    X(DRAW_MULTI, COUNT_INDIRECT_ENABLE, 30, 1)   \
+    X(DRAW_MULTI, DRAW_INDEX_ENABLE, 31, 1)       \
+    X(STRMOUT_BUFFER_UPDATE, UPDATE_MEMORY, 0, 1) \
+    X(STRMOUT_BUFFER_UPDATE, SOURCE_SELECT, 1, 2) \
+    X(STRMOUT_BUFFER_UPDATE, DATA_TYPE, 7, 1)     \
+    X(STRMOUT_BUFFER_UPDATE, BUFFER_SELECT, 8, 2)
 
 #define OPCODE_ENUMERATOR(name, opcode) IT_##name = (opcode),
 enum pm4_opcode {
@@ -203,6 +238,9 @@ enum {
 /* EVENT_INDEX, which must suit the event. */
 enum {
     EVENT_INDEX_OTHER = 0,
+    EVENT_INDEX_ZPASS_DONE = 1,
+    EVENT_INDEX_SAMPLE_PIPELINESTAT = 2,
+    EVENT_INDEX_SAMPLE_STREAMOUTSTATS = 3,
     EVENT_INDEX_PARTIAL_FLUSH = 4,
     EVENT_INDEX_END_OF_PIPE = 5,
     EVENT_INDEX_SHADER_DONE = 6,
@@ -297,6 +335,53 @@ enum {
     PRED_OP_BOOL32 = 4,
 };
 
+/* The INDEX with which SET_UCONFIG_REG_INDEX writes these two registers. */
+enum {
+    SET_UCONFIG_INDEX_PRIMITIVE_TYPE = 1,
+    SET_UCONFIG_INDEX_INDEX_TYPE = 2,
+};
+
+enum {
+    STRMOUT_OFFSET_FROM_PACKET = 0,
+    STRMOUT_OFFSET_FROM_MEM = 2,
+    STRMOUT_OFFSET_NONE = 3,
+};
+enum {
+    STRMOUT_DATA_DWORDS = 0,
+    STRMOUT_DATA_BYTES = 1,
+};
+
+/* ZPASS_DONE writes a count of 64 bits for each enabled render backend, this far apart. */
+enum {
+    ZPASS_BACKEND_STRIDE_B = 16
+};
+
+/* Set in the counts of ZPASS_DONE and SAMPLE_STREAMOUTSTATS, to show that they have arrived. */
+#define EVENT_COUNT_VALID (UINT64_C(1) << 63)
+
+/* What SAMPLE_STREAMOUTSTATS writes, 64 bits each. */
+enum {
+    STREAMOUTSTAT_PRIMITIVES_NEEDED,
+    STREAMOUTSTAT_PRIMITIVES_WRITTEN,
+    STREAMOUTSTAT_COUNT,
+};
+
+/* What SAMPLE_PIPELINESTAT writes, 64 bits each. */
+enum {
+    PIPELINESTAT_PS_INVOCATIONS,
+    PIPELINESTAT_C_PRIMITIVES,
+    PIPELINESTAT_C_INVOCATIONS,
+    PIPELINESTAT_VS_INVOCATIONS,
+    PIPELINESTAT_GS_INVOCATIONS,
+    PIPELINESTAT_GS_PRIMITIVES, /* A primitive shader's are not counted. */
+    PIPELINESTAT_IA_PRIMITIVES,
+    PIPELINESTAT_IA_VERTICES,
+    PIPELINESTAT_HS_INVOCATIONS,
+    PIPELINESTAT_DS_INVOCATIONS,
+    PIPELINESTAT_CS_INVOCATIONS,
+    PIPELINESTAT_COUNT,
+};
+
 /* The words that have fields. */
 enum pm4_word {
     PM4_WORD_PM4_HEADER,
@@ -314,6 +399,9 @@ enum pm4_word {
     PM4_WORD_DMA_DATA_COMMAND,
     PM4_WORD_INDIRECT_BUFFER,
     PM4_WORD_SET_PREDICATION,
+    PM4_WORD_DRAW_LOCATION,
+    PM4_WORD_DRAW_MULTI,
+    PM4_WORD_STRMOUT_BUFFER_UPDATE,
 };
 
 /* The bits that a word's fields cover. */

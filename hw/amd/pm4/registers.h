@@ -1,9 +1,13 @@
-/* The registers of gfx10.3 that compute work uses, and their fields, under AMD's names.
+/* The registers of gfx10.3 and their fields, under AMD's names. Those of compute work are here,
+ * and those of draws in the headers that this one includes.
  *
  * A register's constant is its address in bytes. See hw/field.h for how to use a field. */
 #ifndef HW_AMD_PM4_REGISTERS_H
 #define HW_AMD_PM4_REGISTERS_H
 
+#include "hw/amd/pm4/graphics_fields.h"
+#include "hw/amd/pm4/graphics_registers.h"
+#include "hw/amd/pm4/graphics_values.h"
 #include "hw/field.h"
 
 /* The spaces that SET_SH_REG, SET_CONTEXT_REG and SET_UCONFIG_REG write. */
@@ -126,10 +130,26 @@ enum {
 enum amd_register {
     AMD_REGISTERS(REGISTER_ENUMERATOR)
 };
+enum {
+    AMD_GRAPHICS_REGISTERS(REGISTER_ENUMERATOR)
+};
 #undef REGISTER_ENUMERATOR
+
+#define ARRAY_ENUMERATORS(name, address, count, stride_B) \
+    name = (address), name##_COUNT = (count), name##_STRIDE_B = (stride_B),
+enum {
+    AMD_REGISTER_ARRAYS(ARRAY_ENUMERATORS)
+};
+#undef ARRAY_ENUMERATORS
+
+/* A register of an array: REGISTER_AT(CB_COLOR0_INFO, 2) is what AMD calls CB_COLOR2_INFO. */
+#define REGISTER_AT(first, index) ((first) + (index)*first##_STRIDE_B)
 
 enum {
     AMD_REGISTER_FIELDS(FIELD_ENUMERATOR)
+};
+enum {
+    AMD_GRAPHICS_FIELDS(FIELD_ENUMERATOR)
 };
 
 /* The units in which fields count. */
@@ -143,10 +163,13 @@ enum {
     COMPUTE_SCRATCH_GRANULE_B = 1024, /* WAVESIZE, for a whole wave */
 };
 
-/* The register's name, or NULL if the table lacks it. */
+/* The register's name, or NULL if the tables lack it. In an array, that of the first. */
 const char *amd_register_name(uint32_t address);
 
 /* The bits that the register's fields cover; all of them if it has no fields. */
 uint32_t amd_register_known_bits(uint32_t address);
+
+/* What CLEAR_STATE leaves in a context register. */
+uint32_t amd_register_clear_value(uint32_t address);
 
 #endif

@@ -42,7 +42,8 @@ bool cp_write_register(struct cp *cp, uint32_t address, uint32_t value)
     if (!name && !(cp->ring == CP_RING_GFX && is_graphics_register(address)))
         return fault_set(cp->front.fault, "unknown-register", "it writes 0x%08x to register 0x%05x",
                          value, address);
-    if (name && !cp_check_bits(cp, name, value, amd_register_known_bits(address)))
+    if (name && !is_graphics_register(address) &&
+        !cp_check_bits(cp, name, value, amd_register_known_bits(address)))
         return false;
 
     unsigned index = index_of(address);
