@@ -40,6 +40,11 @@ static const uint8_t pipes[NV_OP_COUNT] = {
     [NV_REDUX] = NV_PIPE_VARIABLE,
     [NV_LDC] = NV_PIPE_VARIABLE,
     [NV_MEMBAR] = NV_PIPE_VARIABLE,
+    [NV_AL2P] = NV_PIPE_VARIABLE,
+    [NV_ISBERD] = NV_PIPE_MEMORY,
+    [NV_IPA] = NV_PIPE_MEMORY,
+    [NV_LDTRAM] = NV_PIPE_MEMORY,
+    [NV_PIXLD] = NV_PIPE_MEMORY,
     [NV_SHFL] = NV_PIPE_MEMORY,
     [NV_CCTL] = NV_PIPE_MEMORY,
     [NV_BAR] = NV_PIPE_MEMORY,
@@ -58,6 +63,8 @@ enum nv_pipe nv_pipe_of(enum nv_op op, bool uniform, const struct nv_modifiers *
         return NV_PIPE_CLOCK;
     if (op == NV_HADD2 && (modifiers->flags & NV_F32))
         return NV_PIPE_HALF_F32;
+    if (nv_op_has(op, NV_OP_TEXTURE | NV_OP_SURFACE))
+        return NV_PIPE_VARIABLE;
     if (nv_op_has(op, NV_OP_LOAD | NV_OP_STORE))
         return NV_PIPE_MEMORY;
     return op != NV_BAR && nv_op_has(op, NV_OP_CONTROL) ? NV_PIPE_BRANCH : pipes[op];

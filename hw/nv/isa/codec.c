@@ -1,9 +1,47 @@
 /* The encoder and the decoder, which try an opcode's layouts until one fits. */
 #include "hw/nv/isa/layout.h"
+#include "hw/nv/isa/texture.h"
 
 const char nv_wrong_kind[] = "an operand is of a kind that this opcode does not take there";
 const char nv_wrong_flags[] = "the opcode does not have this combination of flags";
 const char nv_wrong_choice[] = "the opcode does not have this type, function or mode";
+
+static const char *broken_texture_rule(const struct nv_instr *instr)
+{
+    struct nv_arguments arguments = nv_texture_arguments(
+        instr->op, &instr->modifiers, instr->src[NV_SRC_HANDLE].file == NV_FILE_NONE);
+    unsigned limit = NV_MAX_TEXTURE_SOURCE_DWORDS / (instr->modifiers.flags & NV_SCR ? 2 : 1);
+
+    if (nv_is_zero_register(instr->src[NV_SRC_HANDLE]))
+        return "a zero register is not a handle";
+
+    for (unsigned source = 0; source < 2; source++) {
+        if (arguments.counts[source] > limit)
+            return "the arguments do not fit in the sources";
+        if (arguments.counts[source] && nv_is_zero_register(instr->src[source]))
+            return "RZ is not an argument of a texture instruction";
+    }
+
+    return NULL;
+}
+
+static const char *broken_attribute_rule(const struct nv_instr *instr)
+{
+    const struct nv_modifiers *modifiers = &instr->modifiers;
+    bool is_indexed = !nv_is_zero_register(instr->src[NV_SRC_ADDRESS]);
+
+    if (modifiers->mode >= NV_PATCH_INPUTS) {
+        if (modifiers->flags & NV_PHYS || !nv_is_zero_register(instr->src[NV_SRC_VERTEX]))
+            return "a patch has neither vertices nor physical addresses";
+    } else if (modifiers->flags & NV_PHYS) {
+        if (!is_indexed || instr->offset || modifiers->type != NV_TYPE_U32)
+            return "a physical address is a register alone, and of one word";
+    } else if (is_indexed) {
+        return "the attributes of a vertex are indexed through AL2P";
+    }
+
+    return NULL;
+}
 
 const char *nv_broken_rule(const struct nv_instr *instr, unsigned sm)
 {
@@ -15,7 +53,16 @@ const char *nv_broken_rule(const struct nv_instr *instr, unsigned sm)
     if (flags & NV_WIDE && instr->src[NV_SRC_BASE].file && nv_is_zero_register(instr->src[0]))
         return "beside a base, RZ is not a wide address";
 
+    if (nv_op_has(instr->op, NV_OP_TEXTURE))
+        return broken_texture_rule(instr);
+    if (nv_op_has(instr->op, NV_OP_SURFACE) && (nv_is_zero_register(instr->src[NV_SRC_ADDRESS]) ||
+                                                nv_is_zero_register(instr->src[NV_SRC_HANDLE])))
+        return "RZ is neither the coordinates nor the handle of a surface";
+
     switch (instr->op) {
+    case NV_ALD:
+    case NV_AST:
+        return broken_attribute_rule(instr);
     case NV_IADD3:
     case NV_LEA:
         return instr->src[0].neg && instr->src[1].neg ? "both of the first two sources are negated"

@@ -44,7 +44,8 @@ enum nv_swizzle {
     NV_SWIZZLE_B3,
 };
 
-/* One that is wider than a dword is named by its first register, which is aligned to the width. */
+/* One that is wider than a dword is named by its first register, which is aligned to the width
+ * as a power of two. */
 struct nv_operand {
     uint8_t file; /* enum nv_file */
     uint8_t reg;  /* or the constant bank */
@@ -59,6 +60,7 @@ enum nv_destination {
     NV_DST_P0,
     NV_DST_P1,
     NV_MAX_DSTS,
+    NV_DST_UPPER = NV_DST_P1, /* of a texture instruction: GPRs for the channels after two */
 };
 
 /* Arithmetic numbers its sources from 0. Where it has two or three, the first is a register, and at
@@ -73,6 +75,10 @@ enum nv_source {
     NV_SRC_P0 = 4,
     NV_SRC_P1 = 5,
     NV_MAX_SOURCES,
+
+    /* Of a texture: a constant, a uniform pair whose upper word is 0, or nothing. */
+    NV_SRC_HANDLE = 2,
+    NV_SRC_VERTEX = 2,
 };
 
 /* ---- Instructions ---- */
@@ -88,9 +94,12 @@ struct nv_modifiers {
     uint8_t lut;      /* enum nv_lut */
     uint8_t lut1;
     uint8_t shift;
-    uint8_t order; /* enum nv_order */
-    uint8_t scope; /* enum nv_scope */
-    uint8_t evict; /* enum nv_evict */
+    uint8_t order;     /* enum nv_order */
+    uint8_t scope;     /* enum nv_scope */
+    uint8_t evict;     /* enum nv_evict */
+    uint8_t dimension; /* enum nv_dimension */
+    uint8_t mask;      /* of channels */
+    uint8_t mode;      /* what the opcode's comment names */
 };
 
 #define NV_MAX_STALL 15
@@ -159,6 +168,11 @@ enum nv_op_property {
     NV_OP_FENCE = 1 << 8,   /* orders memory accesses */
     NV_OP_CONTROL = 1 << 9, /* changes where threads go, or which run together */
     NV_OP_TARGET = 1 << 10, /* `offset` names an instruction */
+
+    /* What a load or store reaches, if it is no memory with addresses. */
+    NV_OP_TEXTURE = 1 << 11,
+    NV_OP_SURFACE = 1 << 12,
+    NV_OP_ATTRIBUTE = 1 << 13,
 };
 
 struct nv_op_info {

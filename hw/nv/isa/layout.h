@@ -40,6 +40,11 @@ enum nv_field_kind {
     NV_FIELD_SHORT_IMMEDIATE,
     NV_FIELD_CONSTANT, /* what LDC reads; `value` is its file, and `bit` the place of its index */
     NV_FIELD_ADDRESS,
+    NV_FIELD_HANDLE,      /* a texture's, in a constant bank */
+    NV_FIELD_COORDINATES, /* a surface's */
+    NV_FIELD_ATTRIBUTE, /* `offset` in units of 1 << `value` bytes; with `extra_bit`, an index there
+                         */
+    NV_FIELD_OFFSET,
     NV_FIELD_TARGET,
     NV_FIELD_NUMBER, /* the modifier at the offset `slot`, its top `value` bits at `extra_bit` */
     NV_FIELD_WORD,   /* no bits: an operand that is always `text` */
@@ -70,6 +75,7 @@ enum nv_format {
     NV_FORMAT_QUAD_OPERATIONS,
     NV_FORMAT_SCOREBOARD,
     NV_FORMAT_SCOREBOARD_SET,
+    NV_FORMAT_CHANNELS, /* all four are not written */
 };
 
 struct nv_field {

@@ -1,5 +1,6 @@
 /* Where each opcode keeps its modifiers and operands, listed in the order of nvdisasm's text. */
 #include "hw/nv/isa/choices.h"
+#include "hw/nv/isa/graphics_choices.h"
 
 /* clang-format off */
 
@@ -151,6 +152,56 @@
 #define RED ATOMIC_ORDER, SPARE(16, 8, 0, ), ADDRESS, DATA
 #define ATOMS_TYPE CHOICE(type, 73, 2, shared_atomic_types, )
 #define ATOMS CHOICE(function, 87, 4, atomics, ), ATOMS_TYPE, STRIDE, D, ADDRESS, DATA
+
+/* ---- Textures and surfaces ---- */
+
+/* A layout for each place of the handle: among the arguments, in a bank, in uniform registers. `row`
+ * takes what stands after the mnemonic for it, then its operands. */
+#define NOTHING TEXT("", )
+#define TEXTURE(bindless, banked, row) LAYOUTS( \
+    {OPCODE(bindless), FIELDS(FIXED(59, 1, 1, ), row(TEXT(".B", ), NOTHING))}, \
+    {OPCODE(banked), FIELDS(row(NOTHING, {.kind = NV_FIELD_HANDLE}))}, \
+    {OPCODE((banked) | 0x400), \
+     FIELDS(FIXED(91, 1, 1, ), \
+            row(NOTHING, SRC(NV_SRC_HANDLE, UGPR, 40, WITH(NV_FIELD_REQUIRED)), WORD("0x0")))})
+
+#define SCR MAY(SCR, 60, )
+#define NODEP MAY(NODEP, 90, )
+#define OFFSETS(count) CHOICE(mode, 76, count, offset_modes, )
+#define TEXELS DST(NV_DST_UPPER, GPR, 64, ), D, SRC(0, GPR, 24, )
+#define LOOKUP(list, ...) TEXELS, SRC(1, GPR, 32, OPTIONAL), __VA_ARGS__, \
+    CHOICE(dimension, 61, 3, list, ), NUMBER(mask, 72, 4, .format = NV_FORMAT_CHANNELS)
+
+#define TEX(suffix, ...) SCR, suffix, CHOICE(function, 87, 3, lods, ), OFFSETS(1), MAY(DC, 78, ), \
+    EVICT, MAY(NDV, 77, ), NODEP, PD0(OPTIONAL), LOOKUP(dimensions, __VA_ARGS__)
+#define TLD(suffix, ...) SCR, suffix, CHOICE(function, 87, 3, fetch_lods, ), OFFSETS(1), EVICT, \
+    MAY(MS, 78, ), NODEP, PD0(OPTIONAL), LOOKUP(fetch_dimensions, __VA_ARGS__)
+#define TLD4(suffix, ...) SCR, CHOICE(function, 87, 2, gathered_channels, ), suffix, OFFSETS(2), \
+    MAY(DC, 78, ), EVICT, NODEP, PD0(OPTIONAL), LOOKUP(gather_dimensions, __VA_ARGS__)
+#define TMML(suffix, ...) suffix, TEXT(".LOD", ), MAY(NDV, 77, ), NODEP, \
+    LOOKUP(dimensions, __VA_ARGS__)
+#define TXD(suffix, ...) suffix, OFFSETS(1), EVICT, NODEP, PD0(OPTIONAL), \
+    LOOKUP(gradient_dimensions, __VA_ARGS__)
+#define TXQ(suffix, ...) suffix, NODEP, TEXELS, CHOICE(function, 62, 2, queries, ), __VA_ARGS__, \
+    NUMBER(mask, 72, 4, )
+
+#define SURFACE(kind) TEXT(kind, ), CHOICE(dimension, 61, 3, surface_dimensions, )
+#define FORMATTED(orders) SURFACE(".P"), EVICT, ORDER(sm75_store_orders, orders), \
+    CHOICE(mask, 72, 4, surface_channels, ), TEXT(".IGN", )
+#define RAW(orders) SURFACE(".D"), EVICT, SIZE, ORDER(sm75_store_orders, orders), TEXT(".IGN", )
+#define COORDINATES {NV_FIELD_COORDINATES, 24, .slot = NV_SRC_ADDRESS, .value = NV_FILE_GPR}
+#define SURFACE_HANDLE SRC(NV_SRC_HANDLE, GPR, 64, )
+#define SURFACE_ATOMIC(count) SURFACE(".D"), CHOICE(function, 87, count, atomics, ), EVICT, \
+    CHOICE(type, 73, 3, surface_atomic_types, ), ATOMIC_ORDER, TEXT(".IGN", )
+
+/* ---- Attributes ---- */
+
+#define ATTRIBUTE {NV_FIELD_ATTRIBUTE, 40, 10, .extra_bit = 24}
+#define ATTRIBUTE_SIZE MAY(PHYS, 77, ), CHOICE(type, 74, 2, attribute_types, )
+#define CUT CHOICE(function, 78, 2, only_cut, ), D, SRC(0, GPR, 24, ), WORD("RZ")
+#define INTERPOLANT {NV_FIELD_ATTRIBUTE, 64, 8, .value = 2}
+#define IPA(locations) CHOICE(function, 78, 2, interpolations, ), \
+    CHOICE(mode, 76, 2, locations, ), NO_PD0, D, INTERPOLANT
 
 /* ---- Control ---- */
 
@@ -384,6 +435,63 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
         FIELDS(CHOICE(function, 87, 4, cache_controls, ), SPARE(24, 8, NV_RZ, ))}),
     [NV_ERRBAR] = LAYOUTS({OPCODE(0x9ab), FIELDS({0})}),
     [NV_CGAERRBAR] = LAYOUTS({OPCODE(0x5ab), FIELDS({0})}),
+
+    [NV_TEX] = TEXTURE(0x361, 0xb60, TEX),
+    [NV_TLD] = TEXTURE(0x367, 0xb66, TLD),
+    [NV_TLD4] = TEXTURE(0x364, 0xb63, TLD4),
+    [NV_TMML] = TEXTURE(0x36a, 0xb69, TMML),
+    [NV_TXD] = TEXTURE(0x36d, 0xb6c, TXD),
+    [NV_TXQ] = TEXTURE(0x370, 0xb6f, TXQ),
+
+    [NV_SULD] = LAYOUTS(
+        {OPCODE(0x998),
+         FIELDS(FORMATTED(load_orders), PD0(OPTIONAL), D, COORDINATES, SURFACE_HANDLE)},
+        {OPCODE(0x99a), FIELDS(RAW(load_orders), PD0(OPTIONAL), D, COORDINATES, SURFACE_HANDLE)}),
+    [NV_SUST] = LAYOUTS(
+        {OPCODE(0x99c), FIELDS(FORMATTED(store_orders), COORDINATES, DATA, SURFACE_HANDLE)},
+        {OPCODE(0x99e), FIELDS(RAW(store_orders), COORDINATES, DATA, SURFACE_HANDLE)}),
+    [NV_SUATOM] = LAYOUTS({OPCODE(0x394),
+        FIELDS(SURFACE_ATOMIC(4), PD0(OPTIONAL), D, COORDINATES, DATA, SURFACE_HANDLE)}),
+    [NV_SUATOM_CAS] = LAYOUTS({OPCODE(0x396), .name = "SUATOM",
+        FIELDS(SURFACE(".D"), TEXT(".CAS", ), EVICT,
+               CHOICE(type, 73, 3, surface_swap_types, UNTIL(75)),
+               CHOICE(type, 73, 3, ampere_surface_swap_types, FROM(86), UNTIL(89)),
+               CHOICE(type, 73, 3, surface_swap_types, FROM(90)), ATOMIC_ORDER, TEXT(".IGN", ),
+               PD0(OPTIONAL), D, COORDINATES, DATA, SURFACE_HANDLE)}),
+    [NV_SURED] = LAYOUTS({OPCODE(0x3a0),
+        FIELDS(SURFACE_ATOMIC(3), SPARE(16, 8, 0, ), SPARE(81, 3, 0, ), COORDINATES, DATA,
+               SURFACE_HANDLE)}),
+
+    [NV_ALD] = LAYOUTS({OPCODE(0x321),
+        FIELDS(CHOICE(mode, 79, 1, loaded_attributes, .extra_bit = 76), ATTRIBUTE_SIZE, D,
+               ATTRIBUTE, SRC(NV_SRC_VERTEX, GPR, 32, OPTIONAL))}),
+    [NV_AST] = LAYOUTS({OPCODE(0x322),
+        FIELDS(CHOICE(mode, 76, 1, stored_attributes, ), ATTRIBUTE_SIZE, ATTRIBUTE, DATA,
+               SRC(NV_SRC_VERTEX, GPR, 64, OPTIONAL))}),
+    [NV_AL2P] = LAYOUTS({OPCODE(0x920),
+        FIELDS(CHOICE(mode, 79, 1, loaded_attributes, ), D, SRC(0, GPR, 24, OPTIONAL),
+               {NV_FIELD_OFFSET, .bit = 40, .width = 10})}),
+    [NV_ISBERD] = LAYOUTS({OPCODE(0x923),
+        FIELDS(CHOICE(function, 76, 2, isbe_buffers, ), CHOICE(type, 74, 2, isbe_types, ), D,
+               COORDINATES)}),
+    [NV_OUT] = LAYOUTS(
+        {ALU(0x124, FORM(REGISTERS) | FORM(B_IMMEDIATE)),
+         FIELDS(CHOICE(function, 78, 2, outputs, ), D, A(BITS), B(BITS))},
+        {OPCODE(0x324), FIELDS(CUT, SPARE(32, 8, NV_RZ, ))},
+        {OPCODE(0x924), FIELDS(CUT, SPARE(32, 32, 0, ))},
+        {OPCODE(0x324),
+         FIELDS(TEXT(".FINAL", ), FIXED(16, 8, NV_RZ, ), FIXED(32, 8, NV_RZ, ),
+                SRC(0, GPR, 24, ))}),
+
+    [NV_IPA] = LAYOUTS(
+        {OPCODE(0x326), FIELDS(IPA(fixed_locations), SPARE(32, 8, NV_RZ, ))},
+        {OPCODE(0x326), FIELDS(IPA(offset_location), SRC(0, GPR, 32, ))}),
+    [NV_LDTRAM] = LAYOUTS({OPCODE(0x3ad),
+        FIELDS(CHOICE(function, 72, 1, plane_parts, ), FIXED(24, 6, NV_URZ, ), FIXED(91, 1, 1, ), D,
+               {NV_FIELD_ATTRIBUTE, 64, 8, .value = 2, .text = "URZ"})}),
+    [NV_PIXLD] = LAYOUTS({OPCODE(0x925),
+        FIELDS(CHOICE(function, 78, 3, pixel_values, ), NO_PD0, D)}),
+    [NV_KILL] = LAYOUTS({OPCODE(0x95b), FIELDS(CONDITION)}),
 
     [NV_BRA] = LAYOUTS(
         {OPCODE(0x547), FROM(86),

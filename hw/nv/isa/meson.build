@@ -1,1 +1,1 @@
-hw_sources += files('codec.c', 'layouts.c', 'opcodes.c', 'print.c', 'walk.c')
+hw_sources += files('codec.c', 'layouts.c', 'opcodes.c', 'print.c', 'texture.c', 'walk.c')

@@ -1,6 +1,6 @@
 /* What is true of each opcode apart from its encoding: its name, its effects, its operands' sizes.
  */
-#include "hw/nv/isa/isa.h"
+#include "hw/nv/isa/texture.h"
 
 #define UNIFORM NV_OP_HAS_UNIFORM
 #define COMMUTES NV_OP_COMMUTATIVE
@@ -83,6 +83,26 @@ const struct nv_op_info nv_op_infos[NV_OP_COUNT] = {
     [NV_CCTL] = {"CCTL", NV_OP_FENCE, 0},
     [NV_ERRBAR] = {"ERRBAR", NV_OP_FENCE, 0},
     [NV_CGAERRBAR] = {"CGAERRBAR", NV_OP_FENCE, 90},
+    [NV_TEX] = {"TEX", NV_OP_LOAD | NV_OP_TEXTURE, 0},
+    [NV_TLD] = {"TLD", NV_OP_LOAD | NV_OP_TEXTURE, 0},
+    [NV_TLD4] = {"TLD4", NV_OP_LOAD | NV_OP_TEXTURE, 0},
+    [NV_TMML] = {"TMML", NV_OP_LOAD | NV_OP_TEXTURE, 0},
+    [NV_TXD] = {"TXD", NV_OP_LOAD | NV_OP_TEXTURE, 0},
+    [NV_TXQ] = {"TXQ", NV_OP_LOAD | NV_OP_TEXTURE, 0},
+    [NV_SULD] = {"SULD", NV_OP_LOAD | NV_OP_SURFACE, 0},
+    [NV_SUST] = {"SUST", NV_OP_STORE | NV_OP_SURFACE, 0},
+    [NV_SUATOM] = {"SUATOM", ATOMIC | NV_OP_SURFACE, 0},
+    [NV_SUATOM_CAS] = {"SUATOM.CAS", ATOMIC | NV_OP_SURFACE, 0},
+    [NV_SURED] = {"SURED", ATOMIC | NV_OP_SURFACE, 0},
+    [NV_ALD] = {"ALD", NV_OP_LOAD | NV_OP_ATTRIBUTE, 0},
+    [NV_AST] = {"AST", NV_OP_STORE | NV_OP_ATTRIBUTE, 0},
+    [NV_AL2P] = {"AL2P", 0, 0},
+    [NV_ISBERD] = {"ISBERD", 0, 0},
+    [NV_OUT] = {"OUT", NV_OP_STORE | NV_OP_ATTRIBUTE, 0},
+    [NV_IPA] = {"IPA", 0, 0},
+    [NV_LDTRAM] = {"LDTRAM", 0, 0},
+    [NV_PIXLD] = {"PIXLD", 0, 0},
+    [NV_KILL] = {"KILL", NV_OP_CONTROL, 0},
     [NV_BRA] = {"BRA", BRANCH, 0},
     [NV_CALL] = {"CALL", BRANCH, 0},
     [NV_RET] = {"RET", BRANCH, 0},
@@ -100,10 +120,10 @@ const struct nv_op_info nv_op_infos[NV_OP_COUNT] = {
 };
 
 const uint8_t nv_type_sizes_B[NV_TYPE_COUNT] = {
-    [NV_TYPE_U8] = 1,    [NV_TYPE_S8] = 1,  [NV_TYPE_U16] = 2, [NV_TYPE_S16] = 2,
-    [NV_TYPE_F16] = 2,   [NV_TYPE_U32] = 4, [NV_TYPE_S32] = 4, [NV_TYPE_F32] = 4,
-    [NV_TYPE_F16X2] = 4, [NV_TYPE_U64] = 8, [NV_TYPE_S64] = 8, [NV_TYPE_F64] = 8,
-    [NV_TYPE_B128] = 16,
+    [NV_TYPE_U8] = 1,    [NV_TYPE_S8] = 1,    [NV_TYPE_U16] = 2, [NV_TYPE_S16] = 2,
+    [NV_TYPE_F16] = 2,   [NV_TYPE_U32] = 4,   [NV_TYPE_S32] = 4, [NV_TYPE_F32] = 4,
+    [NV_TYPE_F16X2] = 4, [NV_TYPE_U64] = 8,   [NV_TYPE_S64] = 8, [NV_TYPE_F64] = 8,
+    [NV_TYPE_B96] = 12,  [NV_TYPE_B128] = 16,
 };
 
 static unsigned type_dwords(enum nv_type type)
@@ -111,8 +131,15 @@ static unsigned type_dwords(enum nv_type type)
     return divide_round_up(nv_type_sizes_B[type], 4);
 }
 
+static unsigned texel_dwords(const struct nv_modifiers *modifiers)
+{
+    return modifiers->mask ? count_bits(modifiers->mask) : type_dwords(modifiers->type);
+}
+
 unsigned nv_dst_dwords(const struct nv_instr *instr, enum nv_destination dst)
 {
+    if (nv_op_has(instr->op, NV_OP_TEXTURE) && dst != NV_DST_P0)
+        return count_bits(instr->modifiers.mask) >= (dst == NV_DST ? 2 : 4) ? 2 : 1;
     if (dst != NV_DST)
         return 1;
 
@@ -129,6 +156,10 @@ unsigned nv_dst_dwords(const struct nv_instr *instr, enum nv_destination dst)
     case NV_CS2R:
     case NV_LDC:
         return type_dwords(instr->modifiers.type);
+    case NV_SULD:
+        return texel_dwords(&instr->modifiers);
+    case NV_LDTRAM:
+        return instr->modifiers.function ? 1 : 2;
     default:
         break;
     }
@@ -147,10 +178,39 @@ static unsigned memory_source_dwords(const struct nv_instr *instr, unsigned sour
     return type_dwords(instr->modifiers.type);
 }
 
+static unsigned texture_source_dwords(const struct nv_instr *instr, unsigned source)
+{
+    enum nv_file handle_file = instr->src[NV_SRC_HANDLE].file;
+    if (source >= NV_SRC_HANDLE)
+        return handle_file == NV_FILE_UGPR ? 2 : 1;
+
+    struct nv_arguments arguments =
+        nv_texture_arguments(instr->op, &instr->modifiers, handle_file == NV_FILE_NONE);
+    return MAX(arguments.counts[source], 1);
+}
+
+static unsigned surface_source_dwords(const struct nv_instr *instr, unsigned source)
+{
+    enum nv_dimension dimension = instr->modifiers.dimension;
+
+    if (source == NV_SRC_ADDRESS)
+        return nv_dimension_coordinates(dimension) + nv_dimension_is_array(dimension);
+    if (source == NV_SRC_DATA)
+        return texel_dwords(&instr->modifiers) * (instr->op == NV_SUATOM_CAS ? 2 : 1);
+
+    return 1;
+}
+
 unsigned nv_source_dwords(const struct nv_instr *instr, unsigned source)
 {
     if (source >= NV_SRC_P0)
         return 1;
+    if (nv_op_has(instr->op, NV_OP_TEXTURE))
+        return texture_source_dwords(instr, source);
+    if (nv_op_has(instr->op, NV_OP_SURFACE))
+        return surface_source_dwords(instr, source);
+    if (nv_op_has(instr->op, NV_OP_ATTRIBUTE))
+        return source == NV_SRC_DATA ? type_dwords(instr->modifiers.type) : 1;
     if (nv_op_has(instr->op, ATOMIC))
         return memory_source_dwords(instr, source);
 

@@ -1,4 +1,4 @@
-/* The opcodes of NVIDIA's machine code (SASS) that compute shaders use, and their modifiers.
+/* The opcodes of NVIDIA's machine code (SASS), and their modifiers.
  *
  * In the comments d, pd0 and pd1 are dst[NV_DST], dst[NV_DST_P0] and dst[NV_DST_P1]; a, b and c are
  * src[0] to src[2]; p0 and p1 are src[NV_SRC_P0] and src[NV_SRC_P1]. After the semicolon come the
@@ -105,6 +105,39 @@ enum nv_op {
     NV_ERRBAR,    /*    waits until earlier accesses can no longer fault */
     NV_CGAERRBAR, /*    the same for a cluster; sm_90 */
 
+    /* Textures. a and b hold the arguments that texture.h lists, and NV_SRC_HANDLE, if it is there,
+     * the handle. The channels in `mask` come packed: two in d, the others in NV_DST_UPPER. pd0
+     * tells a sparse fault. All take NODEP, and all but TXQ a dimension. */
+    NV_TEX,  /* function: enum nv_lod; mode: enum nv_offsets; evict, DC, NDV, SCR */
+    NV_TLD,  /* one texel; function: NV_LOD_ZERO or EXPLICIT; mode, evict, MS, SCR */
+    NV_TLD4, /* gathers channel `function`; mode, evict, DC, SCR */
+    NV_TMML, /* the LOD before (signed) and after clamping, in 16 bits, in 256ths; NDV */
+    NV_TXD,  /* with gradients, in one or two dimensions; mode, evict */
+    NV_TXQ,  /* function: enum nv_query */
+
+    /* Surfaces. a holds the coordinates, the layer last; b the data; NV_SRC_HANDLE is a GPR. What
+     * is out of bounds is dropped or reads as zero. All take dimension, order, scope and evict. */
+    NV_SULD,   /* the first 1, 2 or 4 channels, as `mask` says; with no mask, raw bits of `type` */
+    NV_SUST,   /* the same */
+    NV_SUATOM, /* function: enum nv_atomic; type */
+    NV_SUATOM_CAS, /* b is the value to compare with, then the new one; type */
+    NV_SURED,      /* SUATOM without a result, and without EXCH */
+
+    /* Attributes, at byte `offset` of the vertex NV_SRC_VERTEX, or with RZ of the thread's own.
+     * mode: enum nv_attributes. a is added for a patch, and with PHYS is a result of AL2P. */
+    NV_ALD,    /* type: U32, U64, B96 or B128 */
+    NV_AST,    /* stores b; the mode is always one of outputs */
+    NV_AL2P,   /* d = where the attribute at a + offset is kept */
+    NV_ISBERD, /* d = what is at byte a of the stage's buffer `function`: enum nv_isbe; type */
+    NV_OUT,    /* d = the vertex to write after a, in stream b; function: enum nv_output */
+
+    /* Fragments. */
+    NV_IPA,    /* d = the attribute at `offset`; function: enum nv_interpolation; mode: enum
+                * nv_location; a: for NV_AT_OFFSET, x and y as halves, in 4096ths of a pixel */
+    NV_LDTRAM, /* d = the pair AB, or if `function` is 1 the word C, of an attribute's plane */
+    NV_PIXLD,  /* d = function: enum nv_pixel */
+    NV_KILL,   /* the threads go on as helpers; p0 is a further condition */
+
     /* Control. A target is `offset` bytes from the next instruction. p0 is a further condition. */
     NV_BRA,  /* function: enum nv_branch; a: a uniform predicate, or for DIV and CONV a mask */
     NV_CALL, /* a branch; the caller keeps the return address in registers */
@@ -151,6 +184,11 @@ enum nv_flag {
     NV_DEFER_BLOCKING = 1 << 23,
     NV_COLLECTIVE = 1 << 24, /* WARPSYNC: the threads run as one up to the target; sm_90 */
     NV_U = 1 << 25,          /* LDS: a hint that threads share addresses; sm_75 */
+    NV_SCR = 1 << 26,        /* up to four arguments are shared evenly between a and b */
+    NV_DC = 1 << 27,         /* compares with a reference */
+    NV_MS = 1 << 28,         /* takes a sample's index */
+    NV_NODEP = 1 << 29,      /* helper lanes need no result */
+    NV_PHYS = 1 << 30,
 };
 
 /* Untyped loads and stores of 32 and 64 bits have U32 and U64. */
@@ -163,6 +201,7 @@ enum nv_type {
     NV_TYPE_S16,
     NV_TYPE_U64,
     NV_TYPE_S64,
+    NV_TYPE_B96,
     NV_TYPE_B128,
     NV_TYPE_F16,
     NV_TYPE_F16X2,
@@ -296,11 +335,88 @@ enum nv_branch {
     NV_BRANCH_CONVERGED, /* taken if they are */
 };
 
+enum nv_dimension {
+    NV_DIMENSION_1D,
+    NV_DIMENSION_2D,
+    NV_DIMENSION_3D,
+    NV_DIMENSION_CUBE,   /* only of textures, as the array of them is */
+    NV_DIMENSION_BUFFER, /* only of surfaces; TLD reads one as 1D */
+    NV_DIMENSION_1D_ARRAY,
+    NV_DIMENSION_2D_ARRAY,
+    NV_DIMENSION_CUBE_ARRAY,
+};
+
+enum nv_lod {
+    NV_LOD_AUTO,
+    NV_LOD_ZERO,
+    NV_LOD_BIAS,
+    NV_LOD_EXPLICIT,
+    NV_LOD_CLAMP,
+    NV_LOD_BIAS_CLAMP,
+};
+
+enum nv_offsets {
+    NV_OFFSETS_NONE,
+    NV_OFFSETS_SHARED,
+    NV_OFFSETS_EACH, /* TLD4: a pair for each of the four texels */
+};
+
+enum nv_query {
+    NV_QUERY_DIMENSION,       /* width, height, depth or layers, and levels */
+    NV_QUERY_TEXTURE_TYPE,    /* the third channel is the number of samples */
+    NV_QUERY_SAMPLE_POSITION, /* x and y as halves, from the centre, in 4096ths of a pixel */
+};
+
+enum nv_attributes {
+    NV_INPUTS,
+    NV_OUTPUTS,
+    NV_PATCH_INPUTS,
+    NV_PATCH_OUTPUTS,
+};
+
+enum nv_isbe {
+    NV_ISBE_MAP, /* from a primitive's vertices to what ALD takes as a vertex */
+    NV_ISBE_PATCH,
+    NV_ISBE_PRIMITIVE,
+    NV_ISBE_ATTRIBUTE,
+};
+
+enum nv_output {
+    NV_OUTPUT_FINAL, /* before the shader exits; it has neither d nor b */
+    NV_OUTPUT_EMIT,
+    NV_OUTPUT_CUT, /* has no b */
+    NV_OUTPUT_EMIT_THEN_CUT,
+};
+
+enum nv_interpolation {
+    NV_INTERPOLATE_PASS, /* linearly in the window; the program header says if it is over w */
+    NV_INTERPOLATE_CONSTANT,
+    NV_INTERPOLATE_STATE,
+};
+
+enum nv_location {
+    NV_AT_CENTER,
+    NV_AT_CENTROID,
+    NV_AT_OFFSET,
+};
+
+enum nv_pixel {
+    NV_PIXEL_SAMPLE_COUNT,
+    NV_PIXEL_COVERAGE,
+    NV_PIXEL_CENTROID_OFFSET,
+    NV_PIXEL_SAMPLE_INDEX,
+    NV_PIXEL_INNER_COVERAGE,
+};
+
 enum nv_special {
     NV_SR_LANEID = 0x00,
     NV_SR_VIRTCFG = 0x02,
     NV_SR_VIRTID = 0x03,
-    NV_SR_TID = 0x20, /* x, y and z together */
+    NV_SR_PRIM_TYPE = 0x10, /* its second byte is the number of a patch's vertices */
+    NV_SR_INVOCATION_ID = 0x11,
+    NV_SR_THREAD_KILL = 0x13,     /* not zero in a helper lane */
+    NV_SR_INVOCATION_INFO = 0x1d, /* bytes 0 and 2, multiplied: a primitive's place in the map */
+    NV_SR_TID = 0x20,             /* x, y and z together */
     NV_SR_TID_X = 0x21,
     NV_SR_TID_Y = 0x22,
     NV_SR_TID_Z = 0x23,

@@ -196,12 +196,33 @@ static void print_address(struct printer *printer)
     instr_append(text, "]");
 }
 
+static void print_attribute(struct printer *printer, const struct nv_field *field)
+{
+    struct instr_text *text = &printer->text;
+    const struct nv_instr *instr = &printer->instr;
+    bool is_indexed = field->extra_bit && !nv_is_zero_register(instr->src[NV_SRC_ADDRESS]);
+
+    instr_begin_operand(text);
+    instr_append(text, "a[");
+    if (is_indexed)
+        append_register(text, instr->src[NV_SRC_ADDRESS]);
+    if (field->text && !instr->offset)
+        instr_append(text, "%s", field->text);
+    else if (instr->offset || !is_indexed)
+        append_signed(text, is_indexed ? "+" : "", instr->offset);
+    instr_append(text, "]");
+}
+
 static void append_special(struct printer *printer, unsigned number)
 {
     static const char *const names[UINT8_MAX + 1] = {
         [NV_SR_LANEID] = "_LANEID",
         [NV_SR_VIRTCFG] = "_VIRTCFG",
         [NV_SR_VIRTID] = "_VIRTID",
+        [NV_SR_PRIM_TYPE] = "_PRIM_TYPE",
+        [NV_SR_INVOCATION_ID] = "_INVOCATION_ID",
+        [NV_SR_THREAD_KILL] = "_THREAD_KILL",
+        [NV_SR_INVOCATION_INFO] = "_INVOCATION_INFO",
         [NV_SR_TID] = "_TID",
         [NV_SR_TID_X] = "_TID.X",
         [NV_SR_TID_Y] = "_TID.Y",
@@ -235,7 +256,8 @@ static void print_number(struct printer *printer, const struct nv_field *field)
     struct instr_text *text = &printer->text;
     uint64_t number = ((const uint8_t *)&printer->instr.modifiers)[field->slot];
 
-    if (field->format == NV_FORMAT_SCOREBOARD_SET && number == 0)
+    if ((field->format == NV_FORMAT_SCOREBOARD_SET && number == 0) ||
+        (field->format == NV_FORMAT_CHANNELS && number == low_bits(4)))
         return;
 
     instr_begin_operand(text);
@@ -327,6 +349,24 @@ static void print_field(struct printer *printer, const struct nv_field *field)
         break;
     case NV_FIELD_ADDRESS:
         print_address(printer);
+        break;
+    case NV_FIELD_HANDLE:
+        instr_begin_operand(text);
+        instr_append(text, "0x%x, 0x%x", instr->src[NV_SRC_HANDLE].reg,
+                     instr->src[NV_SRC_HANDLE].value / 4);
+        break;
+    case NV_FIELD_COORDINATES:
+        instr_begin_operand(text);
+        instr_append(text, "[");
+        append_register(text, instr->src[NV_SRC_ADDRESS]);
+        instr_append(text, "]");
+        break;
+    case NV_FIELD_ATTRIBUTE:
+        print_attribute(printer, field);
+        break;
+    case NV_FIELD_OFFSET:
+        instr_begin_operand(text);
+        append_signed(text, "", instr->offset);
         break;
     case NV_FIELD_TARGET:
         if (instr->op == NV_RET)

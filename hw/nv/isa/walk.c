@@ -152,7 +152,8 @@ static void register_field(struct walk *walk, struct nv_operand *operand, enum n
 static void check_alignment(struct walk *walk, struct nv_operand operand, unsigned dwords)
 {
     if (operand.file == NV_FILE_GPR || operand.file == NV_FILE_UGPR) {
-        bool fits = operand.reg % dwords == 0 && operand.reg + dwords <= files[operand.file].zero;
+        bool fits = operand.reg % (dwords == 3 ? 4 : dwords) == 0 &&
+                    operand.reg + dwords <= files[operand.file].zero;
         if (!fits && !nv_is_zero_register(operand))
             refuse(walk->codec, "a wide operand's registers are not aligned");
     }
@@ -395,6 +396,34 @@ static void target_field(struct walk *walk, const struct nv_field *where)
     walk->offset = true;
 }
 
+static void handle_field(struct walk *walk)
+{
+    struct nv_operand *handle = claim_source(walk, NV_SRC_HANDLE);
+
+    expect_file(walk, handle, NV_FILE_CONSTANT);
+    if (handle->value % 4)
+        refuse(walk->codec, "a constant is not aligned");
+
+    handle->value = 4 * field(walk->codec, 53, 40, handle->value / 4);
+    FIELD(walk->codec, 58, 54, handle->reg);
+}
+
+static void attribute_field(struct walk *walk, const struct nv_field *where)
+{
+    uint32_t offset_B = (uint32_t)walk->instr->offset;
+    unsigned high = where->bit + where->width - 1;
+    uint32_t coded_B = field(walk->codec, high, where->bit, offset_B >> where->value)
+                       << where->value;
+
+    if ((offset_B | coded_B) % 4)
+        refuse(walk->codec, "an attribute is not aligned");
+    if (where->extra_bit)
+        register_field(walk, claim_source(walk, NV_SRC_ADDRESS), NV_FILE_GPR, where->extra_bit);
+
+    walk->instr->offset = (int32_t)coded_B;
+    walk->offset = true;
+}
+
 static void operand_field(struct walk *walk, const struct nv_field *where)
 {
     struct nv_instr *instr = walk->instr;
@@ -407,6 +436,7 @@ static void operand_field(struct walk *walk, const struct nv_field *where)
                        where->bit);
         break;
     case NV_FIELD_SOURCE:
+    case NV_FIELD_COORDINATES:
         source_field(walk, where);
         break;
     case NV_FIELD_SHORT_IMMEDIATE:
@@ -426,6 +456,13 @@ static void operand_field(struct walk *walk, const struct nv_field *where)
         register_field(walk, claim_source(walk, NV_SRC_ADDRESS), NV_FILE_GPR, PLACE_A);
         signed_field(walk->codec, 63, 40, &instr->offset);
         walk->offset = true;
+        break;
+    case NV_FIELD_HANDLE:
+        handle_field(walk);
+        break;
+    case NV_FIELD_ATTRIBUTE:
+    case NV_FIELD_OFFSET:
+        attribute_field(walk, where);
         break;
     case NV_FIELD_TARGET:
         target_field(walk, where);
@@ -513,6 +550,9 @@ static void check_whole(struct walk *walk)
         check_operand(walk, instr->src[i], (walk->sources >> i) & 1);
 
     check_alignment(walk, instr->dst[NV_DST], nv_dst_dwords(instr, NV_DST));
+    if (instr->dst[NV_DST_UPPER].file == NV_FILE_GPR)
+        check_alignment(walk, instr->dst[NV_DST_UPPER], nv_dst_dwords(instr, NV_DST_UPPER));
+
     for (unsigned i = 0; i < NV_SRC_P0; i++) {
         if (instr->src[i].file != NV_FILE_NONE)
             check_alignment(walk, instr->src[i], nv_source_dwords(instr, i));
@@ -521,6 +561,8 @@ static void check_whole(struct walk *walk)
     if (flags & ~walk->flags || (instr->offset && !walk->offset) ||
         has_stray(walk, offsetof(struct nv_modifiers, round)) ||
         has_stray(walk, offsetof(struct nv_modifiers, function)) ||
+        has_stray(walk, offsetof(struct nv_modifiers, mask)) ||
+        has_stray(walk, offsetof(struct nv_modifiers, mode)) ||
         has_stray(walk, offsetof(struct nv_modifiers, shift)))
         refuse(walk->codec, "the opcode does not have this modifier");
 }
