@@ -23,7 +23,6 @@ def main():
     sys.stdout.reconfigure(line_buffering=True)
     device_lost = False
 
-    assert options["--deqp-compute-only"] == "enable"
     if os.environ.get("FAKE_BROKEN"):
         sys.exit("FATAL ERROR: no Vulkan device")
 

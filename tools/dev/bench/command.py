@@ -8,10 +8,14 @@ import packages
 from bench.compile_time import compare_with_peer, measure_passes
 from bench.cubins import check_cubins
 from bench.devices import DEVICES, Device
+from bench.direct3d import check_direct3d
 from bench.encoding import check_encodings
+from bench.ffmpeg import check_ffmpeg
 from bench.llama import check_llama
+from bench.opengl import check_opengl
 from bench.reference import shared_file
 from bench.timing import check_timing
+from bench.vkcube import check_vkcube
 from building import build
 from project import DevError, report_totals
 
@@ -23,6 +27,10 @@ BENCHMARKS: dict[str, tuple[Callable[[Device], list[bool]], list[str]]] = {
     "timing": (check_timing, ["tu102", "ga104", "gh100"]),
     "cubins": (check_cubins, ["tu102", "ga104", "ad102", "gh100"]),
     "llama": (check_llama, ["navi21", "ga104", "gh100"]),
+    "vkcube": (check_vkcube, ["navi21", "ga104", "gh100"]),
+    "ffmpeg": (check_ffmpeg, ["navi21", "ga104", "gh100"]),
+    "opengl": (check_opengl, ["navi21", "ga104"]),
+    "direct3d": (check_direct3d, ["navi21", "ga104"]),
 }
 
 

@@ -1,0 +1,91 @@
+"""Runs a program on Scoria, on Mesa's driver over the model, or on lavapipe."""
+
+import re
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bench.devices import Device
+from bench.reference import with_peer
+from loader import driver_environment
+from project import MODEL_FAULT, MODEL_PRELOAD, Command, DevError, capture
+
+TIME_LIMIT_S = 1500
+SHOWN_LINES = 12
+
+# The model has no compressed surfaces and no binning, and shows windows through shared memory.
+PEER_VARIABLES = {
+    "SHIM": str(MODEL_PRELOAD),
+    "RADV_DEBUG": "nodcc,nohiz,nofmask,nofastclears,nonggc,nobinning,novrsflatshading",
+    "MESA_VK_WSI_DEBUG": "sw,linear",
+}
+
+
+@dataclass
+class Finished:
+    output: str  # both streams
+    instructions: int  # that the model executed
+
+
+@dataclass(frozen=True)
+class Driver:
+    name: str
+    prefix: list[str]
+    environment: dict[str, str]
+    is_on_model: bool = True
+
+    def with_variables(self, variables: dict[str, str]) -> "Driver":
+        return replace(self, environment=self.environment | variables)
+
+    def command(self, words: Command) -> list[str]:
+        return ["timeout", str(TIME_LIMIT_S), *self.prefix, *map(str, words)]
+
+    def run(self, words: Command, folder: Path | None = None) -> Finished:
+        """Fails if the program does, if the model faults, or if nothing ran on the model."""
+        with tempfile.TemporaryDirectory() as scratch:
+            statistics = Path(scratch, "statistics.tsv")
+            environment = self.environment | {"SCORIA_MODEL_STATS": str(statistics)}
+            result = capture(self.command(words), environment, folder)
+            finished = Finished(result.stdout + result.stderr, read_instructions(statistics))
+
+        label = f"{Path(words[0]).name} on {self.name}"
+        if MODEL_FAULT in finished.output:
+            lines = finished.output[finished.output.find(MODEL_FAULT) :].splitlines()
+            raise DevError("\n".join([f"{label} faulted:", *lines[:SHOWN_LINES]]))
+
+        if result.returncode != 0:
+            lines = finished.output.splitlines()[-SHOWN_LINES:]
+            raise DevError("\n".join([f"{label} ended with {result.returncode}:", *lines]))
+
+        if self.is_on_model and not finished.instructions:
+            raise DevError(f"{label} executed nothing on the model")
+
+        return finished
+
+
+def read_instructions(statistics: Path) -> int:
+    text = statistics.read_text(encoding="utf-8") if statistics.exists() else ""
+    found = re.search(r"^instructions\t(\d+)$", text, re.MULTILINE)
+    return int(found[1]) if found else 0
+
+
+def lavapipe() -> Driver:
+    environment = driver_environment() | {"SHIM": ""}
+    return Driver("lavapipe", with_peer("lavapipe"), environment, is_on_model=False)
+
+
+def scoria(device: Device) -> Driver:
+    return Driver("Scoria", [], device.environment())
+
+
+def scoria_and_peer(device: Device) -> list[Driver]:
+    """Without the peer where it is no reference."""
+    name = device.vendor.peer
+    peer = Driver(name.upper(), with_peer(name), device.environment() | PEER_VARIABLES)
+    return [scoria(device), peer] if device.peer_chip else [scoria(device)]
+
+
+def print_work(label: str, drivers: list[Driver], counts: list[int]) -> None:
+    """The instructions executed by those of `scoria_and_peer`, as a ratio."""
+    for peer, count in zip(drivers[1:], counts[1:], strict=True):
+        print(f"{label}: instructions executed, Scoria / {peer.name}: {counts[0] / count:.3f}")
