@@ -8,12 +8,26 @@
 #include <setjmp.h>
 #include <stdio.h>
 
+struct ir_builder;
+struct ir_instr;
+struct ir_pipeline;
 struct ir_shader;
 
 /* A back end, and the description of its GPU that steers the shared passes. */
 struct target {
     /* Fills in the output from a shader that has been through postprocess. */
     void (*generate)(struct ir_shader *shader, struct compiler_output *output);
+
+    /* Fills in the programs from linked stages that have been through preprocess. It lowers and
+     * merges them as it needs, and calls postprocess for each program. See opt/pipeline.h. */
+    void (*generate_graphics)(struct ir_pipeline *pipeline,
+                              struct compiler_graphics_output *output);
+
+    /* May be NULL. A builder's `lower` hook for the first sweep of postprocess, which shows it each
+     * IR_SYSTEM and each instruction that is IR_IS_IMAGE or IR_IS_STAGE, before any shared
+     * lowering. Descriptors are bound by then, and what it emits is lowered in turn. */
+    uint32_t (*lower)(struct ir_builder *b, const struct ir_instr *instr);
+
     void (*disassemble)(const struct compiler_info *info, const void *code, FILE *stream);
 
     uint32_t min_subgroup_size;
@@ -53,12 +67,26 @@ struct target {
     bool has_lane_operations;
     bool has_reductions;
 
+    /* Images: the words of each kind of descriptor. */
+    uint32_t image_words;
+    uint32_t sampler_words;
+    uint32_t texel_buffer_words;
+    bool needs_uniform_descriptors; /* of images and samplers; else a loop takes each in turn */
+
+    /* Without these, the gradients become an explicit level of detail. */
+    bool has_cube_gradients;
+    bool has_all_gradients; /* also for 3D images, with a comparison, and with a least level */
+
+    bool has_derivatives;     /* IR_DDX and its kin; else they become operations on quads */
+    bool needs_helper_guards; /* writes to memory go in an `if` that helper lanes skip */
+
     bool has_core_ids; /* IR_SYSTEM_CORE_ID and its kin */
 };
 
 struct compile {
-    struct arena arena; /* holds all the memory of the compile */
-    const struct compiler_input *input;
+    struct arena arena;                             /* holds all the memory of the compile */
+    const struct compiler_input *input;             /* of any one of a pipeline's stages */
+    const struct compiler_graphics_state *graphics; /* NULL for compute */
     const struct target *target;
 
     jmp_buf on_failure;

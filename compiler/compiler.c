@@ -66,6 +66,19 @@ enum compiler_result compiler_compile(const struct compiler_input *input,
     return result;
 }
 
+enum compiler_result compiler_compile_graphics(const struct compiler_input *stages,
+                                               uint32_t stage_count,
+                                               const struct compiler_graphics_state *state,
+                                               struct compiler_graphics_output *output)
+{
+    (void)stages;
+    (void)stage_count;
+    (void)state;
+    memset(output, 0, sizeof(*output));
+    snprintf(output->error, sizeof(output->error), "the SPIR-V reader knows no graphics stage");
+    return COMPILER_INVALID;
+}
+
 char *compiler_disassemble(enum compiler_isa isa, const struct compiler_info *info,
                            const void *code)
 {

@@ -5,7 +5,9 @@
 #ifndef COMPILER_COMPILER_H
 #define COMPILER_COMPILER_H
 
-#include "util/macros.h"
+#include "compiler/amd_info.h"
+#include "compiler/graphics.h"
+#include "compiler/nv_info.h"
 
 enum compiler_isa {
     COMPILER_ISA_GFX10_3,
@@ -20,6 +22,12 @@ enum compiler_isa {
 
 enum compiler_stage {
     COMPILER_STAGE_COMPUTE,
+    COMPILER_STAGE_VERTEX,
+    COMPILER_STAGE_TESS_CONTROL,
+    COMPILER_STAGE_TESS_EVALUATION,
+    COMPILER_STAGE_GEOMETRY,
+    COMPILER_STAGE_FRAGMENT,
+    COMPILER_STAGE_COUNT,
 };
 
 /* Where a shader finds its resources.
@@ -31,7 +39,13 @@ enum compiler_stage {
  * A buffer's descriptor is four words: the address's low word, the rest of it (on AMD, only the
  * next 16 bits), the size in bytes, and a word that the vendor defines. The size is a multiple
  * of 4. The address is one of 4 on AMD, and of 16 on NVIDIA, where an access that starts inside the
- * buffer may reach up to the next multiple of 16, which must be the buffer's memory too. */
+ * buffer may reach up to the next multiple of 16, which must be the buffer's memory too.
+ *
+ * The descriptors of images, samplers and texel buffers are in sets. On AMD they are the
+ * hardware's, of 32, 16 and 16 bytes, each aligned to 16. On NVIDIA they are of 8, 4 and 8 bytes,
+ * aligned to their size: the first word is the index of the header in its pool (for a sampler,
+ * shifted to its place in a handle), and the vendor defines the second. A storage image that is a
+ * cube has the descriptor of a 2D array. A null descriptor is all zeros. */
 
 #define COMPILER_MAX_ROOT_B 2048
 #define COMPILER_BUFFER_DESCRIPTOR_B 16
@@ -49,12 +63,21 @@ struct compiler_binding {
     uint32_t count;    /* array elements; for inline data, bytes */
     uint32_t offset_B; /* in the set or in the root */
     uint32_t stride_B;
+    uint32_t sampler_offset_B; /* within an element that has both an image and a sampler; else 0 */
 };
 
 struct compiler_set {
     const struct compiler_binding *bindings; /* indexed by binding number */
     uint32_t binding_count;
     uint32_t address_offset_B; /* where the root holds the low word of the set's address */
+};
+
+enum compiler_draw_word {
+    COMPILER_DRAW_BASE_VERTEX, /* the vertex offset of an indexed draw, else the first vertex */
+    COMPILER_DRAW_BASE_INSTANCE,
+    COMPILER_DRAW_INDEX,
+    COMPILER_DRAW_VIEW_INDEX,
+    COMPILER_DRAW_WORDS,
 };
 
 struct compiler_layout {
@@ -68,6 +91,8 @@ struct compiler_layout {
     uint32_t push_constants_B;
     uint32_t group_count_offset_B; /* three words: the number of workgroups in the dispatch */
     uint32_t group_base_offset_B;  /* three words: the id of its first workgroup */
+    uint32_t draw_offset_B;        /* the words of enum compiler_draw_word */
+    uint32_t vendor_offset_B;      /* a part that the vendor's driver and back end agree on */
     uint32_t root_B;
 };
 
@@ -119,57 +144,16 @@ struct compiler_input {
     uint32_t core_slot_count;
 
     bool robust_buffer_access;
+    bool robust_buffer_access2; /* with the one above: bounds are exact, to the word */
+    bool robust_image_access;
+    bool null_descriptors;
     bool has_group_base; /* otherwise the base is taken to be zero */
     uint32_t debug;      /* enum compiler_debug */
 };
 
-#define COMPILER_AMD_MAX_USER_SGPRS 16
-#define COMPILER_AMD_ROOT_ADDRESS UINT16_MAX
-
-/* What the driver must set up to launch code on AMD. */
-struct compiler_amd_info {
-    /* User SGPR i holds the word of the root with this index, or, for COMPILER_AMD_ROOT_ADDRESS,
-     * the low word of the address of a copy of the root in memory, of which the code reads the
-     * first root_read_B bytes. If the code reads a group count, three SGPRs in a row hold all
-     * three, so that an indirect dispatch can load them. */
-    uint16_t user_sgprs[COMPILER_AMD_MAX_USER_SGPRS];
-    uint32_t user_sgpr_count;
-    uint32_t root_read_B;
-
-    /* If the code uses scratch, user SGPRs 0 and 1 instead hold the address of the scratch ring,
-     * from which it sets FLAT_SCRATCH; their entries above mean nothing. */
-
-    uint32_t vgprs;
-    uint32_t sgprs;
-    uint32_t shared_vgprs;   /* wave64 only; a multiple of 8 */
-    uint32_t float_mode;     /* COMPUTE_PGM_RSRC1.FLOAT_MODE */
-    uint32_t local_id_count; /* how many VGPRs hold the thread id: 1 to 3 */
-    bool uses_workgroup_id[3];
-    bool uses_workgroup_info; /* COMPUTE_PGM_RSRC2.TG_SIZE_EN */
-    bool wgp_mode;
-};
-
-/* On NVIDIA the code reads the root as this constant bank. */
-#define COMPILER_NV_ROOT_BANK 0
-
-/* What the driver must set up to launch code on NVIDIA. `scratch_B` is the local memory of a
- * thread, of which the code uses the low part, and `shared_B` includes what the chip reserves. */
-struct compiler_nv_info {
-    uint32_t sm;          /* the chip's: 75, 86, 89 or 90 */
-    uint32_t gprs;        /* with the two that the hardware keeps for itself */
-    uint32_t barriers;    /* 1 if the code has a workgroup barrier */
-    uint32_t root_read_B; /* how much of the root it reads, from the start */
-
-    /* If this is not zero, the code reads its constant data as COMPILER_NV_DATA_BANK. The data
-     * starts at a multiple of 256 bytes from the start of the code. */
-    uint32_t data_bank_B;
-    uint32_t data_offset_B;
-};
-
-#define COMPILER_NV_DATA_BANK 1
-
 /* Plain data, which a cache may store as bytes. */
 struct compiler_info {
+    uint32_t stages; /* 1 << enum compiler_stage for each stage that the program runs */
     uint32_t workgroup_size[3];
     uint32_t subgroup_size;
     uint32_t shared_B;
@@ -202,6 +186,23 @@ enum compiler_result {
 
 enum compiler_result compiler_compile(const struct compiler_input *input,
                                       struct compiler_output *output);
+
+struct compiler_graphics_output {
+    struct compiler_graphics_info info;
+
+    /* One program for each hardware stage. One that runs several stages is at the index of the last
+     * of them. The others have no code, and the error is that of the whole. */
+    struct compiler_output programs[COMPILER_STAGE_COUNT];
+    char error[256];
+};
+
+/* Compiles and links the stages of a graphics pipeline, which come in the order in which they run.
+ * They differ only in their stage, module, entry point, specialisations and subgroup size. There
+ * may be no fragment stage; then there is a fragment program only if the hardware needs one. */
+enum compiler_result compiler_compile_graphics(const struct compiler_input *stages,
+                                               uint32_t stage_count,
+                                               const struct compiler_graphics_state *state,
+                                               struct compiler_graphics_output *output);
 
 /* The instructions as text, each on a line as "<assembly> ; <words in hex>". The caller frees it
  * with free. NULL if there is no memory. */

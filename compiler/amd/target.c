@@ -208,6 +208,12 @@ const struct target amd_gfx10_3_target = {
     .buffer_align_B = 4,
     .descriptor_address_bits = 48,
 
+    .image_words = 8,
+    .sampler_words = 4,
+    .texel_buffer_words = 4,
+    .needs_uniform_descriptors = true,
+    .has_all_gradients = true,
+
     .has_16_bit_integers = true,
     .has_buffer_access = true,
     .has_scalar_loads = true,

@@ -242,10 +242,10 @@ ir_value ir_emit(struct ir_builder *b, struct ir_instr instr)
             return value;
     }
 
-    if (b->lower && instr.bits) {
+    if (b->lower) {
         value = b->lower(b, &instr);
         if (value)
-            return value;
+            return value == IR_REPLACED ? IR_NONE : value;
     }
     if (never_shared)
         return emit_effect(b, &instr);
@@ -343,6 +343,18 @@ ir_value ir_extract(struct ir_builder *b, ir_value vector, unsigned index)
     struct ir_instr instr = {.op = IR_EXTRACT, .bits = ir_bits(b, vector), .src = {vector}};
     instr.index = index;
     return ir_emit(b, instr);
+}
+
+ir_value ir_list(struct ir_builder *b, const ir_value *items, unsigned count)
+{
+    if (!count)
+        return IR_NONE;
+
+    unsigned here = MIN(count, IR_LIST_REST);
+    struct ir_instr link = {.op = IR_LIST};
+    memcpy(link.src, items, here * sizeof(*items));
+    link.src[IR_LIST_REST] = ir_list(b, items + here, count - here);
+    return ir_emit(b, link);
 }
 
 ir_value ir_system(struct ir_builder *b, enum ir_system_value value)

@@ -30,7 +30,7 @@ struct ir_builder {
 
     /* If set, sees each instruction that is left after folding, and returns the value that replaces
      * it, or IR_NONE to keep it. What it emits comes through here too, so one sweep lowers
-     * completely. It is not called for instructions without a result. */
+     * completely. For an instruction without a result that it replaces, it returns IR_REPLACED. */
     ir_value (*lower)(struct ir_builder *b, const struct ir_instr *instr);
 
     struct ir_builder_state *state;
@@ -67,6 +67,9 @@ ir_value ir_high(struct ir_builder *b, ir_value x);
 /* These two treat a scalar as a vector of one component. */
 ir_value ir_vector(struct ir_builder *b, const ir_value *components, unsigned count);
 ir_value ir_extract(struct ir_builder *b, ir_value vector, unsigned index);
+
+/* Any number of values, as one source; see IR_LIST. An empty list is IR_NONE. */
+ir_value ir_list(struct ir_builder *b, const ir_value *items, unsigned count);
 
 ir_value ir_system(struct ir_builder *b, enum ir_system_value value);
 ir_value ir_ballot(struct ir_builder *b, ir_value condition);

@@ -28,10 +28,12 @@
 #define COMPILER_IR_IR_H
 
 #include "compiler/compile.h"
+#include "compiler/ir/stage.h"
 
 typedef uint32_t ir_value;
 
 #define IR_NONE 0
+#define IR_REPLACED UINT32_MAX /* from a `lower` hook, for an instruction without a result */
 #define IR_MAX_SOURCES 4
 #define IR_MAX_COMPONENTS 16 /* of a load; other vectors have up to IR_MAX_SOURCES */
 #define IR_MAX_NESTING 1024
@@ -54,6 +56,12 @@ enum ir_property {
     IR_WRITES_MEMORY = 1 << 6,
     IR_IS_CONVERGENT = 1 << 7, /* depends on which lanes are active */
     IR_HAS_EFFECT = 1 << 8,    /* is never shared, moved or removed */
+
+    IR_NEEDS_QUAD = 1 << 9,    /* reads its sources in the other lanes of its quad, helpers too */
+    IR_IS_DIVERGENT = 1 << 10, /* may differ between lanes, whatever its sources */
+    IR_IS_UNIFORM = 1 << 11,   /* is the same in all lanes, whatever its sources */
+    IR_IS_IMAGE = 1 << 12,     /* has the sources and fields of ir/image.h */
+    IR_IS_STAGE = 1 << 13,     /* belongs to graphics stages; a back end may lower it */
 };
 
 enum ir_result {
@@ -167,6 +175,26 @@ enum ir_system_value {
     IR_SYSTEM_CORE_COUNT, /* both counts become constants when descriptors are bound */
     IR_SYSTEM_CORE_SLOT,  /* where on its core the subgroup runs */
     IR_SYSTEM_CORE_SLOT_COUNT,
+
+    /* These four become loads from the root, unless the back end lowers them first. */
+    IR_SYSTEM_BASE_VERTEX,
+    IR_SYSTEM_BASE_INSTANCE,
+    IR_SYSTEM_DRAW_INDEX,
+    IR_SYSTEM_VIEW_INDEX,
+
+    IR_SYSTEM_VERTEX_INDEX,  /* includes the base */
+    IR_SYSTEM_INSTANCE_ID,   /* does not include the base */
+    IR_SYSTEM_PRIMITIVE_ID,  /* in tessellation and geometry; a fragment has it as an input */
+    IR_SYSTEM_INVOCATION_ID, /* in tessellation control and geometry */
+    IR_SYSTEM_TESS_U,
+    IR_SYSTEM_TESS_V,
+    IR_SYSTEM_FRAG_X, /* the pixel's centre; with sample shading, any point inside the pixel */
+    IR_SYSTEM_FRAG_Y,
+    IR_SYSTEM_FRAG_Z,       /* with sample shading, these two are at the sample */
+    IR_SYSTEM_FRAG_W,       /* the reciprocal of the clip coordinate, as in FragCoord */
+    IR_SYSTEM_FRONT_FACING, /* not zero for a front face */
+    IR_SYSTEM_SAMPLE_ID,
+    IR_SYSTEM_COVERAGE, /* with sample shading, bits other than the sample's own are ignored */
     IR_SYSTEM_COUNT,
 };
 
@@ -213,6 +241,26 @@ struct ir_instr {
             bool acquire;    /* includes making others' writes visible */
             bool release;    /* includes making this lane's writes available */
         } barrier;
+        struct {
+            uint8_t dimension; /* enum ir_dimension */
+            bool is_array;
+            bool is_multisampled;
+            uint8_t type;     /* of the texels: enum ir_texel_type */
+            uint8_t channels; /* a mask of the results that are used */
+            union {
+                uint8_t component; /* of a gather */
+                uint8_t atomic;    /* enum ir_atomic */
+            };
+            uint16_t operands; /* 1 << enum ir_image_operand for each that its list has */
+        } image;
+        struct {
+            uint8_t slot;      /* enum ir_slot */
+            uint8_t component; /* 0 to 3 */
+            uint8_t slots;     /* how many a dynamic index may reach; 0 if there is none */
+            uint8_t at;        /* enum ir_interpolation */
+            bool is_linear;    /* interpolated without perspective */
+        } io;
+        uint8_t own[8]; /* for a back end's opcodes, which may also use any field above */
     };
 };
 
@@ -264,10 +312,29 @@ struct ir_shader {
     enum compiler_stage stage;
     uint32_t workgroup_size[3];
     uint32_t subgroup_size;
-    uint8_t float_modes[3]; /* enum ir_float_mode, for 16, 32 and 64 bits */
+    bool is_subgroup_size_free; /* the shader cannot tell: a back end may pick it before postprocess
+                                 */
+    uint8_t float_modes[3];     /* enum ir_float_mode, for 16, 32 and 64 bits */
 
     uint32_t shared_B;
     uint32_t scratch_B;
+
+    /* Whether it needs helper lanes, or the whole quads of a compute shader, for derivatives,
+     * implicit levels of detail or quad operations. */
+    bool uses_quads;
+
+    struct ir_pipeline *pipeline; /* NULL for compute */
+    struct ir_interface inputs;
+    struct ir_interface outputs;
+    void *back_end; /* for the target's `lower` hook */
+};
+
+/* The stages of a graphics pipeline, once they are linked. */
+struct ir_pipeline {
+    struct compile *compile;
+    struct ir_shader *stages[COMPILER_STAGE_COUNT]; /* NULL where there is none */
+    enum compiler_stage last_geometry_stage;        /* the one that feeds the rasteriser */
+    struct compiler_graphics_info *info;
 };
 
 /* An empty compute shader with a workgroup of one lane, in the compile's arena. */
@@ -371,6 +438,19 @@ static inline struct ir_sources ir_sources(const struct ir_shader *shader,
     if (instr->op == IR_PHI)
         return (struct ir_sources){shader->operands.at + instr->list.first, instr->list.count};
     return (struct ir_sources){instr->src, ir_ops[instr->op].source_count};
+}
+
+#define IR_LIST_REST (IR_MAX_SOURCES - 1)
+
+/* Copies out the items of an IR_LIST, whose values index `values`, and returns their number. */
+static inline unsigned ir_list_items(const struct ir_instr *values, ir_value list, ir_value *items)
+{
+    unsigned count = 0;
+    for (; list; list = values[list].src[IR_LIST_REST]) {
+        for (unsigned i = 0; i < IR_LIST_REST && values[list].src[i]; i++)
+            items[count++] = values[list].src[i];
+    }
+    return count;
 }
 
 /* The index just past the phis that follow a marker. */

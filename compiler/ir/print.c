@@ -21,25 +21,15 @@ const char *const ir_atomic_names[] = {
 };
 const char *const ir_scope_names[] = {"none", "subgroup", "workgroup", "device", NULL};
 const char *const ir_system_names[] = {
-    "local_id_x",
-    "local_id_y",
-    "local_id_z",
-    "workgroup_id_x",
-    "workgroup_id_y",
-    "workgroup_id_z",
-    "group_count_x",
-    "group_count_y",
-    "group_count_z",
-    "group_base_x",
-    "group_base_y",
-    "group_base_z",
-    "lane_id",
-    "subgroup_id",
-    "core_id",
-    "core_count",
-    "core_slot",
-    "core_slot_count",
-    NULL,
+    "local_id_x",     "local_id_y",      "local_id_z",    "workgroup_id_x",
+    "workgroup_id_y", "workgroup_id_z",  "group_count_x", "group_count_y",
+    "group_count_z",  "group_base_x",    "group_base_y",  "group_base_z",
+    "lane_id",        "subgroup_id",     "core_id",       "core_count",
+    "core_slot",      "core_slot_count", "base_vertex",   "base_instance",
+    "draw_index",     "view_index",      "vertex_index",  "instance_id",
+    "primitive_id",   "invocation_id",   "tess_u",        "tess_v",
+    "frag_x",         "frag_y",          "frag_z",        "frag_w",
+    "front_facing",   "sample_id",       "coverage",      NULL,
 };
 
 _Static_assert(ARRAY_LENGTH(ir_space_names) == IR_SPACE_COUNT + 1, "a name for each space");

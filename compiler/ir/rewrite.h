@@ -54,6 +54,10 @@ uint32_t ir_rewrite_begin_unrolled(struct ir_rewriter *rw, uint32_t loop);
 uint32_t ir_rewrite_repeat(struct ir_rewriter *rw, uint32_t end);
 uint32_t ir_rewrite_roll_rest(struct ir_rewriter *rw, uint32_t end);
 
+/* Emits the whole of another shader at the builder's place, through its hook. The builder's shader
+ * takes over the variables and the constant data. This is how stages are merged. */
+void ir_inline_shader(struct ir_builder *b, const struct ir_shader *from);
+
 /* A whole sweep that only copies, with `lower` (which may be NULL) as the builder's hook. */
 void ir_rewrite_all(struct ir_shader *shader,
                     ir_value (*lower)(struct ir_builder *b, const struct ir_instr *instr));

@@ -22,7 +22,16 @@ void preprocess(struct ir_shader *shader);
  *     as for atomics, by an `if`.
  *   - `offset_B` is within the target's range for a global access, and not negative elsewhere.
  *
- * So every vector is of 32-bit words. */
+ * So every vector is of 32-bit words. Images and the graphics stages add this:
+ *
+ *   - The instructions of ir/image.h and ir/stage.h, and system values, are left as the target's
+ *     `lower` hook left them. That hook is the place to put operands in the hardware's order.
+ *   - No IR_IMAGE, IR_SAMPLER or IR_TEXEL_BUFFER is left: a descriptor is a load of as many words
+ *     as the target says, which is uniform with needs_uniform_descriptors.
+ *   - An IR_LIST needs no code. It may be far from its user, but its items are in scope there.
+ *
+ * A graphics back end gets its stages before postprocess. It may sweep over them with passes of its
+ * own and merge them (ir_inline_shader) first, or do all in its `lower` hook. */
 void postprocess(struct ir_shader *shader);
 
 #endif

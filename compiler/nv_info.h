@@ -1,0 +1,26 @@
+/* What the NVIDIA back end tells the driver. A part of compiler.h. */
+#ifndef COMPILER_NV_INFO_H
+#define COMPILER_NV_INFO_H
+
+#include "util/macros.h"
+
+/* On NVIDIA the code reads the root as this constant bank. */
+#define COMPILER_NV_ROOT_BANK 0
+
+/* What the driver must set up to launch code on NVIDIA. `scratch_B` is the local memory of a
+ * thread, of which the code uses the low part, and `shared_B` includes what the chip reserves. */
+struct compiler_nv_info {
+    uint32_t sm;          /* the chip's: 75, 86, 89 or 90 */
+    uint32_t gprs;        /* with the two that the hardware keeps for itself */
+    uint32_t barriers;    /* 1 if the code has a workgroup barrier */
+    uint32_t root_read_B; /* how much of the root it reads, from the start */
+
+    /* If this is not zero, the code reads its constant data as COMPILER_NV_DATA_BANK. The data
+     * starts at a multiple of 256 bytes from the start of the code. */
+    uint32_t data_bank_B;
+    uint32_t data_offset_B;
+};
+
+#define COMPILER_NV_DATA_BANK 1
+
+#endif
