@@ -1,4 +1,4 @@
-hw_sources = files('instr_text.c', 'amd/chips.c', 'nv/chips.c', 'nv/classes/method.c', 'nv/qmd.c', 'nv/latency.c', 'nv/rm/layouts.c')
+hw_sources = files('instr_text.c', 'amd/chips.c', 'nv/chips.c', 'nv/classes/method.c', 'nv/qmd.c', 'nv/sph.c', 'nv/latency.c', 'nv/rm/layouts.c')
 hw_generated_headers = []
 subdir('amd/isa')
 subdir('amd/pm4')

@@ -1,5 +1,4 @@
-/* The methods of the copy engine, for memory in pitch layout. See method.h for the tables' columns.
- */
+/* The methods of the copy engine. See method.h for the tables' columns. */
 #ifndef HW_NV_CLASSES_COPY_H
 #define HW_NV_CLASSES_COPY_H
 
@@ -21,7 +20,21 @@
     X(NVC5B5_LINE_COUNT, 0x041c, 1, 0)            \
     X(NVC5B5_SET_REMAP_CONST_A, 0x0700, 1, 0)     \
     X(NVC5B5_SET_REMAP_CONST_B, 0x0704, 1, 0)     \
-    X(NVC5B5_SET_REMAP_COMPONENTS, 0x0708, 1, 0)
+    X(NVC5B5_SET_REMAP_COMPONENTS, 0x0708, 1, 0)  \
+    X(NVC5B5_SET_DST_BLOCK_SIZE, 0x070c, 1, 0)    \
+    X(NVC5B5_SET_DST_WIDTH, 0x0710, 1, 0)         \
+    X(NVC5B5_SET_DST_HEIGHT, 0x0714, 1, 0)        \
+    X(NVC5B5_SET_DST_DEPTH, 0x0718, 1, 0)         \
+    X(NVC5B5_SET_DST_LAYER, 0x071c, 1, 0)         \
+    X(NVC5B5_SET_SRC_BLOCK_SIZE, 0x0728, 1, 0)    \
+    X(NVC5B5_SET_SRC_WIDTH, 0x072c, 1, 0)         \
+    X(NVC5B5_SET_SRC_HEIGHT, 0x0730, 1, 0)        \
+    X(NVC5B5_SET_SRC_DEPTH, 0x0734, 1, 0)         \
+    X(NVC5B5_SET_SRC_LAYER, 0x0738, 1, 0)         \
+    X(NVC5B5_SRC_ORIGIN_X, 0x0744, 1, 0)          \
+    X(NVC5B5_SRC_ORIGIN_Y, 0x0748, 1, 0)          \
+    X(NVC5B5_DST_ORIGIN_X, 0x074c, 1, 0)          \
+    X(NVC5B5_DST_ORIGIN_Y, 0x0750, 1, 0)
 
 #define NV_COPY_FIELDS(X)                                     \
     X(NVC5B5_SET_SEMAPHORE_A, UPPER, 0, 17)                   \
@@ -42,7 +55,15 @@
     X(NVC5B5_SET_REMAP_COMPONENTS, DST_W, 12, 3)              \
     X(NVC5B5_SET_REMAP_COMPONENTS, COMPONENT_SIZE, 16, 2)     \
     X(NVC5B5_SET_REMAP_COMPONENTS, NUM_SRC_COMPONENTS, 20, 2) \
-    X(NVC5B5_SET_REMAP_COMPONENTS, NUM_DST_COMPONENTS, 24, 2)
+    X(NVC5B5_SET_REMAP_COMPONENTS, NUM_DST_COMPONENTS, 24, 2) \
+    X(NVC5B5_SET_DST_BLOCK_SIZE, WIDTH, 0, 4)                 \
+    X(NVC5B5_SET_DST_BLOCK_SIZE, HEIGHT, 4, 4)                \
+    X(NVC5B5_SET_DST_BLOCK_SIZE, DEPTH, 8, 4)                 \
+    X(NVC5B5_SET_DST_BLOCK_SIZE, GOB_HEIGHT, 12, 4)           \
+    X(NVC5B5_SET_SRC_BLOCK_SIZE, WIDTH, 0, 4)                 \
+    X(NVC5B5_SET_SRC_BLOCK_SIZE, HEIGHT, 4, 4)                \
+    X(NVC5B5_SET_SRC_BLOCK_SIZE, DEPTH, 8, 4)                 \
+    X(NVC5B5_SET_SRC_BLOCK_SIZE, GOB_HEIGHT, 12, 4)
 
 #define NV_COPY_VALUES(X)                                                \
     X(NVC5B5_LAUNCH_DMA, DATA_TRANSFER_TYPE, NONE, 0)                    \
@@ -67,7 +88,11 @@
     X(NVC5B5_SET_REMAP_COMPONENTS, COMPONENT_SIZE, ONE, 0)               \
     X(NVC5B5_SET_REMAP_COMPONENTS, COMPONENT_SIZE, TWO, 1)               \
     X(NVC5B5_SET_REMAP_COMPONENTS, COMPONENT_SIZE, THREE, 2)             \
-    X(NVC5B5_SET_REMAP_COMPONENTS, COMPONENT_SIZE, FOUR, 3)
+    X(NVC5B5_SET_REMAP_COMPONENTS, COMPONENT_SIZE, FOUR, 3)              \
+    X(NVC5B5_SET_DST_BLOCK_SIZE, WIDTH, ONE_GOB, 0)                      \
+    X(NVC5B5_SET_DST_BLOCK_SIZE, GOB_HEIGHT, GOB_HEIGHT_FERMI_8, 1)      \
+    X(NVC5B5_SET_SRC_BLOCK_SIZE, WIDTH, ONE_GOB, 0)                      \
+    X(NVC5B5_SET_SRC_BLOCK_SIZE, GOB_HEIGHT, GOB_HEIGHT_FERMI_8, 1)
 
 enum {
     NV_COPY_METHODS(NV_METHOD_ENUMERATOR)

@@ -1,9 +1,10 @@
 /* Push buffers, the command streams of Turing to Hopper, under NVIDIA's names.
  *
  * A header sends the words after it to methods of the object that is bound to a subchannel. The
- * other headers of this folder have three tables for each engine:
+ * other headers of this folder have these tables for each engine, or part of one:
  *
  *   METHODS  X(name, address in bytes, number of consecutive methods, first class that has it or 0)
+ *   ARRAYS   X(name, address of the first, number of methods, bytes from one to the next)
  *   FIELDS   X(method, field, lowest bit, width); the constant is method__field, see hw/field.h
  *   VALUES   X(method, field, name, value); the constant is method__field_name
  *
@@ -77,6 +78,11 @@ enum {
 #define NV_VALUE(field, name) FIELD(field, field##_##name)
 #define NV_VALUE_IS(field, name, word) (FIELD_GET(field, word) == field##_##name)
 
+/* An element of an array of methods: NV_AT(NVC597_SET_COLOR_TARGET_A, 2). */
+#define NV_AT(method, index) ((method) + (index)*method##__STRIDE_B)
+
+#define NV_ARRAY_ENUMERATOR(name, address, count, stride_B) \
+    name = (address), name##__STRIDE_B = (stride_B),
 #define NV_METHOD_ENUMERATOR(name, address, count, first_class) name = (address),
 #define NV_VALUE_ENUMERATOR(method, field, name, value) method##__##field##_##name = (value),
 
@@ -84,14 +90,29 @@ struct nv_method {
     const char *name;
     uint16_t address;
     uint16_t count;
+    uint16_t stride_B;
     uint16_t first_class;
 };
 
-/* The row of a method, or NULL if no table of the subchannel has it. */
-const struct nv_method *nv_find_method(enum nv_subchannel subchannel, uint32_t address);
+struct nv_field_row;
+
+/* What the tables say of a method. Finding it takes long, so it is worth keeping. */
+struct nv_method_rules {
+    const struct nv_method *method; /* NULL if no table of the subchannel has it */
+    const struct nv_field_row *fields;
+    const struct nv_field_row *values;
+};
+
+struct nv_method_rules nv_find_rules(enum nv_subchannel subchannel, uint32_t address);
+
+static inline const struct nv_method *nv_find_method(enum nv_subchannel subchannel,
+                                                     uint32_t address)
+{
+    return nv_find_rules(subchannel, address).method;
+}
 
 /* NULL if the tables know all of a word. Otherwise the name of a field whose value they lack, or ""
  * for bits outside every field. */
-const char *nv_unknown_field(enum nv_subchannel subchannel, uint32_t address, uint32_t word);
+const char *nv_unknown_field(const struct nv_method_rules *rules, uint32_t word);
 
 #endif

@@ -71,8 +71,10 @@ void channel_wait_for_idle(struct channel *channel)
 
 /* Methods */
 
-static bool check_method(struct channel *channel, struct method method, const struct nv_method *row)
+static bool check_method(struct channel *channel, struct method method,
+                         const struct nv_method_rules *rules)
 {
+    const struct nv_method *row = rules->method;
     struct fault *fault = channel->front.fault;
     unsigned class = channel_class(channel->chip, method.subchannel);
 
@@ -85,14 +87,12 @@ static bool check_method(struct channel *channel, struct method method, const st
         return fault_set(fault, "unset-state", "subchannel %u has had no SET_OBJECT",
                          method.subchannel);
 
-    /* The state of the 3D class is stored as it comes, since nothing reads it. */
-    if (!row && method.subchannel == NV_SUBCHANNEL_3D && method.address >= NV_HOST_METHODS_END)
-        return true;
-    if (!row || (method.subchannel == NV_SUBCHANNEL_COMPUTE && class < row->first_class))
+    /* The low byte of a class says which engine it is for. */
+    if (!row || ((uint8_t) class == (uint8_t)row->first_class && class < row->first_class))
         return fault_set(fault, "unknown-method", "class %04x has no such method in the model",
                          class);
 
-    const char *field = nv_unknown_field(method.subchannel, method.address, method.value);
+    const char *field = nv_unknown_field(rules, method.value);
     if (field)
         return fault_set(fault, "unknown-value", "0x%08x has %s%s", method.value,
                          *field ? "a value that is not modelled in " : "bits outside every field",
@@ -122,11 +122,15 @@ static bool run_method(struct channel *channel, struct method method)
 
 bool channel_execute(struct channel *channel, struct method method)
 {
-    const struct nv_method *row = nv_find_method(method.subchannel, method.address);
     struct engine *engine = engine_of(channel, method.subchannel, method.address);
     unsigned index = method.address / sizeof(uint32_t);
 
-    if (check_method(channel, method, row)) {
+    struct nv_method_rules *rules = &channel->engines[method.subchannel].rules[index];
+    if (!rules->method)
+        *rules = nv_find_rules(method.subchannel, method.address);
+    const struct nv_method *row = rules->method;
+
+    if (check_method(channel, method, rules)) {
         engine->values[index] = method.value;
         bitset_add(engine->set, index);
         bitset_add(engine->used, index);

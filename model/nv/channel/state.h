@@ -39,7 +39,8 @@ struct parser {
 struct engine {
     uint32_t values[METHOD_COUNT];
     uint64_t set[BITSET_WORDS(METHOD_COUNT)];
-    uint64_t used[BITSET_WORDS(METHOD_COUNT)]; /* In this submission */
+    uint64_t used[BITSET_WORDS(METHOD_COUNT)];  /* In this submission */
+    struct nv_method_rules rules[METHOD_COUNT]; /* Looked up on first use */
 };
 
 struct macro_engine {

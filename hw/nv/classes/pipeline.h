@@ -1,0 +1,150 @@
+/* The 3D class: programs, their constants, tessellation and stream output.
+ *
+ * See method.h for the tables' columns. */
+#ifndef HW_NV_CLASSES_PIPELINE_H
+#define HW_NV_CLASSES_PIPELINE_H
+
+#include "hw/nv/classes/method.h"
+
+#define NV_PIPELINE_METHODS(X)                                \
+    X(NVC597_SET_API_MANDATED_EARLY_Z, 0x0210, 1, 0)          \
+    X(NVC597_SET_PS_OUTPUT_SAMPLE_MASK_USAGE, 0x0300, 1, 0)   \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, 0x0320, 1, 0)       \
+    X(NVC597_SET_ROOT_TABLE_SELECTOR, 0x0504, 1, 0)           \
+    X(NVC597_LOAD_ROOT_TABLE, 0x0508, 1, 0)                   \
+    X(NVC597_SET_RASTER_INPUT, 0x0740, 1, 0)                  \
+    X(NVC597_SET_STREAM_OUTPUT, 0x0744, 1, 0)                 \
+    X(NVC597_SET_SHADER_LOCAL_MEMORY_WINDOW, 0x077c, 1, 0)    \
+    X(NVC597_SET_SHADER_LOCAL_MEMORY_C, 0x0798, 1, 0)         \
+    X(NVC597_SET_SHADER_LOCAL_MEMORY_D, 0x079c, 1, 0)         \
+    X(NVC597_SET_SHADER_LOCAL_MEMORY_E, 0x07a0, 1, 0)         \
+    X(NVC597_SET_TEXTURE_HEADER_VERSION, 0x07ac, 1, HOPPER_A) \
+    X(NVC597_SET_POST_Z_PS_IMASK, 0x0f1c, 1, 0)               \
+    X(NVC597_SET_POST_PS_INITIAL_COVERAGE, 0x1138, 1, 0)      \
+    X(NVC597_SET_MESH_CONTROL, 0x114c, 1, 0)                  \
+    X(NVC597_SET_SAMPLER_BINDING, 0x1234, 1, 0)               \
+    X(NVC597_CHECK_SPH_VERSION, 0x16a8, 1, 0)                 \
+    X(NVC597_CHECK_AAM_VERSION, 0x1794, 1, 0)                 \
+    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_A, 0x2380, 1, 0)    \
+    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_B, 0x2384, 1, 0)    \
+    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_C, 0x2388, 1, 0)    \
+    X(NVC597_LOAD_CONSTANT_BUFFER_OFFSET, 0x238c, 1, 0)       \
+    X(NVC597_SET_BINDLESS_TEXTURE, 0x2608, 1, 0)
+
+#define NV_PIPELINE_ARRAYS(X)                                         \
+    X(NVC597_SET_ROOT_TABLE_VISIBILITY, 0x0240, 8, 4)                 \
+    X(NVC597_SET_STREAM_OUT_BUFFER_ENABLE, 0x0380, 4, 32)             \
+    X(NVC597_SET_STREAM_OUT_BUFFER_ADDRESS_A, 0x0384, 4, 32)          \
+    X(NVC597_SET_STREAM_OUT_BUFFER_ADDRESS_B, 0x0388, 4, 32)          \
+    X(NVC597_SET_STREAM_OUT_BUFFER_SIZE, 0x038c, 4, 32)               \
+    X(NVC597_SET_STREAM_OUT_BUFFER_LOAD_WRITE_POINTER, 0x0390, 4, 32) \
+    X(NVC597_SET_STREAM_OUT_CONTROL_STREAM, 0x0700, 4, 16)            \
+    X(NVC597_SET_STREAM_OUT_CONTROL_COMPONENT_COUNT, 0x0704, 4, 16)   \
+    X(NVC597_SET_STREAM_OUT_CONTROL_STRIDE, 0x0708, 4, 16)            \
+    X(NVC597_SET_PIPELINE_SHADER, 0x2000, 6, 64)                      \
+    X(NVC597_SET_PIPELINE_REGISTER_COUNT, 0x200c, 6, 64)              \
+    X(NVC597_SET_PIPELINE_BINDING, 0x2010, 6, 64)                     \
+    X(NVC597_SET_PIPELINE_PROGRAM_ADDRESS_A, 0x2014, 6, 64)           \
+    X(NVC597_SET_PIPELINE_PROGRAM_ADDRESS_B, 0x2018, 6, 64)           \
+    X(NVC597_SET_PIPELINE_PROGRAM_PREFETCH, 0x201c, 6, 64)            \
+    X(NVC597_LOAD_CONSTANT_BUFFER, 0x2390, 16, 4)                     \
+    X(NVC597_BIND_GROUP_CONSTANT_BUFFER, 0x2410, 5, 32)               \
+    X(NVC597_SET_STREAM_OUT_LAYOUT_SELECT, 0x2800, 128, 4)
+
+#define NV_PIPELINE_FIELDS(X)                                                     \
+    X(NVC597_SET_API_MANDATED_EARLY_Z, ENABLE, 0, 1)                              \
+    X(NVC597_SET_ROOT_TABLE_VISIBILITY, BINDING_GROUP0_ENABLE, 0, 2)              \
+    X(NVC597_SET_ROOT_TABLE_VISIBILITY, BINDING_GROUP1_ENABLE, 4, 2)              \
+    X(NVC597_SET_ROOT_TABLE_VISIBILITY, BINDING_GROUP2_ENABLE, 8, 2)              \
+    X(NVC597_SET_ROOT_TABLE_VISIBILITY, BINDING_GROUP3_ENABLE, 12, 2)             \
+    X(NVC597_SET_ROOT_TABLE_VISIBILITY, BINDING_GROUP4_ENABLE, 16, 2)             \
+    X(NVC597_SET_PS_OUTPUT_SAMPLE_MASK_USAGE, ENABLE, 0, 1)                       \
+    X(NVC597_SET_PS_OUTPUT_SAMPLE_MASK_USAGE, QUALIFY_BY_ANTI_ALIAS_ENABLE, 1, 1) \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, DOMAIN_TYPE, 0, 2)                      \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, SPACING, 4, 2)                          \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, OUTPUT_PRIMITIVES, 8, 2)                \
+    X(NVC597_SET_STREAM_OUT_BUFFER_ENABLE, V, 0, 1)                               \
+    X(NVC597_SET_STREAM_OUT_BUFFER_ADDRESS_A, UPPER, 0, 8)                        \
+    X(NVC597_SET_ROOT_TABLE_SELECTOR, ROOT_TABLE, 0, 3)                           \
+    X(NVC597_SET_ROOT_TABLE_SELECTOR, OFFSET, 8, 8)                               \
+    X(NVC597_SET_STREAM_OUT_CONTROL_STREAM, SELECT, 0, 2)                         \
+    X(NVC597_SET_STREAM_OUT_CONTROL_COMPONENT_COUNT, MAX, 0, 8)                   \
+    X(NVC597_SET_RASTER_INPUT, STREAM_SELECT, 0, 2)                               \
+    X(NVC597_SET_STREAM_OUTPUT, ENABLE, 0, 1)                                     \
+    X(NVC597_SET_SHADER_LOCAL_MEMORY_C, SIZE_UPPER, 0, 6)                         \
+    X(NVC597_SET_SHADER_LOCAL_MEMORY_E, DEFAULT_SIZE_PER_WARP, 0, 26)             \
+    X(NVC597_SET_TEXTURE_HEADER_VERSION, MAJOR, 0, 8)                             \
+    X(NVC597_SET_POST_Z_PS_IMASK, ENABLE, 0, 1)                                   \
+    X(NVC597_SET_POST_PS_INITIAL_COVERAGE, USE_PRE_PS_COVERAGE, 0, 1)             \
+    X(NVC597_SET_MESH_CONTROL, ENABLE, 0, 1)                                      \
+    X(NVC597_SET_SAMPLER_BINDING, V, 0, 1)                                        \
+    X(NVC597_CHECK_SPH_VERSION, CURRENT, 0, 16)                                   \
+    X(NVC597_CHECK_SPH_VERSION, OLDEST_SUPPORTED, 16, 16)                         \
+    X(NVC597_CHECK_AAM_VERSION, CURRENT, 0, 16)                                   \
+    X(NVC597_CHECK_AAM_VERSION, OLDEST_SUPPORTED, 16, 16)                         \
+    X(NVC597_SET_PIPELINE_SHADER, ENABLE, 0, 1)                                   \
+    X(NVC597_SET_PIPELINE_SHADER, TYPE, 4, 4)                                     \
+    X(NVC597_SET_PIPELINE_REGISTER_COUNT, V, 0, 9)                                \
+    X(NVC597_SET_PIPELINE_BINDING, GROUP, 0, 3)                                   \
+    X(NVC597_SET_PIPELINE_PROGRAM_ADDRESS_A, UPPER, 0, 8)                         \
+    X(NVC597_SET_PIPELINE_PROGRAM_PREFETCH, SIZE_IN_BLOCKS, 0, 7)                 \
+    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_A, SIZE, 0, 17)                         \
+    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_B, ADDRESS_UPPER, 0, 8)                 \
+    X(NVC597_LOAD_CONSTANT_BUFFER_OFFSET, V, 0, 16)                               \
+    X(NVC597_BIND_GROUP_CONSTANT_BUFFER, VALID, 0, 1)                             \
+    X(NVC597_BIND_GROUP_CONSTANT_BUFFER, SHADER_SLOT, 4, 5)                       \
+    X(NVC597_SET_BINDLESS_TEXTURE, CONSTANT_BUFFER_SLOT_SELECT, 0, 5)             \
+    X(NVC597_SET_STREAM_OUT_LAYOUT_SELECT, ATTRIBUTE_NUMBER00, 0, 8)              \
+    X(NVC597_SET_STREAM_OUT_LAYOUT_SELECT, ATTRIBUTE_NUMBER01, 8, 8)              \
+    X(NVC597_SET_STREAM_OUT_LAYOUT_SELECT, ATTRIBUTE_NUMBER02, 16, 8)             \
+    X(NVC597_SET_STREAM_OUT_LAYOUT_SELECT, ATTRIBUTE_NUMBER03, 24, 8)
+
+#define NV_PIPELINE_VALUES(X)                                                  \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, DOMAIN_TYPE, ISOLINE, 0)             \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, DOMAIN_TYPE, TRIANGLE, 1)            \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, DOMAIN_TYPE, QUAD, 2)                \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, SPACING, INTEGER, 0)                 \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, SPACING, FRACTIONAL_ODD, 1)          \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, SPACING, FRACTIONAL_EVEN, 2)         \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, OUTPUT_PRIMITIVES, POINTS, 0)        \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, OUTPUT_PRIMITIVES, LINES, 1)         \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, OUTPUT_PRIMITIVES, TRIANGLES_CW, 2)  \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, OUTPUT_PRIMITIVES, TRIANGLES_CCW, 3) \
+    X(NVC597_SET_MESH_CONTROL, ENABLE, FALSE, 0)                               \
+    X(NVC597_SET_SAMPLER_BINDING, V, INDEPENDENTLY, 0)                         \
+    X(NVC597_SET_PIPELINE_SHADER, TYPE, VERTEX_CULL_BEFORE_FETCH, 0)           \
+    X(NVC597_SET_PIPELINE_SHADER, TYPE, VERTEX, 1)                             \
+    X(NVC597_SET_PIPELINE_SHADER, TYPE, TESSELLATION_INIT, 2)                  \
+    X(NVC597_SET_PIPELINE_SHADER, TYPE, TESSELLATION, 3)                       \
+    X(NVC597_SET_PIPELINE_SHADER, TYPE, GEOMETRY, 4)                           \
+    X(NVC597_SET_PIPELINE_SHADER, TYPE, PIXEL, 5)
+
+enum {
+    NV_PIPELINE_METHODS(NV_METHOD_ENUMERATOR)
+};
+enum {
+    NV_PIPELINE_ARRAYS(NV_ARRAY_ENUMERATOR)
+};
+enum {
+    NV_PIPELINE_FIELDS(FIELD_ENUMERATOR)
+};
+enum {
+    NV_PIPELINE_VALUES(NV_VALUE_ENUMERATOR)
+};
+
+enum {
+    NV_PIPELINE_SLOTS = 6, /* The slot of a program is its SET_PIPELINE_SHADER__TYPE. */
+    NV_BIND_GROUPS = 5,
+    NV_BIND_GROUP_SLOTS = 18,
+
+    /* Root table i is the constant bank NV_FIRST_ROOT_TABLE_BANK + i. */
+    NV_ROOT_TABLES = 8,
+    NV_ROOT_TABLE_SIZE_B = 256,
+    NV_FIRST_ROOT_TABLE_BANK = 24,
+
+    NV_STREAM_OUT_BUFFERS = 4,
+    NV_STREAM_OUT_LAYOUT_WORDS = 32, /* For each buffer; a byte is an attribute's address / 4. */
+    NV_STREAM_OUT_SKIP = 0xff,
+};
+
+#endif
