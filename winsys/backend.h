@@ -13,6 +13,7 @@ struct winsys_device {
     struct winsys_adapter adapter;
     int fd;
     uint32_t queue_count;
+    uint32_t drawing_queue_count; /* they come first */
 
     pthread_mutex_t address_lock;
     struct ranges window;

@@ -65,7 +65,7 @@ static enum winsys_result start(struct winsys_device *device)
 }
 
 enum winsys_result winsys_device_create(const struct winsys_adapter *adapter, uint32_t queue_count,
-                                        struct winsys_device **device)
+                                        uint32_t drawing_queue_count, struct winsys_device **device)
 {
     struct winsys_device *created = calloc(1, adapter->backend->device_B);
     if (!created)
@@ -73,6 +73,7 @@ enum winsys_result winsys_device_create(const struct winsys_adapter *adapter, ui
 
     created->adapter = *adapter;
     created->queue_count = queue_count;
+    created->drawing_queue_count = drawing_queue_count;
     if (!winsys_open_node(created)) {
         enum winsys_result result = winsys_result_of(errno, "open the device");
         free(created);

@@ -52,6 +52,10 @@ enum winsys_result winsys_queue_submit(struct winsys_device *device, uint32_t qu
             job.wait_count = copy_points(points, submission->waits, submission->wait_count);
         while (sent < submission->segment_count && job.segment_count < WINSYS_MAX_JOB_SEGMENTS)
             job.segments[job.segment_count++] = submission->segments[sent++];
+        if (sent < submission->segment_count && submission->segments[sent - 1].needs_next) {
+            sent--;
+            job.segment_count--;
+        }
         if (sent == submission->segment_count)
             job.signal_count =
                 copy_points(points + job.wait_count, submission->signals, submission->signal_count);

@@ -19,7 +19,8 @@ enum winsys_result {
 /* Adapters: the GPUs that can be opened. */
 
 #define WINSYS_MAX_ADAPTERS 16
-#define WINSYS_MAX_QUEUES 4
+#define WINSYS_QUEUES_PER_KIND 4 /* those that can draw, and those that only compute */
+#define WINSYS_MAX_QUEUES (2 * WINSYS_QUEUES_PER_KIND)
 
 struct winsys_pci_address {
     uint32_t domain;
@@ -36,8 +37,9 @@ struct winsys_adapter {
     bool is_model;
     bool is_integrated;
 
-    uint32_t core_count; /* compute units or multiprocessors */
-    uint32_t queue_count;
+    uint32_t core_count;          /* compute units or multiprocessors */
+    uint32_t queue_count;         /* that only compute */
+    uint32_t drawing_queue_count; /* beside those */
     uint64_t timestamp_Hz;
 
     uint64_t device_memory_B;
@@ -63,7 +65,9 @@ unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS
 
 struct winsys_device;
 
+/* The first drawing_queue_count of the queues can draw. */
 enum winsys_result winsys_device_create(const struct winsys_adapter *adapter, uint32_t queue_count,
+                                        uint32_t drawing_queue_count,
                                         struct winsys_device **device);
 void winsys_device_destroy(struct winsys_device *device);
 
@@ -153,6 +157,7 @@ uint64_t winsys_now_ns(void);
 struct winsys_segment {
     uint64_t address;
     uint32_t size_B;
+    bool needs_next; /* the next segment relies on its state, so no part may end here */
 };
 
 /* A long submission reaches the kernel in parts, between which the GPU forgets its state. Each part

@@ -58,11 +58,10 @@ unsigned amd_list_statistics(const struct compiler_info *info, struct statistic 
 /* dispatch.c */
 void amd_dispatch(struct command_buffer *commands, const struct dispatch *dispatch);
 uint64_t amd_scratch_ring_size(const struct physical_device *physical, uint32_t subgroup_B);
-uint32_t *amd_write_scratch_setup(const struct physical_device *physical, uint32_t *words,
-                                  const struct scratch_ring *ring);
+uint32_t *amd_write_scratch_setup(const struct queue *queue, uint32_t *words);
 
 /* sync.c */
-uint32_t *amd_write_preamble(const struct physical_device *physical, uint32_t *words);
+uint32_t *amd_write_preamble(const struct queue *queue, uint32_t *words);
 void amd_barrier(struct command_buffer *commands, uint32_t flags);
 void amd_write_word(struct command_buffer *commands, uint64_t address, uint32_t word);
 void amd_write_timestamp(struct command_buffer *commands, uint64_t address);

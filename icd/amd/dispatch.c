@@ -26,9 +26,9 @@ uint64_t amd_scratch_ring_size(const struct physical_device *physical, uint32_t 
     return wave_B * CLAMP(waves, FEWEST_SCRATCH_WAVES, FIELD_MAX(COMPUTE_TMPRING_SIZE__WAVES));
 }
 
-uint32_t *amd_write_scratch_setup(MAYBE_UNUSED const struct physical_device *physical,
-                                  uint32_t *words, const struct scratch_ring *ring)
+uint32_t *amd_write_scratch_setup(const struct queue *queue, uint32_t *words)
 {
+    const struct scratch_ring *ring = &queue->scratch;
     uint32_t granules = divide_round_up(ring->subgroup_B, COMPUTE_SCRATCH_GRANULE_B);
     uint32_t waves = granules ? ring->size_B / COMPUTE_SCRATCH_GRANULE_B / granules : 0;
 
@@ -41,8 +41,8 @@ uint32_t *amd_write_scratch_setup(MAYBE_UNUSED const struct physical_device *phy
 
 static uint32_t *write_user_data(struct command_buffer *commands, uint32_t *words)
 {
-    const struct compiler_info *info = &commands->shader->info;
-    const char *root = (const char *)&commands->root;
+    const struct compiler_info *info = &commands->compute.shader->info;
+    const char *root = (const char *)&commands->compute.bindings.root;
     unsigned first = info->scratch_B ? AMD_SCRATCH_SGPRS : 0;
     unsigned end = info->amd.user_sgpr_count;
     if (first >= end)
@@ -91,7 +91,7 @@ static uint32_t *write_indirect(const struct shader *shader, uint64_t address, u
 void amd_dispatch(struct command_buffer *commands, const struct dispatch *dispatch)
 {
     /* A shader without scratch uses the registers that hold the ring for something else. */
-    const struct shader *shader = commands->shader;
+    const struct shader *shader = commands->compute.shader;
     if (LIKELY(!shader->info.scratch_B))
         commands->is_scratch_bound = false;
     else if (!commands->is_scratch_bound)
@@ -101,10 +101,11 @@ void amd_dispatch(struct command_buffer *commands, const struct dispatch *dispat
     if (!words)
         return;
 
-    uint32_t dirty = commands->dirty;
-    commands->dirty = 0;
+    uint32_t dirty = commands->compute.dirty;
+    commands->compute.dirty = 0;
     if (shader->launch.group_count_slot >= 0) {
-        memcpy(commands->root.group_count, dispatch->count, sizeof(dispatch->count));
+        memcpy(commands->compute.bindings.root.group_count, dispatch->count,
+               sizeof(dispatch->count));
         dirty |= DIRTY_ROOT;
     }
 

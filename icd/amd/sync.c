@@ -41,7 +41,7 @@ static uint32_t *write_cache_operations(uint32_t *words, uint32_t operations)
     return words;
 }
 
-uint32_t *amd_write_preamble(MAYBE_UNUSED const struct physical_device *physical, uint32_t *words)
+uint32_t *amd_write_preamble(MAYBE_UNUSED const struct queue *queue, uint32_t *words)
 {
     *words++ = PM4_HEADER(IT_SET_UCONFIG_REG, 2);
     *words++ = (CP_COHER_START_DELAY - UCONFIG_SPACE_START) / sizeof(uint32_t);

@@ -86,18 +86,18 @@ static void run(struct command_buffer *commands, enum meta_program program, cons
     if (!shader)
         return;
 
-    const struct shader *saved_shader = commands->shader;
+    const struct shader *saved_shader = commands->compute.shader;
     uint8_t saved_constants[MAX_ARGUMENTS_B];
-    memcpy(saved_constants, commands->root.push_constants, arguments_B);
+    memcpy(saved_constants, commands->compute.bindings.root.push_constants, arguments_B);
 
-    commands->shader = shader;
-    memcpy(commands->root.push_constants, arguments, arguments_B);
-    commands->dirty = DIRTY_ALL;
+    commands->compute.shader = shader;
+    memcpy(commands->compute.bindings.root.push_constants, arguments, arguments_B);
+    commands->compute.dirty = DIRTY_ALL;
     command_buffer_dispatch(commands, &(struct dispatch){.count = {group_count, 1, 1}});
 
-    commands->shader = saved_shader;
-    memcpy(commands->root.push_constants, saved_constants, arguments_B);
-    commands->dirty = DIRTY_ALL;
+    commands->compute.shader = saved_shader;
+    memcpy(commands->compute.bindings.root.push_constants, saved_constants, arguments_B);
+    commands->compute.dirty = DIRTY_ALL;
 }
 
 /* How much of a transfer between aligned addresses the next dispatch takes: whole workgroups. */

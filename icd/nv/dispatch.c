@@ -33,13 +33,13 @@ uint64_t nv_scratch_ring_size(const struct physical_device *physical, uint32_t s
     return tpc_scratch_size(physical, subgroup_B) * (physical->adapter.core_count / NV_SMS_PER_TPC);
 }
 
-uint32_t *nv_write_scratch_setup(const struct physical_device *physical, uint32_t *words,
-                                 const struct scratch_ring *ring)
+uint32_t *nv_write_scratch_setup(const struct queue *queue, uint32_t *words)
 {
+    const struct scratch_ring *ring = &queue->scratch;
     if (!ring->size_B)
         return words;
 
-    uint64_t tpc_B = tpc_scratch_size(physical, ring->subgroup_B);
+    uint64_t tpc_B = tpc_scratch_size(queue->device->physical, ring->subgroup_B);
     words = NV_SEND(words, COMPUTE, NVC5C0_SET_SHADER_LOCAL_MEMORY_A, NV_HIGH_LOW(ring->address));
     return NV_SEND(words, COMPUTE, NVC5C0_SET_SHADER_LOCAL_MEMORY_NON_THROTTLED_A,
                    NV_HIGH_LOW(tpc_B), ANY_SM_COUNT);
@@ -68,7 +68,7 @@ static void set_root_address(const struct shader *shader, uint32_t *qmd, uint64_
 /* Returns the QMD's address, or 0 after an error. */
 static uint64_t upload_qmd(struct command_buffer *commands, const uint32_t count[AXES])
 {
-    const struct shader *shader = commands->shader;
+    const struct shader *shader = commands->compute.shader;
     const struct nv_qmd_layout *layout = shader->launch.layout;
     uint32_t root_B = shader->info.nv.root_read_B;
 
@@ -83,17 +83,17 @@ static uint64_t upload_qmd(struct command_buffer *commands, const uint32_t count
     set_root_address(shader, qmd, address + layout->size_B);
     for (unsigned axis = 0; axis < AXES; axis++) {
         qmd[grid_word(layout, axis)] = count[axis];
-        commands->root.group_count[axis] = count[axis];
+        commands->compute.bindings.root.group_count[axis] = count[axis];
     }
 
-    memcpy((char *)qmd + layout->size_B, &commands->root, root_B);
+    memcpy((char *)qmd + layout->size_B, &commands->compute.bindings.root, root_B);
     return address;
 }
 
 /* The copy engine puts the size into the QMD and the root, whose cached copies must then go. */
 static void load_grid_size(struct command_buffer *commands, uint64_t qmd, uint64_t size)
 {
-    const struct shader *shader = commands->shader;
+    const struct shader *shader = commands->compute.shader;
     const struct nv_qmd_layout *layout = shader->launch.layout;
 
     for (unsigned axis = 0; axis < AXES; axis++) {
@@ -129,6 +129,6 @@ void nv_dispatch(struct command_buffer *commands, const struct dispatch *dispatc
         return;
 
     words = NV_SEND(words, COMPUTE, NVC5C0_SEND_PCAS_A, qmd >> NV_QMD_ADDRESS_SHIFT);
-    *words++ = commands->shader->launch.dispatch_word;
+    *words++ = commands->compute.shader->launch.dispatch_word;
     command_buffer_commit(commands, words);
 }

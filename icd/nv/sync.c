@@ -19,8 +19,9 @@ enum {
     (FLAG(NVC5C0_INVALIDATE_SHADER_CACHES__DATA) | \
      FLAG(NVC5C0_INVALIDATE_SHADER_CACHES__FLUSH_DATA))
 
-uint32_t *nv_write_preamble(const struct physical_device *physical, uint32_t *words)
+uint32_t *nv_write_preamble(const struct queue *queue, uint32_t *words)
 {
+    const struct physical_device *physical = queue->device->physical;
     words = NV_SEND(words, COMPUTE, NVC56F_SET_OBJECT, nv_chip_of(physical)->class_compute);
 
     /* The host and other queues may have written anything: code, QMDs and descriptors too. */

@@ -13,6 +13,16 @@
 #define MAX_INLINE_BLOCK_B (1u << 16)
 #define MAX_INLINE_BLOCKS 64
 
+/* The largest descriptor of any vendor: an image with a sampler. */
+#define MAX_DESCRIPTOR_B 48
+
+#define MAX_VERTEX_BUFFERS 32
+#define MAX_VERTEX_ATTRIBUTES 32
+#define MAX_VIEWPORTS 16
+#define MAX_COLOR_ATTACHMENTS 8
+#define MAX_FEEDBACK_BUFFERS 4
+#define MAX_VIEWS 32
+
 #define MAX_IMAGE_LEVELS 15
 #define MAX_IMAGE_SIZE (1u << (MAX_IMAGE_LEVELS - 1))
 #define MAX_IMAGE_DEPTH 2048 /* or layers */

@@ -10,10 +10,10 @@ void scoria_CmdBindPipeline(VkCommandBuffer handle, MAYBE_UNUSED VkPipelineBindP
                             VkPipeline pipeline)
 {
     struct command_buffer *commands = command_buffer_from_handle(handle);
-    const struct shader *shader = &pipeline_from_handle(pipeline)->shader;
-    if (commands->shader != shader) {
-        commands->shader = shader;
-        commands->dirty = DIRTY_ALL;
+    const struct shader *shader = pipeline_from_handle(pipeline)->programs;
+    if (commands->compute.shader != shader) {
+        commands->compute.shader = shader;
+        commands->compute.dirty = DIRTY_ALL;
     }
 }
 
@@ -25,8 +25,8 @@ void scoria_CmdPushConstants(VkCommandBuffer handle, MAYBE_UNUSED VkPipelineLayo
     if (!(stages & VK_SHADER_STAGE_COMPUTE_BIT))
         return;
 
-    commands->dirty |= DIRTY_ROOT;
-    memcpy(&commands->root.push_constants[offset_B], values, size_B);
+    commands->compute.dirty |= DIRTY_ROOT;
+    memcpy(&commands->compute.bindings.root.push_constants[offset_B], values, size_B);
 }
 
 void scoria_CmdBindDescriptorSets(VkCommandBuffer handle,
@@ -36,8 +36,8 @@ void scoria_CmdBindDescriptorSets(VkCommandBuffer handle,
                                   const uint32_t *dynamic_offsets)
 {
     struct command_buffer *commands = command_buffer_from_handle(handle);
-    struct root *root = &commands->root;
-    commands->dirty |= DIRTY_ROOT;
+    struct root *root = &commands->compute.bindings.root;
+    commands->compute.dirty |= DIRTY_ROOT;
 
     for (uint32_t i = 0; i < count; i++)
         root->set_addresses[first + i] = descriptor_set_from_handle(sets[i])->address;
@@ -62,7 +62,7 @@ static struct descriptor_storage push_storage(struct command_buffer *commands,
 {
     return (struct descriptor_storage){
         .layout = pipeline_layout_from_handle(layout)->set_layouts[set],
-        .memory = (char *)commands->push_descriptors,
+        .memory = (char *)commands->compute.bindings.pushed_set,
     };
 }
 
@@ -72,8 +72,8 @@ static void bind_pushed_set(struct command_buffer *commands, uint32_t set,
     if (!storage->layout->size_B)
         return;
 
-    commands->dirty |= DIRTY_ROOT;
-    commands->root.set_addresses[set] =
+    commands->compute.dirty |= DIRTY_ROOT;
+    commands->compute.bindings.root.set_addresses[set] =
         command_buffer_upload(commands, storage->memory, storage->layout->size_B);
 }
 

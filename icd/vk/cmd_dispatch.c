@@ -6,7 +6,7 @@ void command_buffer_dispatch(struct command_buffer *commands, const struct dispa
 {
     command_buffer_flush_barrier(commands);
 
-    uint32_t scratch_B = subgroup_scratch_size(&commands->shader->info);
+    uint32_t scratch_B = subgroup_scratch_size(&commands->compute.shader->info);
     commands->subgroup_scratch_B = MAX(commands->subgroup_scratch_B, scratch_B);
     commands->may_be_running = true;
     commands->vendor->dispatch(commands, dispatch);
@@ -14,14 +14,14 @@ void command_buffer_dispatch(struct command_buffer *commands, const struct dispa
 
 static void set_group_base(struct command_buffer *commands, uint32_t x, uint32_t y, uint32_t z)
 {
-    uint32_t *base = commands->root.group_base;
+    uint32_t *base = commands->compute.bindings.root.group_base;
     if (LIKELY(base[0] == x && base[1] == y && base[2] == z))
         return;
 
     base[0] = x;
     base[1] = y;
     base[2] = z;
-    commands->dirty |= DIRTY_ROOT;
+    commands->compute.dirty |= DIRTY_ROOT;
 }
 
 void scoria_CmdDispatchBase(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y,

@@ -11,7 +11,7 @@ void command_buffer_fail(struct command_buffer *commands, VkResult result)
 /* Other commands run before this point, and may leave any state and any work behind. */
 static void forget_gpu_state(struct command_buffer *commands)
 {
-    commands->dirty = DIRTY_ALL;
+    commands->compute.dirty = DIRTY_ALL;
     commands->is_scratch_bound = false;
     commands->may_be_running = true;
 }
@@ -34,7 +34,7 @@ void command_buffer_reset(struct command_buffer *commands, bool release_memory)
     commands->segment_count = 0;
     commands->subgroup_scratch_B = 0;
     commands->pending_barrier = 0;
-    commands->shader = NULL;
+    commands->compute.shader = NULL;
     forget_gpu_state(commands);
 }
 
@@ -74,12 +74,13 @@ static void end_segment(struct command_buffer *commands)
 {
     struct stream *words = &commands->words;
     char *start = commands->segment_start;
-    commands->dirty = DIRTY_ALL;
+    commands->compute.dirty = DIRTY_ALL;
     if (words->next == start)
         return;
 
     uint32_t size_B = pad_segment(commands->vendor, (uint32_t *)start, (uint32_t *)words->next);
-    add_segment(commands, (struct winsys_segment){stream_address(words, start), size_B});
+    add_segment(commands,
+                (struct winsys_segment){.address = stream_address(words, start), .size_B = size_B});
 
     words->next = start + align_up(size_B, HEAP_ALIGNMENT_B);
     commands->segment_start = words->next;

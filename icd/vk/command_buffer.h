@@ -3,24 +3,25 @@
  * Nothing is patched after it is recorded and no segment jumps to another, so a buffer can be
  * pending many times at once, and running a secondary one only lists its segments again. Each
  * segment sets the state that it needs, because the kernel may run it apart from the one before.
+ * The one exception, a secondary buffer that inherits its attachments, is joined to a segment that
+ * sets them.
  *
  * An error is kept for vkEndCommandBuffer; the command that met it records nothing. */
 #ifndef ICD_VK_COMMAND_BUFFER_H
 #define ICD_VK_COMMAND_BUFFER_H
 
 #include "icd/vk/device.h"
-#include "icd/vk/root.h"
+#include "icd/vk/graphics_state.h"
 #include "icd/vk/stream.h"
 
 #include <sys/queue.h>
 
 #define UPLOAD_ALIGNMENT_B 16
 
-/* What the GPU has yet to be told. */
-enum dirty_flags {
-    DIRTY_SHADER = 1 << 0,
-    DIRTY_ROOT = 1 << 1,
-    DIRTY_ALL = DIRTY_SHADER | DIRTY_ROOT,
+/* What applies to the application's work, but not to the driver's own. */
+struct observers {
+    struct condition condition; /* DIRTY_CONDITION */
+    uint32_t counters;          /* DIRTY_COUNTERS; enum counter_flags */
 };
 
 struct command_buffer {
@@ -30,6 +31,7 @@ struct command_buffer {
     const VkAllocationCallbacks *allocator; /* the pool's */
     LIST_ENTRY(command_buffer) in_pool;
     VkResult result;
+    bool can_draw; /* it is for a queue of the graphics family */
 
     struct stream words;
     struct stream uploads;
@@ -40,16 +42,22 @@ struct command_buffer {
     struct winsys_segment *segments;
     uint32_t segment_count;
     uint32_t segment_capacity;
-    uint32_t subgroup_scratch_B; /* the most that any dispatch needs */
+    uint32_t subgroup_scratch_B; /* the most that any shader needs */
+    bool needs_tessellation_ring;
     bool is_scratch_bound;
 
     uint32_t pending_barrier; /* barriers in a row are merged, and written before the next work */
     bool may_be_running;      /* work that no barrier has waited for */
+    bool may_be_drawing;      /* the same, of draws */
 
-    uint32_t dirty;
-    const struct shader *shader;
-    struct root root;
-    struct buffer_descriptor push_descriptors[MAX_PUSH_DESCRIPTORS];
+    struct compute_state compute;
+    struct graphics_state graphics;
+    struct observers observers;
+    struct image_view *temporary_views;
+
+    /* Vendor's command_data_B. It is zeroed whenever the GPU's state becomes unknown: at the start
+     * of each segment. */
+    _Alignas(16) unsigned char vendor_data[];
 };
 DEFINE_HANDLE(command_buffer, VkCommandBuffer)
 
@@ -121,6 +129,15 @@ static inline void command_buffer_flush_barrier(struct command_buffer *commands)
 
 /* The barrier that waits for these stages. */
 uint32_t barrier_after_stages(VkPipelineStageFlags2 stages);
+
+/* Replaces the observers, and returns the old ones. The driver's own work goes between two calls,
+ * of which the first passes none, or only the condition. */
+struct observers command_buffer_observe(struct command_buffer *commands,
+                                        struct observers observers);
+
+/* A view that lives until the command buffer is reset, or VK_NULL_HANDLE after an error. */
+VkImageView command_buffer_temporary_view(struct command_buffer *commands,
+                                          const VkImageViewCreateInfo *info);
 
 /* Runs the bound shader with the root. */
 void command_buffer_dispatch(struct command_buffer *commands, const struct dispatch *dispatch);

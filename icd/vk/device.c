@@ -47,7 +47,7 @@ static VkResult enable_features(struct device *device, const VkDeviceCreateInfo 
     if (!core)
         return VK_SUCCESS;
 
-    device->robust_buffer_access = core->robustBufferAccess;
+    device->features.core = *core;
     return check_core_features(core, &offered->core);
 }
 
@@ -73,7 +73,7 @@ static VkResult open_kernel_device(struct device *device, const VkDeviceCreateIn
         return VK_ERROR_INITIALIZATION_FAILED;
     }
 
-    return result_from_winsys(winsys_device_create(adapter, queue_count, &device->winsys),
+    return result_from_winsys(winsys_device_create(adapter, queue_count, 0, &device->winsys),
                               VK_ERROR_INITIALIZATION_FAILED);
 }
 

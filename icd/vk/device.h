@@ -19,23 +19,26 @@ struct device {
     struct winsys_device *winsys;
 
     bool extensions[EXTENSION_COUNT];
-    bool robust_buffer_access;
+    struct features features; /* those that are enabled */
     atomic_bool is_lost;
     atomic_uint_least64_t next_poll_ns;
 
-    struct queue queues[WINSYS_MAX_QUEUES];
+    struct queue queues[WINSYS_MAX_QUEUES]; /* those that can draw come first */
     uint32_t queue_count;
 
     struct heap code_heap;
     struct heap descriptor_heap;
     struct heap command_heap; /* commands, and the data that is recorded with them */
     struct heap signal_heap;  /* events and queries, which the host watches while work runs */
+    struct slot_table tables[TABLE_COUNT];
 
     struct disk_cache disk_cache;
     struct meta meta;
 
     pthread_mutex_t lock; /* guards the private data of all the device's objects */
     atomic_uint_least64_t next_private_slot;
+
+    _Alignas(16) unsigned char vendor_data[]; /* vendor's device_data_B, zeroed */
 };
 DEFINE_HANDLE(device, VkDevice)
 

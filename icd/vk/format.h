@@ -1,19 +1,59 @@
-/* The formats of images. Each has four normalised bytes, and serves transfers alone. */
+/* What Vulkan says of each format, in a table that generate.py makes from vk.xml. What a GPU can do
+ * with one is the vendor's to say. */
 #ifndef ICD_VK_FORMAT_H
 #define ICD_VK_FORMAT_H
 
 #include "icd/vk/object.h"
 
-#define TEXEL_B 4
+struct physical_device;
+
+/* What a GPU can do with a format. Vulkan's features follow from these. */
+enum format_abilities {
+    FORMAT_CAN_SAMPLE = 1 << 0, /* linear filtering and copies follow from it */
+    FORMAT_CAN_STORE = 1 << 1,  /* as a storage image, with or without a format in the shader */
+    FORMAT_CAN_RENDER = 1 << 2, /* as a colour attachment, or as a depth and stencil one */
+    FORMAT_CAN_BLEND = 1 << 3,
+    FORMAT_CAN_FETCH_TEXELS = 1 << 4, /* as a uniform texel buffer */
+    FORMAT_CAN_STORE_TEXELS = 1 << 5, /* as a storage texel buffer */
+    FORMAT_CAN_FETCH_VERTICES = 1 << 6,
+};
+
+enum format_numbers {
+    FORMAT_UNORM,
+    FORMAT_SNORM,
+    FORMAT_USCALED,
+    FORMAT_SSCALED,
+    FORMAT_UINT,
+    FORMAT_SINT,
+    FORMAT_UFLOAT,
+    FORMAT_SFLOAT,
+    FORMAT_SRGB,
+};
 
 struct format {
     VkFormat name;
-    uint8_t channels[TEXEL_B]; /* which of red, green, blue and alpha each byte holds */
+    VkImageAspectFlags aspects;
+    enum format_numbers numbers; /* of its colours or its depth; of stencil if it has no other */
+    uint8_t block_B;
+    uint8_t block_width; /* 1 unless it is compressed */
+    uint8_t block_height;
+    uint8_t color_bits[4]; /* of red, green, blue and alpha; 0 if absent, 1 if compressed */
+    uint8_t depth_bits;
 };
 
-/* NULL for a format that is not supported. */
+/* NULL for VK_FORMAT_UNDEFINED, and for a format that no GPU of Scoria's has. */
 const struct format *find_format(VkFormat name);
 
-uint32_t format_pack(const struct format *format, const VkClearColorValue *colour);
+static inline bool format_is_compressed(const struct format *format)
+{
+    return format->block_width > 1;
+}
+
+static inline bool format_is_integer(const struct format *format)
+{
+    return format->numbers == FORMAT_UINT || format->numbers == FORMAT_SINT;
+}
+
+VkFormatProperties3 format_features(const struct physical_device *physical, VkFormat name);
 
 #endif

@@ -78,7 +78,7 @@ static void read_subgroup_size(const VkPipelineShaderStageCreateInfo *stage,
 static bool is_robust(const struct device *device, VkPipelineRobustnessBufferBehaviorEXT behaviour)
 {
     if (behaviour == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT)
-        return device->robust_buffer_access;
+        return device->features.core.robustBufferAccess;
     return behaviour != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT;
 }
 
@@ -91,7 +91,7 @@ static bool needs_robust_access(const struct device *device,
     if (!choice)
         choice = FIND_IN_CHAIN(info, PIPELINE_ROBUSTNESS_CREATE_INFO_EXT);
     if (!choice)
-        return device->robust_buffer_access;
+        return device->features.core.robustBufferAccess;
     return is_robust(device, choice->storageBuffers) || is_robust(device, choice->uniformBuffers);
 }
 
@@ -215,9 +215,13 @@ static VkResult create_pipeline(struct device *device, struct pipeline_cache *ca
                                 const VkAllocationCallbacks *allocator, VkPipeline *handle)
 {
     uint64_t start_ns = winsys_now_ns();
-    struct pipeline *pipeline = object_create(device, allocator, sizeof(*pipeline));
+    struct pipeline *pipeline =
+        object_create(device, allocator, sizeof(*pipeline) + sizeof(struct shader));
     if (!pipeline)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    pipeline->programs = (struct shader *)(pipeline + 1);
+    pipeline->program_count = 1;
 
     struct request request = {
         .device = device,
@@ -225,7 +229,7 @@ static VkResult create_pipeline(struct device *device, struct pipeline_cache *ca
         .flags = info->flags,
         .input = shader_default_input(device),
     };
-    VkResult result = build_shader(&request, info, &pipeline->shader);
+    VkResult result = build_shader(&request, info, pipeline->programs);
     if (result != VK_SUCCESS) {
         object_destroy(device, allocator, pipeline);
         return result;
@@ -277,6 +281,6 @@ void scoria_DestroyPipeline(VkDevice device_handle, VkPipeline handle,
     if (!pipeline)
         return;
 
-    shader_finish(device, &pipeline->shader);
+    shader_finish(device, pipeline->programs);
     object_destroy(device, allocator, pipeline);
 }

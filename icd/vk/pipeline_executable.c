@@ -20,7 +20,8 @@ VkResult scoria_GetPipelineExecutablePropertiesKHR(MAYBE_UNUSED VkDevice device,
     if (executable) {
         LABEL(executable, "Compute Shader", "The pipeline's compute stage");
         executable->stages = VK_SHADER_STAGE_COMPUTE_BIT;
-        executable->subgroupSize = pipeline_from_handle(info->pipeline)->shader.info.subgroup_size;
+        executable->subgroupSize =
+            pipeline_from_handle(info->pipeline)->programs->info.subgroup_size;
     }
     return out.result;
 }
@@ -32,7 +33,7 @@ VkResult scoria_GetPipelineExecutableStatisticsKHR(VkDevice device,
 {
     struct statistic statistics[MAX_STATISTICS];
     unsigned statistic_count = device_from_handle(device)->vendor->list_statistics(
-        &pipeline_from_handle(info->pipeline)->shader.info, statistics);
+        &pipeline_from_handle(info->pipeline)->programs->info, statistics);
 
     struct out_array out = OUT_ARRAY(items, count);
     for (unsigned i = 0; i < statistic_count; i++) {
@@ -69,7 +70,7 @@ VkResult scoria_GetPipelineExecutableInternalRepresentationsKHR(
     if (!item)
         return out.result;
 
-    const struct shader *shader = &pipeline_from_handle(info->pipeline)->shader;
+    const struct shader *shader = pipeline_from_handle(info->pipeline)->programs;
     char *text = compiler_disassemble(device_from_handle(device)->physical->isa, &shader->info,
                                       shader->code.map);
     if (!text)

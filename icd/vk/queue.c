@@ -14,22 +14,21 @@ static struct winsys_segment finish_preamble_part(struct queue *queue, uint32_t 
                                                   uint32_t *end)
 {
     size_t offset_B = (char *)start - (char *)queue->preamble_block.map;
-    return (struct winsys_segment){queue->preamble_block.address + offset_B,
-                                   pad_segment(queue->device->vendor, start, end)};
+    return (struct winsys_segment){.address = queue->preamble_block.address + offset_B,
+                                   .size_B = pad_segment(queue->device->vendor, start, end)};
 }
 
 static void write_preamble(struct queue *queue)
 {
-    const struct physical_device *physical = queue->device->physical;
-    const struct vendor *vendor = physical->vendor;
+    const struct vendor *vendor = queue->device->vendor;
 
     uint32_t *start = queue->preamble_block.map;
-    uint32_t *end = vendor->write_preamble(physical, start);
-    end = vendor->write_scratch_setup(physical, end, &queue->scratch);
+    uint32_t *end = vendor->write_preamble(queue, start);
+    end = vendor->write_scratch_setup(queue, end);
     queue->preamble = finish_preamble_part(queue, start, end);
 
     start += PREAMBLE_PART_B / sizeof(uint32_t);
-    end = vendor->write_scratch_setup(physical, start, &queue->scratch);
+    end = vendor->write_scratch_setup(queue, start);
     queue->scratch_setup = finish_preamble_part(queue, start, end);
 }
 

@@ -12,7 +12,8 @@
 struct queue {
     struct object base;
     struct device *device;
-    uint32_t index;
+    uint32_t index; /* the winsys's */
+    bool can_draw;
 
     /* Submission n signals point n on the queue's own timeline. */
     struct winsys_point accepted; /* the last one from the application */
@@ -24,6 +25,7 @@ struct queue {
     struct winsys_segment scratch_setup;
     struct winsys_memory scratch_memory;
     struct scratch_ring scratch;
+    struct winsys_memory tessellation_ring; /* all zero until it is needed */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
@@ -45,6 +47,7 @@ struct submission {
     uint32_t signal_count;
     uint32_t segment_count;
     uint32_t subgroup_scratch_B;
+    bool needs_tessellation_ring;
 };
 
 VkResult queue_init(struct queue *queue, struct device *device, uint32_t index);

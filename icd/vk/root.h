@@ -1,4 +1,4 @@
-/* The root: what a dispatch gives its shader (see compiler.h).
+/* The root: what a dispatch or a draw gives its shaders (see compiler.h).
  *
  * It has one layout for all pipelines, so nothing in it moves when another is bound. */
 #ifndef ICD_VK_ROOT_H
@@ -19,6 +19,15 @@ struct root {
     uint8_t push_constants[MAX_PUSH_CONSTANTS_B];
     _Alignas(16) uint32_t group_count[3];
     _Alignas(16) uint32_t group_base[3];
+
+    /* The vendor's draw sets these, if its shaders take them from here. */
+    _Alignas(16) uint32_t base_vertex;
+    uint32_t base_instance;
+    uint32_t draw_index;
+    uint32_t vertex_buffers_address; /* of their descriptors, in the window */
+    struct buffer_descriptor feedback_buffers[MAX_FEEDBACK_BUFFERS];
+
+    uint32_t view_index;
     _Alignas(16) uint32_t set_addresses[MAX_SETS]; /* in the window */
     struct buffer_descriptor dynamic_buffers[MAX_DYNAMIC_BUFFERS];
 };

@@ -1,11 +1,8 @@
 /* A sampler can be made and named in layouts, but with no image that can be sampled it has no state
  * to keep. */
-#include "icd/vk/device.h"
+#include "icd/vk/sampler.h"
 
-struct sampler {
-    struct object base;
-};
-DEFINE_HANDLE(sampler, VkSampler)
+#include "icd/vk/device.h"
 
 VkResult scoria_CreateSampler(VkDevice device, MAYBE_UNUSED const VkSamplerCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkSampler *handle)

@@ -3,14 +3,24 @@
 #define ICD_VK_VENDOR_H
 
 #include "compiler/compiler.h"
-#include "icd/vk/object.h"
+#include "icd/vk/capabilities.h"
+#include "icd/vk/slot_table.h"
 
+struct buffer_view;
 struct command_buffer;
+struct device_memory;
+struct format;
+struct graphics_pipeline;
+struct image;
+struct image_view;
 struct physical_device;
+struct queue;
+struct sampler;
+struct sampler_state;
 struct shader;
 
 #define MAX_STATISTICS 16
-#define MAX_PREAMBLE_WORDS 64
+#define MAX_PREAMBLE_WORDS 2048
 
 struct statistic {
     const char *name;
@@ -24,6 +34,51 @@ enum barrier_flags {
     BARRIER_TO_HOST = 1 << 1,    /* the host will read what that work wrote */
     BARRIER_FROM_HOST = 1 << 2,  /* later work will read what the host wrote */
     BARRIER_TO_SHADERS = 1 << 3, /* later shaders will use memory that has been written */
+
+    /* With BARRIER_WAIT, if the earlier work may include draws: wait for those as well, and write
+     * back and invalidate the caches of attachments. */
+    BARRIER_DRAWS = 1 << 4,
+
+    /* Later commands will read arguments, indices, counters or conditions that have been written.
+     */
+    BARRIER_TO_COMMANDS = 1 << 5,
+};
+
+/* Which of the GPU's counters must advance. The driver's own work switches them all off. */
+enum counter_flags {
+    COUNT_SAMPLES = 1 << 0, /* precisely */
+    COUNT_STATISTICS = 1 << 1,
+    COUNT_FEEDBACK = 1 << 2,
+};
+
+/* Draws and dispatches are skipped if the word is zero or, when inverted, if it is not. */
+struct condition {
+    uint64_t address; /* 0 if nothing is skipped */
+    bool is_inverted;
+};
+
+enum draw_kind {
+    DRAW_DIRECT,
+    DRAW_INDIRECT,
+    DRAW_FROM_FEEDBACK, /* of (the counter - counter_offset_B) / stride_B vertices */
+};
+
+struct draw {
+    enum draw_kind kind;
+    bool is_indexed;
+
+    /* No count is 0. A draw from feedback has the last two of these. */
+    uint32_t count;
+    uint32_t first_index;
+    int32_t base_vertex; /* the first vertex, or what is added to each index */
+    uint32_t instance_count;
+    uint32_t base_instance;
+
+    uint64_t address; /* of the indirect commands, or of the feedback's counter */
+    uint32_t stride_B;
+    uint32_t draw_count;    /* with a count_address, the most */
+    uint64_t count_address; /* or 0 */
+    uint32_t counter_offset_B;
 };
 
 struct dispatch {
@@ -38,11 +93,30 @@ struct scratch_ring {
     uint32_t subgroup_B;
 };
 
-/* What a timestamp query is in memory. */
+/* What every query starts with in memory, and all that a timestamp is. */
 struct timestamp {
     uint32_t is_available;
     uint32_t unused;
     uint64_t ticks;
+};
+
+#define MAX_QUERY_VALUES 11
+
+/* Where a query's 64-bit counters lie, from the query's start. A value is the difference between a
+ * counter at the end and at the beginning, summed over the parts. A reset zeroes them all. */
+struct query_layout {
+    uint32_t size_B;                            /* with the struct timestamp; a multiple of 16 */
+    uint32_t begin_offsets_B[MAX_QUERY_VALUES]; /* of each value, in Vulkan's order */
+    uint32_t begin_to_end_B;
+    uint32_t part_count;
+    uint32_t part_stride_B;
+};
+
+struct query {
+    VkQueryType type;
+    uint64_t address;
+    uint32_t stream;                          /* of transform feedback */
+    VkQueryPipelineStatisticFlags statistics; /* the values that will be read */
 };
 
 struct vendor {
@@ -55,6 +129,21 @@ struct vendor {
     uint32_t prefetch_B;        /* how far the GPU may read past code or descriptors */
     uint32_t max_subgroup_scratch_B;
 
+    /* What a set holds. A combined descriptor is the image's and then the sampler's, and a null
+     * descriptor is all zero. */
+    uint32_t image_descriptor_B;
+    uint32_t sampler_descriptor_B;
+    uint32_t texel_buffer_descriptor_B;
+    struct table_shape tables[TABLE_COUNT];
+
+    /* The sizes of `vendor_data` in these objects. */
+    uint32_t device_data_B;
+    uint32_t pipeline_data_B;
+    uint32_t command_data_B;
+
+    /* A queue gets a ring of this size before it first runs tessellation, unless it is 0. */
+    uint64_t tessellation_ring_B;
+
     /* A segment of commands is a multiple of this many words, padded with that one. */
     uint32_t segment_multiple_words;
     uint32_t padding_word;
@@ -62,8 +151,35 @@ struct vendor {
     /* Sets the ISA, and adds to the common extensions, features and properties. */
     void (*describe)(struct physical_device *physical);
 
-    /* Fills shader->launch, once the code has its address. */
+    /* These may be NULL. The first runs once the heaps and tables exist, and before the queues do.
+     * The second runs even if the first failed. */
+    VkResult (*init_device)(struct device *device);
+    void (*finish_device)(struct device *device);
+
+    /* A set of enum format_abilities. With is_linear, it is for an image of linear tiling. */
+    uint32_t (*format_abilities)(const struct physical_device *physical,
+                                 const struct format *format, bool is_linear);
+
+    /* Sets plane_count and the vendor's part of each plane, from the image's description. */
+    void (*lay_out_image)(const struct physical_device *physical, struct image *image);
+    uint32_t (*linear_row_pitch)(const struct image *image); /* in bytes */
+
+    /* These may be NULL. The first runs when each plane has its address in the memory, and may
+     * give it another. The second runs when an image is destroyed, bound or not. */
+    VkResult (*bind_image)(struct device *device, struct image *image,
+                           const struct winsys_memory *memory);
+    void (*finish_image)(struct device *device, struct image *image);
+
+    /* These fill the descriptors of an object that is otherwise complete. */
+    VkResult (*init_image_view)(struct device *device, struct image_view *view);
+    VkResult (*init_buffer_view)(struct device *device, struct buffer_view *view);
+    VkResult (*init_sampler)(struct device *device, const struct sampler_state *state,
+                             struct sampler *sampler);
+
+    /* These fill a compute shader's `launch` and a graphics pipeline's vendor_data, once the code
+     * has its address. */
     void (*prepare_shader)(const struct physical_device *physical, struct shader *shader);
+    void (*prepare_pipeline)(const struct device *device, struct graphics_pipeline *pipeline);
     unsigned (*list_statistics)(const struct compiler_info *info,
                                 struct statistic statistics[MAX_STATISTICS]);
 
@@ -72,13 +188,18 @@ struct vendor {
     /* These write commands, together at most MAX_PREAMBLE_WORDS, and return their end. Every
      * submission starts with both: they make all earlier writes visible and set the state that
      * command buffers assume. The second also runs at command_buffer_bind_scratch. */
-    uint32_t *(*write_preamble)(const struct physical_device *physical, uint32_t *words);
-    uint32_t *(*write_scratch_setup)(const struct physical_device *physical, uint32_t *words,
-                                     const struct scratch_ring *ring);
+    uint32_t *(*write_preamble)(const struct queue *queue, uint32_t *words);
+    uint32_t *(*write_scratch_setup)(const struct queue *queue, uint32_t *words);
 
-    /* Recording. A dispatch uses the command buffer's shader and root, and clears its dirty bits.
-     */
+    /* Recording. Each of these two writes the dirty state of its bind point, and clears the bits.
+     * With multiview, a draw comes once for each view. */
     void (*dispatch)(struct command_buffer *commands, const struct dispatch *dispatch);
+    void (*draw)(struct command_buffer *commands, const struct draw *draw);
+
+    /* Writes the attachments and the area of the rendering, as a draw does for DIRTY_RENDERING, for
+     * a secondary command buffer that inherits them. It reserves once. */
+    void (*write_rendering)(struct command_buffer *commands);
+
     void (*barrier)(struct command_buffer *commands, uint32_t flags);
 
     /* Transfers without a shader. If they run on beside later commands, they set the command
@@ -91,6 +212,19 @@ struct vendor {
     void (*write_word)(struct command_buffer *commands, uint64_t address, uint32_t word);
     void (*write_timestamp)(struct command_buffer *commands, uint64_t address);
     void (*wait_for_word)(struct command_buffer *commands, uint64_t address, uint32_t word);
+
+    /* Occlusion, statistics and feedback queries. These store the counters once earlier work has
+     * passed them; the end then sets is_available to 1. */
+    struct query_layout (*query_layout)(const struct physical_device *physical, VkQueryType type);
+    void (*begin_query)(struct command_buffer *commands, const struct query *query);
+    void (*end_query)(struct command_buffer *commands, const struct query *query);
+
+    /* Transform feedback into the bound buffers. These load and store how many bytes each holds,
+     * at the counter's address. Where that is 0, the count starts at zero or is dropped. */
+    void (*begin_feedback)(struct command_buffer *commands,
+                           const uint64_t counters[MAX_FEEDBACK_BUFFERS]);
+    void (*end_feedback)(struct command_buffer *commands,
+                         const uint64_t counters[MAX_FEEDBACK_BUFFERS]);
 };
 
 extern const struct vendor amd_vendor;

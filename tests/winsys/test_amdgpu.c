@@ -65,7 +65,7 @@ TEST(an_apu_can_allocate_more_than_the_hosts_share)
 
     struct winsys_device *device;
     struct winsys_memory memory;
-    CHECK_EQUAL(winsys_device_create(&adapter, 1, &device), WINSYS_SUCCESS);
+    CHECK_EQUAL(winsys_device_create(&adapter, 1, 0, &device), WINSYS_SUCCESS);
     CHECK_EQUAL(winsys_memory_create(device, adapter.device_memory_B, WINSYS_DEVICE, 0, &memory),
                 WINSYS_SUCCESS);
     winsys_memory_destroy(device, &memory);

@@ -130,7 +130,7 @@ TEST(a_board_that_cannot_draw_gets_queues)
     kernel.only_computes = true;
 
     struct winsys_device *device;
-    CHECK_EQUAL(winsys_device_create(&adapter, 1, &device), WINSYS_SUCCESS);
+    CHECK_EQUAL(winsys_device_create(&adapter, 1, 0, &device), WINSYS_SUCCESS);
     winsys_device_destroy(device);
 }
 
@@ -168,7 +168,7 @@ static bool find_and_use_device(void)
     struct winsys_adapter adapter;
     struct winsys_device *device;
     if (!nvrm_find_adapters(&edited_calls, &adapter, 1) ||
-        winsys_device_create(&adapter, 2, &device) != WINSYS_SUCCESS)
+        winsys_device_create(&adapter, 2, 0, &device) != WINSYS_SUCCESS)
         return false;
 
     struct winsys_sync sync;
@@ -209,7 +209,7 @@ struct scene {
 static struct scene open_scene(struct winsys_adapter adapter)
 {
     struct scene scene;
-    CHECK_EQUAL(winsys_device_create(&adapter, 2, &scene.device), WINSYS_SUCCESS);
+    CHECK_EQUAL(winsys_device_create(&adapter, 2, 0, &scene.device), WINSYS_SUCCESS);
     CHECK_EQUAL(winsys_memory_create(scene.device, 1, WINSYS_HOST_CACHED, 0, &scene.memory),
                 WINSYS_SUCCESS);
     CHECK_EQUAL(winsys_memory_map(scene.device, &scene.memory), WINSYS_SUCCESS);
@@ -223,7 +223,8 @@ static struct scene open_scene(struct winsys_adapter adapter)
         NV_VALUE(NVC56F_SEMAPHORED__OPERATION, ACQUIRE) | FLAG(NVC56F_SEMAPHORED__ACQUIRE_SWITCH),
     };
     memcpy(scene.memory.map, words, sizeof(words));
-    scene.gate = (struct winsys_segment){scene.memory.range.address, sizeof(words)};
+    scene.gate =
+        (struct winsys_segment){.address = scene.memory.range.address, .size_B = sizeof(words)};
     return scene;
 }
 
@@ -302,7 +303,8 @@ TEST(a_fault_loses_the_device)
     struct scene scene = open_scene(find_h100());
     struct winsys_range unbound;
     CHECK_EQUAL(winsys_range_reserve(scene.device, 1, false, &unbound), WINSYS_SUCCESS);
-    check_loss(&scene, (struct winsys_segment){unbound.address, sizeof(uint32_t)},
+    check_loss(&scene,
+               (struct winsys_segment){.address = unbound.address, .size_B = sizeof(uint32_t)},
                "the kernel stopped queue 0 with Xid");
 }
 

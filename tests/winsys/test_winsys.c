@@ -31,7 +31,7 @@ static struct winsys_device *open_model(const char *chip)
 {
     struct winsys_adapter adapter = find_model(chip);
     struct winsys_device *device;
-    CHECK_EQUAL(winsys_device_create(&adapter, 1, &device), WINSYS_SUCCESS);
+    CHECK_EQUAL(winsys_device_create(&adapter, 1, 0, &device), WINSYS_SUCCESS);
     return device;
 }
 
@@ -143,7 +143,7 @@ static int faulty_ioctl(int fd, unsigned long request, void *argument)
 static enum winsys_result make_device_and_memory(const struct winsys_adapter *adapter)
 {
     struct winsys_device *device;
-    enum winsys_result result = winsys_device_create(adapter, 2, &device);
+    enum winsys_result result = winsys_device_create(adapter, 2, 0, &device);
     if (result != WINSYS_SUCCESS)
         return result;
 

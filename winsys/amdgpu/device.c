@@ -50,7 +50,7 @@ static bool describe(struct winsys_device *device)
     adapter->device_id = info.device_id;
     adapter->is_integrated = info.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
     adapter->core_count = info.cu_active_number;
-    adapter->queue_count = MIN(count_bits(rings.available_rings), WINSYS_MAX_QUEUES);
+    adapter->queue_count = MIN(count_bits(rings.available_rings), WINSYS_QUEUES_PER_KIND);
     adapter->timestamp_Hz = (uint64_t)info.gpu_counter_freq * HZ_PER_KHZ;
     adapter->device_memory_B = memory.vram.total_heap_size;
     adapter->mappable_device_memory_B = memory.cpu_accessible_vram.total_heap_size;

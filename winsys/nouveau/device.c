@@ -33,7 +33,7 @@ static bool describe(struct winsys_device *device)
     adapter->vendor_id = NV_PCI_VENDOR_ID;
     adapter->device_id = parameter(device, NOUVEAU_GETPARAM_PCI_DEVICE);
     adapter->core_count = NOUVEAU_TPC_COUNT(units) * NV_SMS_PER_TPC;
-    adapter->queue_count = WINSYS_MAX_QUEUES;
+    adapter->queue_count = WINSYS_QUEUES_PER_KIND;
     adapter->timestamp_Hz = TIMESTAMP_HZ;
     adapter->device_memory_B = video_B;
     adapter->mappable_device_memory_B = MIN(MAX(bar_B, SMALLEST_BAR_B), video_B);

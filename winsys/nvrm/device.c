@@ -70,7 +70,7 @@ static bool describe_card(struct nvrm_device *nvrm, const nv_ioctl_card_info_t *
     adapter->vendor_id = NV_PCI_VENDOR_ID;
     adapter->device_id = pci->device_id;
     adapter->pci = (struct winsys_pci_address){pci->domain, pci->bus, pci->slot, pci->function};
-    adapter->queue_count = WINSYS_MAX_QUEUES;
+    adapter->queue_count = WINSYS_QUEUES_PER_KIND;
     adapter->timestamp_Hz = TIMESTAMP_HZ;
     if (nvrm_open_client(nvrm) != WINSYS_SUCCESS)
         return false;

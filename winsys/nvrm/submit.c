@@ -99,8 +99,8 @@ static void write_semaphore(struct writer *writer, uint64_t address, uint64_t va
     memcpy(commands, words, sizeof(words));
 
     size_t offset_B = (char *)commands - (char *)channel->ring.map;
-    write_entry(writer,
-                (struct winsys_segment){channel->ring.range.address + offset_B, sizeof(words)});
+    write_entry(writer, (struct winsys_segment){.address = channel->ring.range.address + offset_B,
+                                                .size_B = sizeof(words)});
 }
 
 static void write_report(struct writer *writer)
