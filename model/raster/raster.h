@@ -117,7 +117,7 @@ void raster_destroy(struct raster *raster);
  * as they are until the last flush. */
 void raster_begin(struct raster *raster, const struct raster_state *state, struct raster_job *job);
 
-/* Memory for attributes, aligned to 16 bytes, that lasts until the next flush or raster_begin. It
+/* Memory for attributes, aligned to 8 bytes, that lasts until the next flush or raster_begin. It
  * is not cleared. NULL if the host is out of memory. */
 void *raster_allocate(struct raster *raster, size_t size_B);
 

@@ -3,7 +3,7 @@
 #ifndef MODEL_RASTER_STATE_H
 #define MODEL_RASTER_STATE_H
 
-#include "model/sampler/surface.h"
+#include "hw/surface.h"
 
 enum {
     RASTER_MAX_TARGETS = 8,
@@ -112,18 +112,9 @@ struct raster_face {
     struct raster_stencil_face stencil;
 };
 
-enum raster_depth_format {
-    RASTER_DEPTH_NONE, /* No attachment: the depth and bounds tests pass. */
-    RASTER_DEPTH_UNORM16,
-    RASTER_DEPTH_UNORM24,
-    RASTER_DEPTH_FLOAT32,
-};
-
-/* Depth and stencil may be bytes of the same elements, or have surfaces of their own. */
+/* Depth and stencil may share a surface. Without one (TEXEL_NONE), their tests pass. */
 struct raster_depth {
-    enum raster_depth_format format;
-    struct surface surface;
-    unsigned offset_B; /* In an element */
+    struct surface surface; /* 16, 32, or a layout with depth and stencil */
 
     bool test;
     bool write; /* Only with `test` */
@@ -134,9 +125,8 @@ struct raster_depth {
 };
 
 struct raster_stencil {
-    bool test; /* False if there is no attachment. */
-    struct surface surface;
-    unsigned offset_B;
+    struct surface surface; /* 8, or a layout with depth and stencil */
+    bool test;
 };
 
 /* ---- Colour ---- */
@@ -180,7 +170,6 @@ struct raster_blend {
 struct raster_target {
     uint8_t write_mask; /* Bits for red, green, blue and alpha; 0 if there is no target. */
     struct surface surface;
-    struct texel_format format;
 
     bool blends; /* Ignored for integers. */
     struct raster_blend color;
