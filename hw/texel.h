@@ -157,6 +157,19 @@ static inline unsigned texel_channel_bits(struct texel_format format, unsigned c
     return source <= TEXEL_FROM_W ? texel_layouts[format.layout].bits[source] : 0;
 }
 
+/* What a channel takes, with a field that the layout lacks replaced by its constant. */
+static inline enum texel_source texel_channel_source(struct texel_format format, unsigned channel)
+{
+    enum texel_source source = format.swizzle[channel];
+
+    if (source > TEXEL_FROM_W || source < texel_layouts[format.layout].field_count)
+        return source;
+    return source == TEXEL_FROM_W ? TEXEL_FROM_1 : TEXEL_FROM_0;
+}
+
+/* Whether two formats have the same layout and type, and each channel the same source. */
+bool texel_formats_equal(struct texel_format a, struct texel_format b);
+
 /* The UINT format with elements of a size: 8, 16, 32, 32_32, 32_32_32 or 32_32_32_32. */
 struct texel_format texel_raw_format(unsigned size_B);
 
@@ -174,8 +187,10 @@ void texel_unpack(struct texel_format format, const uint8_t *const *elements, un
 void texel_pack(struct texel_format format, const union texel_value *values, unsigned count,
                 unsigned channels, uint8_t *const *elements);
 
-/* Reads a block of a compressed format, row by row. */
-void texel_unpack_block(struct texel_format format, const uint8_t *block,
-                        union texel_value values[TEXEL_BC_SIDE * TEXEL_BC_SIDE]);
+/* The steps of texel_unpack that follow the reading of fields, for those who decode blocks. */
+void texel_convert_fields(struct texel_format format, union texel_value *values, unsigned count);
+void texel_apply_swizzle(struct texel_format format, union texel_value *values, unsigned count);
+
+float srgb_from_linear(float value);
 
 #endif

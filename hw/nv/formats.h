@@ -25,8 +25,8 @@ struct texel_format nv_vertex_format(struct nv_vertex_codes codes);
 struct nv_vertex_codes nv_vertex_format_codes(struct texel_format format);
 
 /* Word 0 of a texture header: the components, their types and the swizzle. `is_srgb` is the
- * header's S_R_G_B_CONVERSION. */
+ * header's S_R_G_B_CONVERSION, and `is_depth` asks for the components that can be compared. */
 struct texel_format nv_texture_format(uint32_t word0, bool is_srgb);
-uint32_t nv_texture_format_word(struct texel_format format);
+uint32_t nv_texture_format_word(struct texel_format format, bool is_depth);
 
 #endif

@@ -23,7 +23,6 @@ enum nv_sample_mode {
     NV_SAMPLES_4X2 = 3,
     NV_SAMPLES_4X2_D3D = 4,
     NV_SAMPLES_2X1_D3D = 5,
-    NV_SAMPLES_4X4 = 6,
     NV_SAMPLE_MODE_COUNT,
 };
 
