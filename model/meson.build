@@ -47,6 +47,7 @@ model_preload_sources = files('preload/files.c', 'preload/hooks.c')
 
 # Parts that are compiled with flags of their own.
 model_archives = []
+subdir('raster')
 subdir('shader')
 subdir('amd/shader')
 subdir('nv/shader')

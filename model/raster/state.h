@@ -33,6 +33,17 @@ struct raster_rectangle {
     int32_t bottom;
 };
 
+static inline struct raster_rectangle raster_intersection(struct raster_rectangle first,
+                                                          struct raster_rectangle second)
+{
+    return (struct raster_rectangle){
+        .left = MAX(first.left, second.left),
+        .top = MAX(first.top, second.top),
+        .right = MIN(first.right, second.right),
+        .bottom = MIN(first.bottom, second.bottom),
+    };
+}
+
 /* Triangles and lines are clipped in x and y only to a guard band, as on silicon. So the scissor
  * must be the intersection of all rectangles that the vendor has. */
 struct raster_viewport {
