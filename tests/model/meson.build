@@ -36,3 +36,5 @@ test(
   suite: 'unsanitized',
   kwargs: tap,
 )
+
+subdir('raster')
