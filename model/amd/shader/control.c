@@ -102,6 +102,7 @@ static void wait_for_lgkmcnt(struct wave *wave, unsigned count)
 static const struct step *run_waitcnt(struct wave *wave, const struct step *step)
 {
     waits_retire(&wave->waits, QUEUE_LOADS, step->counts.vmcnt);
+    waits_retire(&wave->waits, QUEUE_EXPORTS, step->counts.expcnt);
     wait_for_lgkmcnt(wave, step->counts.lgkmcnt);
     return step + 1;
 }
@@ -113,6 +114,8 @@ static const struct step *run_wait_for_one_counter(struct wave *wave, const stru
 
     if (step->instr.op == AMD_S_WAITCNT_VMCNT) {
         waits_retire(&wave->waits, QUEUE_LOADS, count);
+    } else if (step->instr.op == AMD_S_WAITCNT_EXPCNT) {
+        waits_retire(&wave->waits, QUEUE_EXPORTS, count);
     } else if (step->instr.op == AMD_S_WAITCNT_LGKMCNT) {
         wait_for_lgkmcnt(wave, count);
     } else {
@@ -196,7 +199,6 @@ static step_handler *const handlers[AMD_OP_COUNT] = {
     [AMD_S_CLAUSE] = run_nothing,
     [AMD_S_INST_PREFETCH] = run_nothing,
     [AMD_S_WAITCNT_DEPCTR] = run_nothing,
-    [AMD_S_WAITCNT_EXPCNT] = run_nothing,
 
     [AMD_S_BRANCH] = run_branch,
     [AMD_S_CBRANCH_SCC0] = run_branch_on_scc,
@@ -215,6 +217,7 @@ static step_handler *const handlers[AMD_OP_COUNT] = {
     [AMD_S_SLEEP] = run_sleep,
     [AMD_S_WAITCNT] = run_waitcnt,
     [AMD_S_WAITCNT_VMCNT] = run_wait_for_one_counter,
+    [AMD_S_WAITCNT_EXPCNT] = run_wait_for_one_counter,
     [AMD_S_WAITCNT_VSCNT] = run_wait_for_one_counter,
     [AMD_S_WAITCNT_LGKMCNT] = run_wait_for_one_counter,
 

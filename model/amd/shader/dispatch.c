@@ -2,7 +2,7 @@
 #include "model/amd/shader/dispatch.h"
 
 #include "model/amd/shader/program.h"
-#include "model/amd/shader/wave.h"
+#include "model/amd/shader/stage.h"
 
 #include <stdlib.h>
 
@@ -13,15 +13,10 @@ struct shader_core {
 struct job {
     struct grid grid;
     const struct shader_dispatch *dispatch;
+    struct shader_stage stage;
     unsigned waves_per_group; /* In a group of the full size */
-    uint32_t scratch_size_B;  /* Of one wave */
     struct fault *fault;
 };
-
-static struct workgroup *group_of(struct worker *worker)
-{
-    return CONTAINER_OF(worker, struct workgroup, worker);
-}
 
 struct shader_core *shader_core_create(const struct shader_core_options *options)
 {
@@ -42,10 +37,15 @@ void shader_core_destroy(struct shader_core *core)
 
     for (unsigned i = 0; i < POOL_MAX_WORKERS; i++) {
         if (core->runner.workers[i])
-            workgroup_free_waves(group_of(core->runner.workers[i]));
+            workgroup_free_waves(workgroup_of(core->runner.workers[i]));
     }
     runner_finish(&core->runner);
     free(core);
+}
+
+struct runner *shader_core_runner(struct shader_core *core)
+{
+    return &core->runner;
 }
 
 uint64_t shader_core_instructions(const struct shader_core *core)
@@ -55,29 +55,28 @@ uint64_t shader_core_instructions(const struct shader_core *core)
 
 /* ---- The registers of the dispatch ---- */
 
-static uint32_t lds_size_B(const struct shader_dispatch *dispatch)
+static void describe_stage(const struct shader_dispatch *dispatch, struct shader_stage *stage)
 {
-    return FIELD_GET(COMPUTE_PGM_RSRC2__LDS_SIZE, dispatch->pgm_rsrc2) * COMPUTE_LDS_GRANULE_B;
-}
+    uint32_t rsrc2 = dispatch->pgm_rsrc2;
 
-static struct program_shape program_shape(const struct shader_dispatch *dispatch)
-{
-    unsigned granule =
-        dispatch->wave_size == 32 ? COMPUTE_VGPR_GRANULE_WAVE32 : COMPUTE_VGPR_GRANULE_WAVE64;
-    unsigned shared_granules = FIELD_GET(COMPUTE_PGM_RSRC3__SHARED_VGPR_CNT, dispatch->pgm_rsrc3);
-
-    return (struct program_shape){
-        .wave_size = dispatch->wave_size,
-        .private_vgprs = (FIELD_GET(COMPUTE_PGM_RSRC1__VGPRS, dispatch->pgm_rsrc1) + 1) * granule,
-        .shared_vgprs = shared_granules * COMPUTE_SHARED_VGPR_GRANULE,
+    *stage = (struct shader_stage){
+        .address = dispatch->program_address,
+        .spans_two_units = FIELD_GET(COMPUTE_PGM_RSRC1__WGP_MODE, dispatch->pgm_rsrc1),
+        .lds_size_B = FIELD_GET(COMPUTE_PGM_RSRC2__LDS_SIZE, rsrc2) * COMPUTE_LDS_GRANULE_B,
+        .border_colors = dispatch->border_colors,
+        .uses_scratch = FIELD_GET(COMPUTE_PGM_RSRC2__SCRATCH_EN, rsrc2),
+        .tmpring_size = dispatch->tmpring_size,
+        .user_sgpr_count = FIELD_GET(COMPUTE_PGM_RSRC2__USER_SGPR, rsrc2),
     };
+    memcpy(stage->user_data, dispatch->user_data, sizeof(dispatch->user_data));
+    stage_set_resources(stage, dispatch->wave_size, dispatch->pgm_rsrc1,
+                        FIELD_GET(COMPUTE_PGM_RSRC3__SHARED_VGPR_CNT, dispatch->pgm_rsrc3));
 }
 
 static bool check_fields(const struct shader_dispatch *dispatch, struct fault *fault)
 {
     uint32_t rsrc1 = dispatch->pgm_rsrc1;
     uint32_t rsrc2 = dispatch->pgm_rsrc2;
-    struct program_shape shape = program_shape(dispatch);
 
     if (rsrc1 & (FLAG(COMPUTE_PGM_RSRC1__PRIV) | FLAG(COMPUTE_PGM_RSRC1__IEEE_MODE) |
                  FLAG(COMPUTE_PGM_RSRC1__FP16_OVFL)))
@@ -91,14 +90,6 @@ static bool check_fields(const struct shader_dispatch *dispatch, struct fault *f
         FIELD_GET(COMPUTE_PGM_RSRC2__TIDIG_COMP_CNT, rsrc2) > 2)
         return fault_set(fault, "unknown-field",
                          "USER_SGPR or TIDIG_COMP_CNT of COMPUTE_PGM_RSRC2 is too large");
-
-    if (lds_size_B(dispatch) > MAX_LDS_B)
-        return fault_set(fault, "lds-limit", "the shader declares %u bytes of LDS; there are %d",
-                         lds_size_B(dispatch), MAX_LDS_B);
-    if (shape.private_vgprs + shape.shared_vgprs > AMD_VGPR_COUNT ||
-        (shape.shared_vgprs && shape.wave_size == 32))
-        return fault_set(fault, "vgpr-limit", "a wave%u cannot have %u VGPRs and %u shared ones",
-                         shape.wave_size, shape.private_vgprs, shape.shared_vgprs);
     return true;
 }
 
@@ -127,34 +118,12 @@ static bool count_groups(struct job *job)
     return true;
 }
 
-/* Each worker has its own slots in the scratch ring, so the ring limits their number. */
-static bool count_workers(struct job *job, unsigned *workers)
-{
-    const struct shader_dispatch *dispatch = job->dispatch;
-
-    *workers = POOL_MAX_WORKERS;
-    if (!FIELD_GET(COMPUTE_PGM_RSRC2__SCRATCH_EN, dispatch->pgm_rsrc2))
-        return true;
-
-    unsigned slots = FIELD_GET(COMPUTE_TMPRING_SIZE__WAVES, dispatch->tmpring_size);
-    if (slots < job->waves_per_group)
-        return fault_set(job->fault, "scratch-limit",
-                         "the scratch ring has room for %u waves, and a workgroup has %u", slots,
-                         job->waves_per_group);
-
-    *workers = MIN(*workers, slots / job->waves_per_group);
-    job->scratch_size_B = FIELD_GET(COMPUTE_TMPRING_SIZE__WAVESIZE, dispatch->tmpring_size) *
-                          COMPUTE_SCRATCH_GRANULE_B;
-    return true;
-}
-
 /* ---- The registers of a wave ---- */
 
 static void set_scalars(struct wave *wave, const struct job *job, const uint32_t id[3])
 {
     uint32_t rsrc2 = job->dispatch->pgm_rsrc2;
-    unsigned next = FIELD_GET(COMPUTE_PGM_RSRC2__USER_SGPR, rsrc2);
-    memcpy(wave->scalars, job->dispatch->user_data, next * sizeof(uint32_t));
+    unsigned next = stage_load_user_data(&job->stage, wave, 0);
 
     if (FIELD_GET(COMPUTE_PGM_RSRC2__TGID_X_EN, rsrc2))
         wave->scalars[next++] = id[0];
@@ -169,13 +138,7 @@ static void set_scalars(struct wave *wave, const struct job *job, const uint32_t
                                 FIELD(TG_SIZE__WAVE_ID, wave->index) |
                                 FIELD(TG_SIZE__FIRST_WAVE, wave->index == 0);
 
-    if (FIELD_GET(COMPUTE_PGM_RSRC2__SCRATCH_EN, rsrc2)) {
-        /* Slots are given out from the end, so that a shader that ignores its offset shows. */
-        unsigned slots = FIELD_GET(COMPUTE_TMPRING_SIZE__WAVES, job->dispatch->tmpring_size);
-        unsigned slot =
-            slots - 1 - (wave->group->worker.index * job->waves_per_group + wave->index);
-        wave->scalars[next] = slot * job->scratch_size_B;
-    }
+    stage_load_scratch_offset(&job->stage, job->waves_per_group, wave, next);
 }
 
 static void set_thread_ids(struct wave *wave, const struct job *job, const uint32_t size[3])
@@ -201,7 +164,7 @@ static void set_thread_ids(struct wave *wave, const struct job *job, const uint3
         }
     }
 
-    scalar_write(wave, scalar_target(AMD_REG_EXEC_LO, 2), low_bits(lanes));
+    wave_set_exec(wave, low_bits(lanes));
 }
 
 /* ---- Workers ---- */
@@ -210,7 +173,7 @@ static bool run_group(const struct grid *grid, struct worker *worker, uint64_t n
                       uint64_t traced_wave)
 {
     const struct job *job = CONTAINER_OF(grid, struct job, grid);
-    struct workgroup *group = group_of(worker);
+    struct workgroup *group = workgroup_of(worker);
     const struct shader_dispatch *dispatch = job->dispatch;
     uint32_t id[3];
     uint32_t size[3];
@@ -223,12 +186,8 @@ static bool run_group(const struct grid *grid, struct worker *worker, uint64_t n
         rest /= groups;
     }
 
-    uint32_t rsrc1 = dispatch->pgm_rsrc1;
-    uint32_t mode =
-        FIELD(SQ_WAVE_MODE__FLOAT_MODE, FIELD_GET(COMPUTE_PGM_RSRC1__FLOAT_MODE, rsrc1)) |
-        FIELD(SQ_WAVE_MODE__DX10_CLAMP, FIELD_GET(COMPUTE_PGM_RSRC1__DX10_CLAMP, rsrc1));
     unsigned wave_count = divide_round_up(size[0] * size[1] * size[2], dispatch->wave_size);
-    if (!workgroup_reset(group, program_of(grid->program), wave_count, mode))
+    if (!workgroup_reset(group, program_of(grid->program), wave_count, job->stage.mode))
         return false;
 
     for (unsigned i = 0; i < wave_count; i++) {
@@ -246,12 +205,7 @@ static bool run_group(const struct grid *grid, struct worker *worker, uint64_t n
 
 static void begin(const struct grid *grid, struct worker *worker)
 {
-    const struct job *job = CONTAINER_OF(grid, struct job, grid);
-    struct workgroup *group = group_of(worker);
-
-    group->spans_two_units = FIELD_GET(COMPUTE_PGM_RSRC1__WGP_MODE, job->dispatch->pgm_rsrc1);
-    group->lds_size_B = lds_size_B(job->dispatch);
-    group->scratch_size_B = job->scratch_size_B;
+    stage_begin(&CONTAINER_OF(grid, struct job, grid)->stage, worker);
 }
 
 bool shader_core_dispatch(struct shader_core *core, const struct shader_dispatch *dispatch,
@@ -261,13 +215,12 @@ bool shader_core_dispatch(struct shader_core *core, const struct shader_dispatch
     job.grid = (struct grid){
         .memory = memory,
         .cancel = dispatch->cancel,
-        .program_address = dispatch->program_address,
-        .program_variant = program_variant(program_shape(dispatch)),
         .begin = begin,
         .run_group = run_group,
     };
+    describe_stage(dispatch, &job.stage);
 
     return check_fields(dispatch, fault) && count_groups(&job) &&
-           count_workers(&job, &job.grid.max_workers) &&
+           stage_plan(&job.stage, job.waves_per_group, &job.grid, fault) &&
            runner_run(&core->runner, &job.grid, fault);
 }

@@ -30,6 +30,7 @@ struct shader_dispatch {
     uint32_t pgm_rsrc3;
     uint32_t tmpring_size;                       /* Read only with SCRATCH_EN. */
     uint32_t user_data[COMPUTE_USER_DATA_COUNT]; /* Read up to USER_SGPR. */
+    uint64_t border_colors;                      /* From TA_CS_BC_BASE_ADDR */
 
     /* In each dimension the workgroups from `start` up to, but not including, `end` run. The last
      * has `last_size` threads, which is `size` unless it is partial. */

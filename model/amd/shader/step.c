@@ -128,6 +128,8 @@ static enum wait_queue_id queue_of(const struct step *step)
         return QUEUE_SCALAR;
     if (encoding == AMD_ENC_DS)
         return QUEUE_LDS;
+    if (encoding == AMD_ENC_EXP)
+        return QUEUE_EXPORTS;
     if (step_has(step, AMD_OP_LOAD | AMD_OP_STORE | AMD_OP_ATOMIC))
         return step->dst_dwords ? QUEUE_LOADS : QUEUE_STORES;
     return QUEUE_NONE;
@@ -163,7 +165,9 @@ static void choose_handler(struct step *step, unsigned wave_size, bool portable)
 {
     enum amd_encoding encoding = step_info(step)->encoding;
 
-    if (amd_is_salu(encoding)) {
+    if (encoding == AMD_ENC_EXP || step->instr.op == AMD_S_SENDMSG) {
+        export_prepare(step);
+    } else if (amd_is_salu(encoding)) {
         control_prepare(step, wave_size);
         if (!step->run)
             scalar_prepare(step, wave_size);

@@ -99,10 +99,11 @@ struct memory_plan {
 /* The queues in which memory operations wait to be counted off. */
 enum wait_queue_id {
     QUEUE_NONE,
-    QUEUE_LOADS,  /* vmcnt */
-    QUEUE_STORES, /* vscnt */
-    QUEUE_LDS,    /* lgkmcnt, in order */
-    QUEUE_SCALAR, /* lgkmcnt, in any order */
+    QUEUE_LOADS,   /* vmcnt */
+    QUEUE_STORES,  /* vscnt */
+    QUEUE_LDS,     /* lgkmcnt, in order */
+    QUEUE_SCALAR,  /* lgkmcnt, in any order */
+    QUEUE_EXPORTS, /* expcnt */
     QUEUE_COUNT,
 };
 
@@ -171,6 +172,7 @@ void step_prepare(struct step *step, const struct program_shape *shape, bool che
 /* The families. Each leaves `run` NULL for an opcode that is not its own. The vector ones are
  * compiled once for each kind of host: see lanes/lanes.h. */
 void control_prepare(struct step *step, unsigned wave_size);
+void export_prepare(struct step *step); /* Only for exp and s_sendmsg */
 void scalar_prepare(struct step *step, unsigned wave_size);
 void scalar_memory_prepare(struct step *step, unsigned wave_size);
 void vector_prepare_portable(struct step *step, unsigned wave_size);

@@ -4,10 +4,8 @@
 #include "util/bitset.h"
 
 static const char *const counter_names[QUEUE_COUNT] = {
-    [QUEUE_LOADS] = "vmcnt",
-    [QUEUE_STORES] = "vscnt",
-    [QUEUE_LDS] = "lgkmcnt",
-    [QUEUE_SCALAR] = "lgkmcnt",
+    [QUEUE_LOADS] = "vmcnt",    [QUEUE_STORES] = "vscnt",   [QUEUE_LDS] = "lgkmcnt",
+    [QUEUE_SCALAR] = "lgkmcnt", [QUEUE_EXPORTS] = "expcnt",
 };
 
 /* The registers of a result lie in at most two words of a set: this one and the next. */
@@ -29,6 +27,13 @@ static uint64_t second_bits(const struct step *load)
 static inline void add_pending(struct waits *waits, const struct step *load)
 {
     uint64_t *words = first_word(waits, load);
+
+    /* An export holds on to its sources, which need not be next to each other. */
+    if (UNLIKELY(load->queue == QUEUE_EXPORTS)) {
+        bitset_unite(waits->pending.words, load->touched.words, ARRAY_LENGTH(load->touched.words));
+        waits->overlapping = true;
+        return;
+    }
 
     waits->overlapping |= (words[0] & first_bits(load)) != 0;
     words[0] |= first_bits(load);
@@ -149,8 +154,26 @@ static void check_queue(struct wave *wave, const struct step *step, enum wait_qu
     }
 }
 
+static void check_exports(struct wave *wave, const struct step *step)
+{
+    const struct wait_queue *queue = &wave->waits.queues[QUEUE_EXPORTS];
+
+    for (uint32_t i = queue->next; i != queue->oldest; i--) {
+        const struct outstanding *export = &queue->slots[(i - 1) % WAIT_QUEUE_SLOTS];
+        if (queue->next - i >= AMD_MAX_EXPCNT)
+            break;
+
+        for (unsigned reg = step->dst_id; reg < step->dst_id + step->dst_dwords; reg++) {
+            if (bitset_has(export->step->touched.words, reg) &&
+                export->lanes & lanes_touched(wave, step))
+                report_register(wave, export->step, reg, QUEUE_EXPORTS, queue->next - i);
+        }
+    }
+}
+
 void waits_check_registers(struct wave *wave, const struct step *step)
 {
+    check_exports(wave, step);
     check_queue(wave, step, QUEUE_LOADS);
     check_queue(wave, step, QUEUE_LDS);
     check_queue(wave, step, QUEUE_SCALAR);

@@ -2,7 +2,8 @@
  *
  * The model finishes every access at once, so a missing s_waitcnt would go unnoticed. Instead each
  * access stays in a queue until a wait has counted it off, and its result is out of bounds until
- * then. VGPRs are judged lane by lane, since the two sides of a branch may use the same one. */
+ * then; the sources of an export must not change until then. VGPRs are judged lane by lane, since
+ * the two sides of a branch may use the same one. */
 #ifndef MODEL_AMD_SHADER_WAITS_H
 #define MODEL_AMD_SHADER_WAITS_H
 

@@ -75,6 +75,7 @@ static void reset_wave(struct wave *wave, struct program *program, uint32_t mode
     wave->invalidated_gl0 = false;
     wave->invalidated_gl1 = false;
     wave->invalidated_scalar_cache = false;
+    wave->exported_positions = 0;
     wave_set_mode(wave, mode);
 
     if (wave->checks)

@@ -63,7 +63,16 @@ struct wave {
     bool invalidated_gl1;
     bool invalidated_scalar_cache;
 
+    uint8_t exported_positions; /* A bit for each */
+
     struct waits waits;
+};
+
+/* Those of ports.h that the stage has; the others are NULL. */
+struct stage_ports {
+    struct geometry_port *geometry;
+    struct gs_log *gs_logs; /* One for each wave */
+    struct pixel_port *pixels;
 };
 
 struct workgroup {
@@ -72,6 +81,8 @@ struct workgroup {
     bool spans_two_units; /* WGP_MODE */
     uint32_t lds_size_B;
     uint32_t scratch_size_B; /* Of one wave */
+    uint64_t border_colors;  /* The address of the table of custom ones */
+    struct stage_ports ports;
 
     unsigned wave_count;
     struct wave *waves[MAX_GROUP_WAVES];

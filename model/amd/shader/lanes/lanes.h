@@ -8,6 +8,7 @@
 
 #define valu_prepare VARIANT(valu_prepare)
 #define cross_lane_prepare VARIANT(cross_lane_prepare)
+#define interpolation_prepare VARIANT(interpolation_prepare)
 #define lds_prepare VARIANT(lds_prepare)
 #define buffer_prepare VARIANT(buffer_prepare)
 #define global_prepare VARIANT(global_prepare)
@@ -15,6 +16,7 @@
 /* The families of vector instructions; see step.h. */
 void valu_prepare(struct step *step, unsigned wave_size);
 void cross_lane_prepare(struct step *step, unsigned wave_size);
+void interpolation_prepare(struct step *step);
 void lds_prepare(struct step *step);
 void buffer_prepare(struct step *step);
 void global_prepare(struct step *step);

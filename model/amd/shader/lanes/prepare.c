@@ -27,7 +27,9 @@ void VARIANT(vector_prepare)(struct step *step, unsigned wave_size)
     if (step->run)
         return;
 
-    if (amd_is_valu(step_info(step)->encoding))
+    if (step_has(step, AMD_OP_INTERPOLATES))
+        interpolation_prepare(step);
+    else if (amd_is_valu(step_info(step)->encoding))
         valu_prepare(step, wave_size);
     else
         prepare_memory(step, wave_size);

@@ -1,0 +1,372 @@
+/* Exports and messages: what a wave of a draw hands to the fixed-function units. */
+#include "model/amd/shader/ports.h"
+#include "model/amd/shader/wave.h"
+#include "util/half.h"
+
+#include <stdlib.h>
+
+enum {
+    CHANNELS = 4,
+    ALPHA = 3,
+};
+
+static const uint32_t *source_row(struct wave *wave, const struct step *step, unsigned source)
+{
+    return wave_vgpr(wave, step->instr.src[source]);
+}
+
+static bool has_channel(const struct step *step, unsigned channel)
+{
+    return step->instr.export.enabled >> channel & 1;
+}
+
+/* ---- Vertices and primitives ---- */
+
+void port_allocate(struct geometry_port *port, unsigned vertex_count, unsigned primitive_count)
+{
+    unsigned count = MAX(vertex_count, primitive_count);
+
+    port->allocated = true;
+    port->vertex_count = vertex_count;
+    port->primitive_count = primitive_count;
+    memset(port->has_position, 0, sizeof(port->has_position));
+    memset(port->has_primitive, 0, sizeof(port->has_primitive));
+
+    fill_with_poison(port->records, count * port->layout->record_B);
+    for (unsigned thread = 0; thread < count; thread++)
+        port_record(port, thread)->thread = thread;
+}
+
+static unsigned first_thread(const struct wave *wave)
+{
+    return wave->index * wave->size;
+}
+
+static void check_threads(struct wave *wave, unsigned allocated, const char *what)
+{
+    unsigned last = first_thread(wave) + highest_bit(wave_exec(wave));
+    if (last >= allocated)
+        wave_fault(wave, "bad-export", "thread %u exports, and the subgroup has room for %u %s",
+                   last, allocated, what);
+}
+
+static void mark_threads(const struct wave *wave, uint64_t *threads)
+{
+    threads[first_thread(wave) / 64] |= wave_exec(wave) << first_thread(wave) % 64;
+}
+
+static void write_records(struct wave *wave, const struct step *step, size_t offset_B)
+{
+    const struct geometry_port *port = wave->group->ports.geometry;
+    uint8_t *first = (uint8_t *)port_record(port, first_thread(wave)) + offset_B;
+
+    for (unsigned channel = 0; channel < CHANNELS; channel++) {
+        const uint32_t *row = source_row(wave, step, channel);
+        for (uint64_t lanes = has_channel(step, channel) ? wave_exec(wave) : 0; lanes;) {
+            unsigned lane = take_lowest_bit(&lanes);
+            memcpy(first + lane * port->layout->record_B + channel * sizeof(*row), &row[lane],
+                   sizeof(*row));
+        }
+    }
+}
+
+static void export_position(struct wave *wave, const struct step *step, unsigned index)
+{
+    struct geometry_port *port = wave->group->ports.geometry;
+    unsigned count = port->layout->position_count;
+
+    if (index >= count)
+        wave_fault(wave, "bad-export", "SPI_SHADER_POS_FORMAT declares %u positions", count);
+    check_threads(wave, port->vertex_count, "vertices");
+    write_records(wave, step, offsetof(struct export_record, positions) + index * sizeof(float[4]));
+
+    wave->exported_positions |= 1U << index;
+    if (!step->instr.export.done)
+        return;
+
+    if (wave->exported_positions != low_bits(count))
+        wave_fault(wave, "missing-export", "the wave is done with its positions after %u of %u",
+                   count_bits(wave->exported_positions), count);
+    mark_threads(wave, port->has_position);
+}
+
+static void export_parameter(struct wave *wave, const struct step *step, unsigned index)
+{
+    const struct geometry_port *port = wave->group->ports.geometry;
+
+    if (index >= port->layout->all_parameters)
+        wave_fault(wave, "bad-export", "SPI_VS_OUT_CONFIG declares %u parameters",
+                   port->layout->all_parameters);
+
+    if (index < port->layout->vertex_parameters)
+        check_threads(wave, port->vertex_count, "vertices");
+    else
+        check_threads(wave, port->primitive_count, "primitives");
+    write_records(wave, step,
+                  offsetof(struct export_record, parameters) + index * sizeof(uint32_t[4]));
+}
+
+static void export_primitive(struct wave *wave, const struct step *step)
+{
+    struct geometry_port *port = wave->group->ports.geometry;
+    const uint32_t *row = source_row(wave, step, 0);
+
+    if (!port->layout->is_ngg || step->instr.export.enabled != 1 || !step->instr.export.done)
+        wave_fault(wave, "bad-export",
+                   "a primitive is one channel, with `done`, and from a primitive shader");
+    check_threads(wave, port->primitive_count, "primitives");
+
+    for (uint64_t lanes = wave_exec(wave); lanes;) {
+        unsigned lane = take_lowest_bit(&lanes);
+        port->primitives[first_thread(wave) + lane] = row[lane];
+    }
+    mark_threads(wave, port->has_primitive);
+}
+
+static void export_geometry(struct wave *wave, const struct step *step)
+{
+    unsigned target = step->instr.export.target;
+
+    if (!wave->group->ports.geometry->allocated)
+        wave_fault(wave, "bad-export", "the subgroup has not sent GS_ALLOC_REQ");
+    if (step->instr.export.compressed || target < AMD_EXPORT_POS0)
+        wave_fault(wave, "bad-export", "only a pixel shader can make this export");
+
+    if (target >= AMD_EXPORT_PARAM0)
+        export_parameter(wave, step, target - AMD_EXPORT_PARAM0);
+    else if (target == AMD_EXPORT_PRIM)
+        export_primitive(wave, step);
+    else
+        export_position(wave, step, target - AMD_EXPORT_POS0);
+}
+
+/* ---- Pixels ---- */
+
+static uint32_t widen(uint16_t half, unsigned format)
+{
+    switch (format) {
+    case SPI_SHADER_FP16_ABGR:
+        return float_to_bits(half_to_float(half));
+    case SPI_SHADER_UNORM16_ABGR:
+        return float_to_bits((float)half / UINT16_MAX);
+    case SPI_SHADER_SNORM16_ABGR:
+        return float_to_bits((float)MAX((int16_t)half, -INT16_MAX) / INT16_MAX);
+    case SPI_SHADER_SINT16_ABGR:
+        return (int16_t)half;
+    default:
+        return half;
+    }
+}
+
+static bool is_compressed(unsigned format)
+{
+    return format >= SPI_SHADER_FP16_ABGR && format <= SPI_SHADER_SINT16_ABGR;
+}
+
+/* Which channel of the export carries a channel of the result; CHANNELS for none. */
+static unsigned carrier(unsigned format, unsigned channel)
+{
+    switch (format) {
+    case SPI_SHADER_32_R:
+        return channel == 0 ? 0 : CHANNELS;
+    case SPI_SHADER_32_GR:
+        return channel <= 1 ? channel : CHANNELS;
+    case SPI_SHADER_32_AR:
+        return channel == 0 ? 0 : channel == ALPHA ? 1 : CHANNELS;
+    default:
+        return channel;
+    }
+}
+
+/* A channel that the format lacks is 0, or 1 if it is alpha. One that the export omits is poison.
+ */
+static void read_channel(struct wave *wave, const struct step *step, unsigned format,
+                         unsigned channel, void *result)
+{
+    unsigned count = wave->group->ports.pixels->wave->quad_count * 4;
+    unsigned source = carrier(format, channel);
+    uint32_t row[MAX_LANES];
+
+    if (source == CHANNELS) {
+        for (unsigned lane = 0; lane < count; lane++)
+            row[lane] = float_to_bits(channel == ALPHA ? 1 : 0);
+    } else if (!has_channel(step, source)) {
+        fill_with_poison(row, sizeof(row));
+    } else if (is_compressed(format)) {
+        const uint32_t *pairs = source_row(wave, step, source / 2);
+        for (unsigned lane = 0; lane < count; lane++)
+            row[lane] = widen(pairs[lane] >> source % 2 * 16, format);
+    } else {
+        memcpy(row, source_row(wave, step, source), sizeof(row));
+    }
+
+    for (uint64_t lanes = low_bits(count) & ~wave_exec(wave); lanes;)
+        row[take_lowest_bit(&lanes)] = POISON;
+    memcpy(result, row, count * sizeof(row[0]));
+}
+
+static void check_format(struct wave *wave, const struct step *step, unsigned format,
+                         const char *register_name)
+{
+    if (format == SPI_SHADER_ZERO || format > SPI_SHADER_32_ABGR ||
+        is_compressed(format) != step->instr.export.compressed)
+        wave_fault(wave, "bad-export", "it does not suit the format %u that %s gives it", format,
+                   register_name);
+}
+
+static void export_color(struct wave *wave, const struct step *step, unsigned index)
+{
+    const struct pixel_port *port = wave->group->ports.pixels;
+    unsigned format =
+        port->layout->col_format >> index * TARGET_FIELD_BITS & low_bits(TARGET_FIELD_BITS);
+    unsigned target = port->layout->targets[index];
+
+    check_format(wave, step, format, "SPI_SHADER_COL_FORMAT");
+    for (unsigned channel = 0; channel < CHANNELS && target != NO_COLOR_TARGET; channel++)
+        read_channel(wave, step, format, channel, port->wave->colors[target][channel]);
+}
+
+static void export_depth(struct wave *wave, const struct step *step)
+{
+    const struct pixel_port *port = wave->group->ports.pixels;
+    unsigned format = port->layout->z_format;
+
+    check_format(wave, step, format, "SPI_SHADER_Z_FORMAT");
+    read_channel(wave, step, format, 0, port->wave->depth);
+    read_channel(wave, step, format, 1, port->wave->stencil_reference);
+    read_channel(wave, step, format, 2, port->wave->sample_mask);
+}
+
+static void apply_valid_mask(struct wave *wave)
+{
+    const struct pixel_port *port = wave->group->ports.pixels;
+    if (!(port->wave->live & ~wave_exec(wave)))
+        return;
+
+    if (!port->layout->kills)
+        wave_fault(wave, "bad-export", "it kills pixels without KILL_ENABLE of DB_SHADER_CONTROL");
+    if (!port->layout->col_format && !port->layout->z_format)
+        wave_fault(wave, "bad-export",
+                   "it kills pixels, which has no effect unless some export has a format");
+    port->wave->live &= wave_exec(wave);
+}
+
+static void export_pixels(struct wave *wave, const struct step *step)
+{
+    struct pixel_port *port = wave->group->ports.pixels;
+    const struct amd_export *export = &step->instr.export;
+
+    if (export->target > AMD_EXPORT_NULL)
+        wave_fault(wave, "bad-export", "a pixel shader cannot make this export");
+    if (port->done)
+        wave_fault(wave, "bad-export", "the wave has made its last export already");
+
+    if (export->enabled && export->target == AMD_EXPORT_MRTZ)
+        export_depth(wave, step);
+    else if (export->enabled && export->target != AMD_EXPORT_NULL)
+        export_color(wave, step, export->target - AMD_EXPORT_MRT0);
+
+    if (export->valid_mask)
+        apply_valid_mask(wave);
+    port->exported |= 1U << export->target;
+    port->done = export->done;
+}
+
+static const struct step *run_export(struct wave *wave, const struct step *step)
+{
+    const struct workgroup *group = wave->group;
+    const struct geometry_port *geometry = group->ports.geometry;
+
+    if (!geometry && !group->ports.pixels)
+        wave_fault(wave, "bad-export", "this stage has nowhere to export to");
+
+    /* The other waves stall here until the first has asked for room. */
+    if (geometry && !geometry->allocated && wave->index && group->waves[0]->state == WAVE_RUNNING)
+        return NULL;
+
+    if (!geometry)
+        export_pixels(wave, step);
+    else if (wave_exec(wave))
+        export_geometry(wave, step);
+
+    waits_issue(wave, step, NULL, 0);
+    return step + 1;
+}
+
+/* ---- Messages ---- */
+
+static void allocate(struct wave *wave)
+{
+    struct geometry_port *port = wave->group->ports.geometry;
+    uint32_t request = wave->scalars[AMD_REG_M0];
+    unsigned vertices = FIELD_GET(GS_ALLOC_REQ__VERTICES, request);
+    unsigned primitives = FIELD_GET(GS_ALLOC_REQ__PRIMITIVES, request);
+
+    if (!port || port->allocated || wave->index)
+        wave_fault(wave, "bad-message",
+                   "only the first wave of a primitive shader sends GS_ALLOC_REQ, and only once");
+    if (MAX(vertices, primitives) > port->thread_count)
+        wave_fault(wave, "bad-message", "%u threads cannot export %u vertices and %u primitives",
+                   port->thread_count, vertices, primitives);
+
+    port_allocate(port, vertices, primitives);
+}
+
+static void log_message(struct wave *wave, struct gs_log *log, uint32_t message)
+{
+    if (log->count == log->capacity) {
+        size_t capacity = 2 * log->capacity + 1;
+        struct gs_message *messages = reallocarray(log->messages, capacity, sizeof(*messages));
+        if (!messages)
+            wave_fault(wave, "out-of-memory", "the host has no memory for a wave's messages");
+
+        log->messages = messages;
+        log->capacity = capacity;
+    }
+
+    log->messages[log->count++] = (struct gs_message){
+        .lanes = wave_exec(wave),
+        .stream = FIELD_GET(SENDMSG__STREAM, message),
+        .emits = FIELD_GET(SENDMSG__GS_EMIT, message),
+        .cuts = FIELD_GET(SENDMSG__GS_CUT, message),
+    };
+}
+
+static void send_to_geometry_unit(struct wave *wave, uint32_t message)
+{
+    struct gs_log *logs = wave->group->ports.gs_logs;
+    if (!logs || logs[wave->index].done)
+        wave_fault(wave, "bad-message", "only a legacy geometry shader sends it, until GS_DONE");
+
+    struct gs_log *log = &logs[wave->index];
+    if ((uint8_t)wave->scalars[AMD_REG_M0] != log->wave_id)
+        wave_fault(wave, "bad-message", "M0 does not hold the wave's id, %u", log->wave_id);
+
+    log_message(wave, log, message);
+    if (FIELD_GET(SENDMSG__MESSAGE, message) != MSG_GS_DONE)
+        return;
+
+    const struct wait_queue *stores = &wave->waits.queues[QUEUE_STORES];
+    if (stores->next != stores->oldest)
+        wave_fault(wave, "missing-wait", "GS_DONE needs s_waitcnt_vscnt 0 for the ring's stores");
+    log->done = true;
+}
+
+static const struct step *run_message(struct wave *wave, const struct step *step)
+{
+    uint32_t message = step->instr.immediate;
+    unsigned kind = FIELD_GET(SENDMSG__MESSAGE, message);
+
+    if (message == AMD_MSG_GS_ALLOC_REQ)
+        allocate(wave);
+    else if (kind == MSG_GS || kind == MSG_GS_DONE)
+        send_to_geometry_unit(wave, message);
+    else
+        wave_fault(wave, "unknown-operand", "the model lacks the message 0x%x", message);
+    return step + 1;
+}
+
+void export_prepare(struct step *step)
+{
+    step->run = step->instr.op == AMD_EXP ? run_export : run_message;
+}
