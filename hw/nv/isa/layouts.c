@@ -476,7 +476,7 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
                COORDINATES)}),
     [NV_OUT] = LAYOUTS(
         {ALU(0x124, FORM(REGISTERS) | FORM(B_IMMEDIATE)),
-         FIELDS(CHOICE(function, 78, 2, outputs, ), D, A(BITS), B(BITS))},
+         FIELDS(CHOICE(function, 78, 2, outputs, ), D, A(BITS), B(INT))},
         {OPCODE(0x324), FIELDS(CUT, SPARE(32, 8, NV_RZ, ))},
         {OPCODE(0x924), FIELDS(CUT, SPARE(32, 32, 0, ))},
         {OPCODE(0x324),
