@@ -14,6 +14,7 @@ struct compiler_nv_info {
     uint32_t gprs;        /* with the two that the hardware keeps for itself */
     uint32_t barriers;    /* 1 if the code has a workgroup barrier */
     uint32_t root_read_B; /* how much of the root it reads, from the start */
+    uint32_t header_B;    /* a graphics stage's instructions follow its program header */
 
     /* If this is not zero, the code reads its constant data as COMPILER_NV_DATA_BANK. The data
      * starts at a multiple of 256 bytes from the start of the code. */
@@ -22,5 +23,18 @@ struct compiler_nv_info {
 };
 
 #define COMPILER_NV_DATA_BANK 1
+
+/* The second word of the descriptor of a multisampled storage image, whose header counts samples as
+ * texels. It has each sample's column and row in its pixel, then the pixel's width and height as
+ * powers of 2. For any other image it is 0. */
+enum {
+    COMPILER_NV_SAMPLE_PLACE_BITS = 3,
+    COMPILER_NV_SAMPLE_COLUMN_BITS = 2,
+    COMPILER_NV_SAMPLE_SHIFTS_BIT = 24,
+    COMPILER_NV_SAMPLE_SHIFT_BITS = 2,
+};
+
+/* In the `outputs` of a struct compiler_feedback_buffer, this back end puts what the hardware
+ * takes: an attribute's address, in words. */
 
 #endif

@@ -82,6 +82,25 @@ static void join_sources(struct grouping *g, const struct mach_instr *instr)
     }
 }
 
+/* Gives a home to the sources that an instruction wants in place, and to what they are split from.
+ */
+static void pass_on_homes(struct grouping *g, const struct mach_instr *instr)
+{
+    const struct mach_operand *sources = mach_sources(instr);
+
+    if (instr->op == MACH_SPLIT && sources->kind == MACH_TEMP) {
+        unsigned home = g->temps[mach_defs(instr)->value].home;
+        if (home % g->program->temps.at[sources->value].alignment == 0)
+            g->temps[sources->value].home = home;
+    }
+
+    for (uint32_t s = 0; instr->flags & MACH_WANTS_FIRST_REGISTERS && s < instr->source_count;
+         s++) {
+        if (sources[s].kind == MACH_TEMP && mach_file_of(g->program, sources[s]) == 0)
+            g->temps[sources[s].value].home = g->program->target->files[0].first + s;
+    }
+}
+
 /* Finds the succession with the most gain, as in weighted interval scheduling. It takes a temp to
  * live from its definition to its last use in program order. */
 static void weigh_claims(struct grouping *g, const struct mach_instr *instr)
@@ -132,6 +151,7 @@ struct mach_affinity *mach_find_affinities(const struct mach_program *program)
         const struct mach_list *instrs = &program->blocks.at[b]->instrs;
         for (uint32_t i = instrs->count; i-- > 0;) {
             join_sources(&g, instrs->at[i]);
+            pass_on_homes(&g, instrs->at[i]);
             weigh_claims(&g, instrs->at[i]);
         }
     }

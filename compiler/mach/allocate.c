@@ -609,6 +609,11 @@ void mach_allocate(struct mach_program *program, const uint32_t *limits)
     a->wanted = no_registers;
     a->copy_count = 0;
 
+    for (uint32_t temp = 0; temp < program->temps.count; temp++) {
+        if (a->affinities[temp].leader == temp && a->affinities[temp].home != MACH_NO_REGISTER)
+            register_set_add(&a->wanted, a->affinities[temp].home, shape_of(a, temp)->footprint);
+    }
+
     a->regs.program = program;
     a->regs.limits = limits;
     a->regs.reg_of = ARENA_NEW(program->arena, uint16_t, program->temps.count);

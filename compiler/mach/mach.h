@@ -126,6 +126,9 @@ enum mach_instr_flag {
     MACH_IS_FIXED = 1 << 1,         /* is never removed, and nothing moves across it */
     MACH_IS_REORDERABLE = 1 << 2,   /* a load that may move up past stores and barriers */
     MACH_FLAGS_ARE_UNREAD = 1 << 3, /* the removal of dead code found that of those it writes */
+
+    /* Its sources are words that would best be in the first registers of file 0, in order. */
+    MACH_WANTS_FIRST_REGISTERS = 1 << 4,
 };
 
 /* How long a result takes, as far as the scheduler cares. */

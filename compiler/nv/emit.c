@@ -1,4 +1,4 @@
-/* Encodes the program: instructions, padding, then the constant data. */
+/* Encodes the program: its header if it has one, instructions, padding, then the constant data. */
 #include "compiler/nv/passes.h"
 
 #include <stdlib.h>
@@ -90,17 +90,38 @@ static void encode(struct nv_program *program, const struct mach_instr *instr, u
                      nv_op_infos[instr->op].name, reason);
 }
 
-void nv_emit_code(struct nv_program *program, struct mach_list *instrs, const void *data,
-                  size_t data_B, struct compiler_output *output)
+static bool uses_doubles(const struct mach_instr *instr)
+{
+    const struct nv_modifiers *modifiers = &nv_fields(instr)->modifiers;
+
+    return nv_instr_pipe(instr) == NV_PIPE_DOUBLE || modifiers->type == NV_TYPE_F64 ||
+           modifiers->src_type == NV_TYPE_F64;
+}
+
+static void declare_effects(struct nv_sph *header, const struct mach_instr *instr)
+{
+    if (nv_op_has(instr->op, NV_OP_GLOBAL | NV_OP_SURFACE | NV_OP_LOCAL))
+        nv_sph_set(header, NV_SPH_DOES_LOAD_OR_STORE, true);
+    if (nv_op_has(instr->op, NV_OP_GLOBAL | NV_OP_SURFACE) && nv_op_has(instr->op, NV_OP_STORE))
+        nv_sph_set(header, NV_SPH_DOES_GLOBAL_STORE, true);
+    if (uses_doubles(instr))
+        nv_sph_set(header, NV_SPH_DOES_FP64, true);
+}
+
+void nv_emit_code(struct nv_program *program, struct mach_list *instrs, struct nv_sph *header,
+                  const void *data, size_t data_B, struct compiler_output *output)
 {
     struct compiler_info *info = &output->info;
+    uint32_t header_B = header ? sizeof(*header) : 0;
     info->instruction_count = instrs->count;
     info->instructions_B = instrs->count * NV_INSTR_SIZE_B;
 
-    size_t padded_B = align_up(info->instructions_B, data_B ? BANK_ALIGNMENT_B : CACHE_LINE_B);
-    while (instrs->count < padded_B / NV_INSTR_SIZE_B)
+    size_t padded_B =
+        align_up(header_B + info->instructions_B, data_B ? BANK_ALIGNMENT_B : CACHE_LINE_B);
+    while (instrs->count < (padded_B - header_B) / NV_INSTR_SIZE_B)
         nv_build(&(struct nv_builder){program, instrs}, &(struct nv_template){.op = NV_NOP});
 
+    info->nv.header_B = header_B;
     info->nv.data_bank_B = align_up(data_B, BANK_ALIGNMENT_B);
     info->nv.data_offset_B = data_B ? padded_B : 0;
     output->code_B = padded_B + info->nv.data_bank_B;
@@ -108,10 +129,16 @@ void nv_emit_code(struct nv_program *program, struct mach_list *instrs, const vo
     if (!output->code)
         compile_fail_no_memory(program->mach.compile);
 
+    uint32_t *words = (uint32_t *)output->code + header_B / sizeof(*words);
     for (uint32_t i = 0; i < instrs->count; i++) {
-        encode(program, instrs->at[i], (uint32_t *)output->code + (size_t)i * NV_INSTR_DWORDS);
+        encode(program, instrs->at[i], words + (size_t)i * NV_INSTR_DWORDS);
         info->nv.barriers |= instrs->at[i]->op == NV_BAR;
+        if (header)
+            declare_effects(header, instrs->at[i]);
     }
+
+    if (header)
+        memcpy(output->code, header, header_B);
     if (data_B)
         memcpy((char *)output->code + padded_B, data, data_B);
 

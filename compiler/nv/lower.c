@@ -105,6 +105,22 @@ static void lower_move(struct nv_builder *b, const struct mach_instr *instr)
     }
 }
 
+/* Brings a fragment shader's outputs to the first GPRs, where its exit then reads them. */
+static void place_outputs(struct nv_builder *b, struct mach_instr *exit)
+{
+    struct mach_operand *outputs = mach_sources(exit);
+    struct mach_instr *copy =
+        mach_instr_create(&b->program->mach, MACH_COPY, exit->source_count, exit->source_count);
+
+    for (uint32_t i = 0; i < exit->source_count; i++) {
+        mach_defs(copy)[i] = mach_register(NV_REG_GPR0 + i, 1);
+        mach_sources(copy)[i] = outputs[i];
+        if (outputs[i].kind != MACH_UNDEFINED)
+            outputs[i] = mach_defs(copy)[i];
+    }
+    lower_move(b, copy);
+}
+
 /* ---- Spills ---- */
 
 static void access_bit(struct nv_builder *b, bool is_store, struct mach_operand predicate,
@@ -177,6 +193,9 @@ void nv_lower(struct nv_program *program, struct nv_spill_areas areas)
 
         for (uint32_t i = 0; i < instrs->count; i++) {
             struct mach_instr *instr = instrs->at[i];
+
+            if (instr->flags & MACH_WANTS_FIRST_REGISTERS && instr->source_count)
+                place_outputs(&b, instr);
 
             if (instr->op < MACH_FIRST_OP)
                 mach_append(&program->mach, &lowered, instr);

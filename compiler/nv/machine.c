@@ -37,12 +37,27 @@ void nv_program_init(struct nv_program *program, struct compile *compile, unsign
     mach_program_init(&program->mach, compile, &target);
 }
 
+/* A stage's outputs count as shared memory. */
+static enum mach_state memory_of(enum nv_op op)
+{
+    if (nv_op_has(op, NV_OP_SHARED | NV_OP_ATTRIBUTE))
+        return MACH_SHARED_MEMORY;
+
+    return nv_op_has(op, NV_OP_LOCAL) ? MACH_SCRATCH_MEMORY : MACH_GLOBAL_MEMORY;
+}
+
+static bool reads_input(const struct mach_instr *instr)
+{
+    enum nv_attributes kind = nv_fields(instr)->modifiers.mode;
+
+    return instr->op == NV_IPA || instr->op == NV_PIXLD || instr->op == NV_ISBERD ||
+           (instr->op == NV_ALD && (kind == NV_INPUTS || kind == NV_PATCH_INPUTS));
+}
+
 static void describe_access(struct mach_instr *instr)
 {
     unsigned order = nv_fields(instr)->modifiers.order;
-    unsigned memory = nv_op_has(instr->op, NV_OP_GLOBAL)   ? MACH_GLOBAL_MEMORY
-                      : nv_op_has(instr->op, NV_OP_SHARED) ? MACH_SHARED_MEMORY
-                                                           : MACH_SCRATCH_MEMORY;
+    unsigned memory = memory_of(instr->op);
 
     instr->latency = memory == MACH_SHARED_MEMORY ? MACH_LATENCY_SHARED : MACH_LATENCY_MEMORY;
     if (nv_op_has(instr->op, NV_OP_LOAD))
@@ -53,21 +68,25 @@ static void describe_access(struct mach_instr *instr)
         instr->flags |= MACH_IS_REORDERABLE;
 }
 
-static bool reads_clock(const struct mach_instr *instr)
+static bool reads_changing_special(const struct mach_instr *instr)
 {
     unsigned special = nv_fields(instr)->modifiers.function;
-    return (instr->op == NV_S2R || instr->op == NV_CS2R) && special >= NV_SR_CLOCKLO &&
-           special <= NV_SR_GLOBALTIMERHI;
+    bool is_clock = special >= NV_SR_CLOCKLO && special <= NV_SR_GLOBALTIMERHI;
+
+    return (instr->op == NV_S2R || instr->op == NV_CS2R) &&
+           (is_clock || special == NV_SR_THREAD_KILL);
 }
 
 static void describe(struct mach_instr *instr)
 {
     if (instr->op == NV_BRA) {
         instr->flags = MACH_IS_BRANCH | MACH_IS_FIXED;
-    } else if (nv_op_has(instr->op, NV_OP_CONTROL) || reads_clock(instr)) {
+    } else if (nv_op_has(instr->op, NV_OP_CONTROL) || reads_changing_special(instr)) {
         instr->flags = MACH_IS_FIXED;
     } else if (nv_op_has(instr->op, NV_OP_FENCE)) {
         instr->writes = MACH_ALL_MEMORY;
+    } else if (reads_input(instr)) {
+        instr->latency = MACH_LATENCY_SHARED;
     } else if (nv_op_has(instr->op, NV_OP_LOAD | NV_OP_STORE)) {
         describe_access(instr);
     } else if (instr->op == NV_S2R || (instr->op == NV_LDC && !nv_fields(instr)->uniform)) {
@@ -124,6 +143,17 @@ struct mach_instr *nv_build(struct nv_builder *b, const struct nv_template *from
 
     mach_append(&b->program->mach, b->list, instr);
     return instr;
+}
+
+void nv_build_exit(struct nv_builder *b, const struct mach_operand *outputs, unsigned count)
+{
+    struct mach_instr *instr = mach_instr_create(&b->program->mach, NV_EXIT, 0, count);
+
+    memcpy(instr->operands, outputs, count * sizeof(*outputs));
+    instr->flags = MACH_IS_FIXED | MACH_WANTS_FIRST_REGISTERS;
+    nv_fields(instr)->schedule.write_scoreboard = NV_NO_SCOREBOARD;
+    nv_fields(instr)->schedule.read_scoreboard = NV_NO_SCOREBOARD;
+    mach_append(&b->program->mach, b->list, instr);
 }
 
 struct mach_instr *nv_build_move(struct nv_builder *b, enum mach_op op,

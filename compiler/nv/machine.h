@@ -25,6 +25,9 @@ enum nv_mach_file {
     NV_MACH_FILE_COUNT,
 };
 
+/* Four channels of each colour target, the sample mask and the depth. */
+#define NV_MAX_OUTPUT_GPRS (4 * COMPILER_MAX_COLOUR_TARGETS + 2)
+
 /* One numbering for all registers. */
 enum nv_reg {
     NV_REG_GPR0 = 0,
@@ -94,6 +97,7 @@ struct nv_program {
     uint32_t reserved_shared_B;
     bool reads_data_bank;
     uint32_t root_read_B; /* it raises this only for an LDC with a variable offset */
+    uint32_t output_gprs; /* how many hold a fragment shader's outputs at its exit */
 };
 
 struct nv_builder {
@@ -107,6 +111,10 @@ void nv_program_init(struct nv_program *program, struct compile *compile, unsign
  * NV_ORDER_CONSTANT is reorderable, and a strong one is neither reordered nor removed; for a
  * volatile one of shared memory the caller adds `reads` to `writes`. Clocks are fixed. */
 struct mach_instr *nv_build(struct nv_builder *b, const struct nv_template *from);
+
+/* Appends the exit of a shader that leaves these words in its first GPRs. They are its only
+ * sources, and fill no slot. */
+void nv_build_exit(struct nv_builder *b, const struct mach_operand *outputs, unsigned count);
 
 /* Appends one of the shared opcodes of mach.h. */
 struct mach_instr *nv_build_move(struct nv_builder *b, enum mach_op op,

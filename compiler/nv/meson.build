@@ -10,4 +10,5 @@ compiler_sources += files(
   'target.c',
   'timer.c',
 )
+subdir('graphics')
 subdir('select')

@@ -4,6 +4,7 @@
 
 #include "compiler/nv/machine.h"
 #include "hw/nv/latency.h"
+#include "hw/nv/sph.h"
 
 /* A uniform register that is never allocated, for swaps. */
 #define NV_SPARE_UGPR (NV_URZ - 1)
@@ -36,9 +37,9 @@ void nv_assign_stalls(const struct nv_program *program, const struct mach_list *
 struct mach_list nv_finish_program(struct nv_program *program, struct nv_spill_areas areas);
 
 /* Pads and encodes them. Fills in the output's code, and what its info says of the instructions and
- * the data. */
-void nv_emit_code(struct nv_program *program, struct mach_list *instrs, const void *data,
-                  size_t data_B, struct compiler_output *output);
+ * the data. A graphics stage has a header, which this completes; compute has NULL. */
+void nv_emit_code(struct nv_program *program, struct mach_list *instrs, struct nv_sph *header,
+                  const void *data, size_t data_B, struct compiler_output *output);
 
 /* ---- For those passes ---- */
 

@@ -3,6 +3,7 @@
 
 #include "compiler/ir/ir.h"
 #include "compiler/mach/passes.h"
+#include "compiler/nv/graphics/graphics.h"
 #include "compiler/nv/occupancy.h"
 #include "compiler/nv/passes.h"
 
@@ -55,17 +56,20 @@ static void choose_limits(struct back_end *be, uint32_t demand)
 {
     const struct nv_program *program = &be->program;
     uint32_t lanes = ir_workgroup_lanes(be->shader);
+    uint32_t least = align_up(MAX(program->output_gprs, FEW_GPRS), WIDEST_TEMP);
     uint32_t reserved = reserved_gprs(program);
-    uint32_t needed = align_up(MAX(demand, FEW_GPRS), WIDEST_TEMP) + reserved;
+    uint32_t needed = align_up(MAX(demand, least), WIDEST_TEMP) + reserved;
 
-    uint32_t warps = MIN(nv_warps_for_gprs(program->sm, needed),
-                         nv_warps_for_workgroups(program->sm, lanes, shared_size_B(be)));
+    uint32_t warps = nv_warps_for_gprs(program->sm, needed);
+    if (be->shader->stage == COMPILER_STAGE_COMPUTE)
+        warps = MIN(warps, nv_warps_for_workgroups(program->sm, lanes, shared_size_B(be)));
+
     uint32_t gprs = nv_gprs_for_warps(MAX(warps, divide_round_up(lanes, NV_WARP_LANES)));
     if (gprs < reserved + FEW_GPRS)
         compile_fail(program->mach.compile, "the shader keeps too many booleans at once");
 
     bool few = compile_has_debug(program->mach.compile, COMPILER_FEW_REGISTERS);
-    be->limits[NV_GPRS] = few ? FEW_GPRS : align_down(gprs - reserved, WIDEST_TEMP);
+    be->limits[NV_GPRS] = few ? least : align_down(gprs - reserved, WIDEST_TEMP);
     be->limits[NV_UGPRS] = align_down(NV_SPARE_UGPR, WIDEST_TEMP);
     be->limits[NV_PREDS] = few ? FEW_PREDICATES : NV_PT;
     be->limits[NV_UPREDS] = NV_PT;
@@ -114,6 +118,7 @@ static void describe(const struct back_end *be, struct nv_spill_areas areas,
     const struct mach_program *mach = &be->program.mach;
 
     memcpy(info->workgroup_size, be->shader->workgroup_size, sizeof(info->workgroup_size));
+    info->stages = 1U << be->shader->stage;
     info->subgroup_size = be->shader->subgroup_size;
     info->shared_B = shared_size_B(be);
     info->scratch_B = align_up(areas.local_B + 4 * mach->spill_words[NV_GPRS], LOCAL_ALIGNMENT_B);
@@ -121,7 +126,7 @@ static void describe(const struct back_end *be, struct nv_spill_areas areas,
     info->spilled_vectors = mach->spilled_temps[NV_GPRS];
 
     /* By the registers alone, as NVK counts them. */
-    info->nv.gprs = mach->used[NV_GPRS] + reserved_gprs(&be->program);
+    info->nv.gprs = MAX(mach->used[NV_GPRS], be->program.output_gprs) + reserved_gprs(&be->program);
     info->subgroups_per_core = nv_warps_for_gprs(be->program.sm, info->nv.gprs);
 }
 
@@ -154,9 +159,14 @@ static void generate(struct ir_shader *shader, struct compiler_output *output)
         .local_B = align_up(shader->scratch_B, LOCAL_ALIGNMENT_B),
     };
     struct mach_list instrs = nv_finish_program(program, areas);
-    size_t data_B = program->reads_data_bank ? shader->data.count : 0;
-    nv_emit_code(program, &instrs, shader->data.at, data_B, output);
     describe(&be, areas, &output->info);
+
+    struct nv_sph *header = shader->back_end;
+    if (header)
+        nv_sph_set(header, NV_SPH_SHADER_LOCAL_MEMORY_LOW_SIZE, output->info.scratch_B);
+
+    size_t data_B = program->reads_data_bank ? shader->data.count : 0;
+    nv_emit_code(program, &instrs, header, shader->data.at, data_B, output);
 }
 
 static void print_schedule(const struct nv_schedule *schedule, FILE *stream)
@@ -173,7 +183,7 @@ static void print_schedule(const struct nv_schedule *schedule, FILE *stream)
 static void disassemble(const struct compiler_info *info, const void *code, FILE *stream)
 {
     for (uint32_t address_B = 0; address_B < info->instructions_B; address_B += NV_INSTR_SIZE_B) {
-        const uint32_t *words = (const uint32_t *)code + address_B / 4;
+        const uint32_t *words = (const uint32_t *)code + (info->nv.header_B + address_B) / 4;
         struct nv_instr instr;
         const char *reason;
         char line[NV_MAX_INSTR_TEXT_B];
@@ -191,7 +201,8 @@ static void disassemble(const struct compiler_info *info, const void *code, FILE
 }
 
 #define EVERY_CHIP                                                                                 \
-    .generate = generate, .disassemble = disassemble, .min_subgroup_size = 32,                     \
+    .generate = generate, .generate_graphics = nv_generate_graphics, .lower = nv_lower_instr,      \
+    .has_derivatives = true, .disassemble = disassemble, .min_subgroup_size = 32,                  \
     .max_workgroup_size = 1024, .max_shared_B = 48 * 1024, .indexed_registers_B = 128,             \
     .min_global_offset_B = -(1 << 23), .max_global_offset_B = (1 << 23) - 1, .buffer_align_B = 16, \
     .descriptor_address_bits = 64, .needs_natural_alignment = true, .has_guarded_access = true,    \

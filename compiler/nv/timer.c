@@ -35,10 +35,11 @@ static unsigned latency(unsigned sm, enum nv_file file, enum nv_pipe writer, enu
 static uint32_t sources_ready_at(const struct nv_timer *t, const struct mach_instr *instr,
                                  enum nv_pipe pipe, uint32_t cycle)
 {
-    const struct mach_operand *source = mach_sources(instr);
+    uint64_t slots = nv_fields(instr)->source_slots;
 
-    for (uint64_t slots = nv_fields(instr)->source_slots; slots; source++) {
-        unsigned slot = take_lowest_bit(&slots);
+    for (uint32_t s = 0; s < instr->source_count; s++) {
+        const struct mach_operand *source = &mach_sources(instr)[s];
+        unsigned slot = slots ? take_lowest_bit(&slots) : 0;
         if (!nv_is_tracked(*source) || slot == NV_SLOT_OLD)
             continue;
 

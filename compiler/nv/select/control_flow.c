@@ -543,5 +543,5 @@ void nv_begin_control(struct nv_selection *s)
 void nv_finish_control(struct nv_selection *s)
 {
     if (s->block)
-        exit_all(s);
+        nv_build_exit(&s->builder, s->pixel_outputs, s->program->output_gprs);
 }

@@ -202,7 +202,7 @@ static void select_store(struct nv_selection *s, const struct ir_instr *instr)
     finish_access(s, instr, &store);
 }
 
-static void select_atomic(struct nv_selection *s, const struct ir_instr *instr)
+void nv_describe_atomic(enum ir_atomic atomic, unsigned bits, struct nv_modifiers *modifiers)
 {
     static const uint8_t functions[IR_ATOMIC_COUNT] = {
         [IR_ATOMIC_ADD] = NV_ATOMIC_ADD,   [IR_ATOMIC_UMIN] = NV_ATOMIC_MIN,
@@ -212,6 +212,15 @@ static void select_atomic(struct nv_selection *s, const struct ir_instr *instr)
         [IR_ATOMIC_SWAP] = NV_ATOMIC_EXCH,
     };
 
+    modifiers->function = functions[atomic];
+    if (atomic == IR_ATOMIC_IMIN || atomic == IR_ATOMIC_IMAX)
+        modifiers->type = bits == 64 ? NV_TYPE_S64 : NV_TYPE_S32;
+    else
+        modifiers->type = bits == 64 ? NV_TYPE_U64 : NV_TYPE_U32;
+}
+
+static void select_atomic(struct nv_selection *s, const struct ir_instr *instr)
+{
     struct nv_template atomic = {.op = for_space(instr, NV_ATOMG, NV_ATOMS, NV_OP_NONE),
                                  .guard = s->guard};
     struct nv_input data = nv_plain(nv_gprs(s, instr->src[IR_DATA]));
@@ -219,11 +228,7 @@ static void select_atomic(struct nv_selection *s, const struct ir_instr *instr)
     if (!atomic.op)
         nv_reject(s);
 
-    atomic.modifiers.function = functions[instr->atomic];
-    atomic.modifiers.type = access_type(instr);
-    if (instr->atomic == IR_ATOMIC_IMIN || instr->atomic == IR_ATOMIC_IMAX)
-        atomic.modifiers.type = instr->bits == 64 ? NV_TYPE_S64 : NV_TYPE_S32;
-
+    nv_describe_atomic(instr->atomic, instr->bits, &atomic.modifiers);
     atomic.src[NV_SRC_DATA] = data;
     if (instr->atomic == IR_ATOMIC_COMPARE_SWAP) {
         atomic.op = atomic.op == NV_ATOMG ? NV_ATOMG_CAS : NV_ATOMS_CAS;
@@ -359,8 +364,9 @@ void nv_select_barrier(struct nv_selection *s, const struct ir_instr *instr)
     bool orders_parted_threads = !s->is_converged && instr->barrier.control == IR_SCOPE_NONE &&
                                  instr->barrier.memory >= IR_SCOPE_SUBGROUP &&
                                  instr->barrier.spaces;
+    bool orders_patch = s->shader->stage == COMPILER_STAGE_TESS_CONTROL && instr->barrier.spaces;
 
-    if (is_device_wide || (is_group_wide && !waits) || orders_parted_threads) {
+    if (is_device_wide || (is_group_wide && !waits) || orders_parted_threads || orders_patch) {
         struct nv_template fence = {
             .op = NV_MEMBAR, .modifiers.scope = is_device_wide ? NV_SCOPE_GPU : NV_SCOPE_CTA};
         nv_build(&s->builder, &fence);

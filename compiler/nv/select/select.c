@@ -94,7 +94,13 @@ static void select_instr(struct nv_selection *s, const struct ir_instr *instr)
         nv_select_clock(s, instr);
     else if (instr->op == IR_BARRIER)
         nv_select_barrier(s, instr);
-    else
+    else if (instr->op == IR_NV_SAMPLE || instr->op == IR_NV_TEXTURE)
+        nv_select_texture(s, instr);
+    else if (instr->op >= IR_NV_SURFACE_LOAD && instr->op <= IR_NV_SURFACE_ATOMIC)
+        nv_select_surface(s, instr);
+    else if (instr->op == IR_NV_LAYER)
+        nv_select_layer(s, instr);
+    else if (instr->op != IR_LIST && !nv_select_stage(s, instr))
         nv_select_subgroup(s, instr);
 }
 

@@ -68,6 +68,13 @@ struct nv_selection {
     struct nv_address last_address;
     struct nv_copy copies[NV_CACHED_COPIES];
     unsigned copy_count; /* ever made; the oldest is replaced */
+
+    const uint8_t *used_components; /* a mask for each vector, once a texture has needed it */
+
+    /* The words that wait for the rest of their AST, and what a fragment shader leaves at exit. */
+    struct mach_operand stored[4];
+    unsigned stored_count;
+    struct mach_operand pixel_outputs[NV_MAX_OUTPUT_GPRS];
 };
 
 static inline const struct ir_instr *nv_def(const struct nv_selection *s, ir_value value)
@@ -175,6 +182,15 @@ void nv_select_barrier(struct nv_selection *s, const struct ir_instr *instr);
 void nv_select_system_value(struct nv_selection *s, const struct ir_instr *instr);
 void nv_select_clock(struct nv_selection *s, const struct ir_instr *instr);
 void nv_select_subgroup(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_texture(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_layer(struct nv_selection *s, const struct ir_instr *instr);
+void nv_select_surface(struct nv_selection *s, const struct ir_instr *instr);
+
+/* Selects the instruction, if it is one of a graphics stage, or a derivative. */
+bool nv_select_stage(struct nv_selection *s, const struct ir_instr *instr);
+
+/* Sets the function and the type. */
+void nv_describe_atomic(enum ir_atomic atomic, unsigned bits, struct nv_modifiers *modifiers);
 
 /* These select the instruction, if it is a field of another value, or only moves bytes. */
 bool nv_select_field(struct nv_selection *s, const struct ir_instr *instr);

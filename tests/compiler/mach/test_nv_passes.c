@@ -50,7 +50,7 @@ static void expect(const char *lines)
         FAIL("%s", compile.error);
 
     struct mach_list instrs = nv_finish_program(&program, areas);
-    nv_emit_code(&program, &instrs, NULL, 0, &output);
+    nv_emit_code(&program, &instrs, NULL, NULL, 0, &output);
     arena_finish(&compile.arena);
     check_listing(COMPILER_ISA_SM86, &output, lines);
 }
