@@ -1,10 +1,34 @@
-icd_sources += files('meta.c')
+icd_sources += files(
+  'buffers.c',
+  'cmd_blit.c',
+  'cmd_clear.c',
+  'cmd_copy_image.c',
+  'cmd_resolve.c',
+  'draw_texels.c',
+  'move_texels.c',
+  'pipelines.c',
+  'places.c',
+  'work.c',
+)
 
-# Each shader's SPIR-V, as a list of words for a C array.
-foreach name : ['copy', 'copy_queries', 'fill']
+# Each shader's SPIR-V, as a C array with the shader's name.
+foreach shader : [
+  'blit.frag',
+  'clear.frag',
+  'copy.comp',
+  'copy_queries.comp',
+  'fill.comp',
+  'move_texels.comp',
+  'rectangle.vert',
+]
   icd_sources += custom_target(
-    input: name + '.comp',
-    output: name + '.inc',
-    command: [glslang, '--quiet', '--target-env', 'vulkan1.2', '-x', '-o', '@OUTPUT@', '@INPUT@'],
+    input: shader,
+    output: shader.underscorify() + '.h',
+    command: [
+      glslang,
+      ['--quiet', '--target-env', 'vulkan1.2', '--variable-name', shader.underscorify()],
+      ['-o', '@OUTPUT@', '@INPUT@'],
+    ],
+    depend_files: 'places.glsl',
   )
 endforeach

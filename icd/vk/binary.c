@@ -1,6 +1,7 @@
 #include "icd/vk/binary.h"
 
 #include "icd/vk/device.h"
+#include "icd/vk/shader.h"
 #include "util/log.h"
 
 #include <inttypes.h>

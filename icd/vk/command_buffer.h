@@ -12,6 +12,7 @@
 
 #include "icd/vk/device.h"
 #include "icd/vk/graphics_state.h"
+#include "icd/vk/shader.h"
 #include "icd/vk/stream.h"
 
 #include <sys/queue.h>
