@@ -6,7 +6,7 @@
 #ifndef ICD_META_META_H
 #define ICD_META_META_H
 
-#include "icd/vk/object.h"
+#include "icd/vk/vendor.h"
 
 #include <pthread.h>
 
@@ -24,12 +24,13 @@ struct meta {
 
 /* The push constants of copy_queries.comp. */
 struct meta_query_copy {
-    uint64_t timestamps;
+    uint64_t queries;
     uint64_t destination;
     uint64_t stride_B;
     uint32_t count;
-    uint32_t is_64_bit;
-    uint32_t with_availability;
+    VkQueryResultFlags flags;
+    uint32_t value_count;
+    struct query_layout layout;
 };
 
 void meta_init(struct meta *meta);

@@ -13,16 +13,35 @@ static struct hash checksum(const void *bytes, size_t size_B)
     return hash_bytes((const char *)bytes + start_B, size_B - start_B);
 }
 
-static struct binary *pack(const struct compiler_output *output, struct hash key)
+/* Of the outputs, those without code are left out. */
+static struct binary *pack(const struct compiler_output *outputs, unsigned count,
+                           const struct compiler_graphics_info *graphics, struct hash key)
 {
-    struct binary *binary = malloc(sizeof(*binary) + output->code_B);
+    size_t body_B = graphics ? sizeof(*graphics) : 0;
+    for (unsigned i = 0; i < count; i++)
+        body_B += outputs[i].code ? binary_program_size(outputs[i].code_B) : 0;
+
+    struct binary *binary = calloc(1, sizeof(*binary) + body_B);
     if (!binary)
         return NULL;
 
+    uint8_t *next = binary->body;
+    for (const struct compiler_output *output = outputs; output < outputs + count; output++) {
+        if (!output->code)
+            continue;
+
+        struct binary_program *program = (struct binary_program *)next;
+        program->code_B = output->code_B;
+        memcpy(&program->info, &output->info, sizeof(program->info));
+        memcpy(program->code, output->code, output->code_B);
+        next += binary_program_size(output->code_B);
+        binary->program_count++;
+    }
+    if (graphics)
+        memcpy(next, graphics, sizeof(*graphics));
+
     binary->key = key;
-    binary->code_B = output->code_B;
-    memcpy(&binary->info, &output->info, sizeof(binary->info));
-    memcpy(binary->code, output->code, output->code_B);
+    binary->body_B = body_B;
     binary->checksum = checksum(binary, binary_size(binary));
     return binary;
 }
@@ -53,36 +72,43 @@ static VkResult check_scratch(const struct device *device, const struct compiler
     return VK_SUCCESS;
 }
 
-VkResult binary_compile(const struct device *device, const struct compiler_input *input,
+VkResult binary_compile(const struct device *device, const struct compiler_input *stages,
+                        uint32_t stage_count, const struct compiler_graphics_state *state,
                         struct hash key, struct binary **binary)
 {
-    struct compiler_output output;
-    enum compiler_result compiled = compiler_compile(input, &output);
+    struct compiler_graphics_output output = {0};
+    struct compiler_output *programs = output.programs;
+    enum compiler_result compiled =
+        state ? compiler_compile_graphics(stages, stage_count, state, &output)
+              : compiler_compile(stages, programs);
     if (compiled == COMPILER_NO_MEMORY)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     if (compiled != COMPILER_SUCCESS) {
-        log_line("cannot compile a shader: %s", output.error);
+        log_line("cannot compile a shader: %s", state ? output.error : programs->error);
         return VK_ERROR_UNKNOWN;
     }
 
-    VkResult result = check_scratch(device, &output.info);
+    VkResult result = VK_SUCCESS;
+    for (unsigned i = 0; i < COMPILER_STAGE_COUNT && result == VK_SUCCESS; i++)
+        result = check_scratch(device, &programs[i].info);
     if (result == VK_SUCCESS) {
-        *binary = pack(&output, key);
+        *binary = pack(programs, COMPILER_STAGE_COUNT, state ? &output.info : NULL, key);
         result = *binary ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
     }
 
-    free(output.code);
+    for (unsigned i = 0; i < COMPILER_STAGE_COUNT; i++)
+        free(programs[i].code);
     return result;
 }
 
 size_t binary_check(const void *bytes, size_t size_B)
 {
     struct binary header;
-    if (size_B < BINARY_HEADER_B)
+    if (size_B < sizeof(header))
         return 0;
 
-    memcpy(&header, bytes, BINARY_HEADER_B);
-    if (header.code_B > size_B - BINARY_HEADER_B)
+    memcpy(&header, bytes, sizeof(header));
+    if (header.body_B > size_B - sizeof(header))
         return 0;
 
     size_t binary_B = binary_size(&header);

@@ -27,21 +27,21 @@ void scoria_DestroyBuffer(VkDevice device, VkBuffer handle, const VkAllocationCa
 void scoria_GetBufferMemoryRequirements(VkDevice device, VkBuffer handle,
                                         VkMemoryRequirements *requirements)
 {
-    *requirements = memory_requirements(device, buffer_from_handle(handle)->size_B);
+    *requirements = memory_requirements(device, buffer_from_handle(handle)->size_B, 1);
 }
 
 void scoria_GetBufferMemoryRequirements2(VkDevice device,
                                          const VkBufferMemoryRequirementsInfo2 *info,
                                          VkMemoryRequirements2 *requirements)
 {
-    fill_memory_requirements(device, buffer_from_handle(info->buffer)->size_B, requirements);
+    fill_memory_requirements(device, buffer_from_handle(info->buffer)->size_B, 1, requirements);
 }
 
 void scoria_GetDeviceBufferMemoryRequirements(VkDevice device,
                                               const VkDeviceBufferMemoryRequirements *info,
                                               VkMemoryRequirements2 *requirements)
 {
-    fill_memory_requirements(device, info->pCreateInfo->size, requirements);
+    fill_memory_requirements(device, info->pCreateInfo->size, 1, requirements);
 }
 
 VkResult scoria_BindBufferMemory(MAYBE_UNUSED VkDevice device, VkBuffer handle,

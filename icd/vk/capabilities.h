@@ -21,11 +21,14 @@
 #define MAX_VIEWPORTS 16
 #define MAX_COLOR_ATTACHMENTS 8
 #define MAX_FEEDBACK_BUFFERS 4
-#define MAX_VIEWS 32
+#define MAX_VIEWS 8
 
 #define MAX_IMAGE_LEVELS 15
 #define MAX_IMAGE_SIZE (1u << (MAX_IMAGE_LEVELS - 1))
 #define MAX_IMAGE_DEPTH 2048 /* or layers */
+#define MAX_TEXEL_BUFFER_ELEMENTS (1u << 27)
+#define ALL_SAMPLE_COUNTS \
+    (VK_SAMPLE_COUNT_1_BIT | VK_SAMPLE_COUNT_2_BIT | VK_SAMPLE_COUNT_4_BIT | VK_SAMPLE_COUNT_8_BIT)
 
 /* A shader may touch the whole aligned piece of this size in which a descriptor's range ends. */
 #define MAX_BUFFER_ALIGNMENT_B 16

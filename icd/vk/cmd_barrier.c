@@ -6,7 +6,7 @@
 #include "icd/vk/command_buffer.h"
 #include "icd/vk/event.h"
 
-/* The stages that no dispatch has to finish. */
+/* The stages that no dispatch or draw has to finish. */
 #define IMMEDIATE_STAGES (VK_PIPELINE_STAGE_2_TOP_OF_PIPE_BIT | VK_PIPELINE_STAGE_2_HOST_BIT)
 
 #define HOST_ACCESS (VK_ACCESS_2_HOST_READ_BIT | VK_ACCESS_2_HOST_WRITE_BIT)
@@ -15,9 +15,10 @@
 /* Transfers may be shaders too. */
 #define SHADER_ACCESS (~(HOST_ACCESS | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT))
 
-#define BARRIER2_FLAGS(barrier)                                                            \
-    barrier_flags((barrier).srcStageMask, (barrier).srcAccessMask, (barrier).dstStageMask, \
-                  (barrier).dstAccessMask)
+#define COMMAND_ACCESS                                                    \
+    (VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_2_INDEX_READ_BIT | \
+     VK_ACCESS_2_CONDITIONAL_RENDERING_READ_BIT_EXT |                     \
+     VK_ACCESS_2_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT | VK_ACCESS_2_MEMORY_READ_BIT)
 
 uint32_t barrier_after_stages(VkPipelineStageFlags2 stages)
 {
@@ -29,9 +30,8 @@ static bool involves_host(VkPipelineStageFlags2 stages, VkAccessFlags2 access)
     return access & HOST_ACCESS || (stages & VK_PIPELINE_STAGE_2_HOST_BIT && access & ANY_ACCESS);
 }
 
-static uint32_t barrier_flags(VkPipelineStageFlags2 source_stages, VkAccessFlags2 source_access,
-                              VkPipelineStageFlags2 destination_stages,
-                              VkAccessFlags2 destination_access)
+uint32_t barrier_flags(VkPipelineStageFlags2 source_stages, VkAccessFlags2 source_access,
+                       VkPipelineStageFlags2 destination_stages, VkAccessFlags2 destination_access)
 {
     uint32_t flags = barrier_after_stages(source_stages);
     if (involves_host(source_stages, source_access))
@@ -40,6 +40,8 @@ static uint32_t barrier_flags(VkPipelineStageFlags2 source_stages, VkAccessFlags
         flags |= BARRIER_TO_HOST;
     if (destination_access & SHADER_ACCESS)
         flags |= BARRIER_TO_SHADERS;
+    if (destination_access & COMMAND_ACCESS)
+        flags |= BARRIER_TO_COMMANDS;
     return flags;
 }
 
@@ -47,11 +49,11 @@ static uint32_t dependency_flags(const VkDependencyInfo *info)
 {
     uint32_t flags = 0;
     for (uint32_t i = 0; i < info->memoryBarrierCount; i++)
-        flags |= BARRIER2_FLAGS(info->pMemoryBarriers[i]);
+        flags |= BARRIER_FOR(info->pMemoryBarriers[i]);
     for (uint32_t i = 0; i < info->bufferMemoryBarrierCount; i++)
-        flags |= BARRIER2_FLAGS(info->pBufferMemoryBarriers[i]);
+        flags |= BARRIER_FOR(info->pBufferMemoryBarriers[i]);
     for (uint32_t i = 0; i < info->imageMemoryBarrierCount; i++)
-        flags |= BARRIER2_FLAGS(info->pImageMemoryBarriers[i]);
+        flags |= BARRIER_FOR(info->pImageMemoryBarriers[i]);
     return flags;
 }
 
@@ -62,8 +64,11 @@ void command_buffer_barrier_now(struct command_buffer *commands, uint32_t flags)
 
     if (!commands->may_be_running)
         flags &= ~BARRIER_WAIT;
-    if (flags & BARRIER_WAIT)
+    if (flags & BARRIER_WAIT) {
+        flags |= commands->may_be_drawing ? BARRIER_DRAWS : 0;
         commands->may_be_running = false;
+        commands->may_be_drawing = false;
+    }
     if (flags)
         commands->vendor->barrier(commands, flags);
 }

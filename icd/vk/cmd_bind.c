@@ -1,20 +1,57 @@
-/* Commands that change the shader or the root. They write nothing until the next dispatch.
- *
- * Compute is the only bind point that the queues have. */
+/* Commands that bind pipelines, descriptors and push constants. They write nothing until the next
+ * dispatch or draw. */
 #include "icd/vk/command_buffer.h"
 #include "icd/vk/descriptor_set.h"
-#include "icd/vk/pipeline.h"
 #include "icd/vk/pipeline_layout.h"
+#include "icd/vk/pipeline_state.h"
 
-void scoria_CmdBindPipeline(VkCommandBuffer handle, MAYBE_UNUSED VkPipelineBindPoint bind_point,
-                            VkPipeline pipeline)
+static void bind_graphics_pipeline(struct command_buffer *commands,
+                                   const struct graphics_pipeline *pipeline)
+{
+    /* Even the same pipeline undoes the commands that have set its static state since. */
+    struct graphics_state *state = &commands->graphics;
+    apply_static_state(state, pipeline);
+    if (state->pipeline == pipeline)
+        return;
+
+    state->pipeline = pipeline;
+    state->dirty |= DIRTY_SHADER | DIRTY_ROOT;
+    commands->subgroup_scratch_B = MAX(commands->subgroup_scratch_B, pipeline->subgroup_scratch_B);
+    if (pipeline->fixed.stages & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT)
+        commands->needs_tessellation_ring = true;
+}
+
+void scoria_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
+                            VkPipeline pipeline_handle)
 {
     struct command_buffer *commands = command_buffer_from_handle(handle);
-    const struct shader *shader = pipeline_from_handle(pipeline)->programs;
-    if (commands->compute.shader != shader) {
-        commands->compute.shader = shader;
-        commands->compute.dirty = DIRTY_ALL;
+    const struct pipeline *pipeline = pipeline_from_handle(pipeline_handle);
+
+    if (bind_point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
+        bind_graphics_pipeline(commands, (const struct graphics_pipeline *)pipeline);
+    } else if (commands->compute.shader != pipeline->programs) {
+        commands->compute.shader = pipeline->programs;
+        commands->compute.dirty |= DIRTY_SHADER | DIRTY_ROOT;
     }
+}
+
+/* The bindings of a bind point, whose root is about to change. */
+static struct bindings *change_bindings(struct command_buffer *commands,
+                                        VkPipelineBindPoint bind_point)
+{
+    if (bind_point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
+        commands->graphics.dirty |= DIRTY_ROOT;
+        return &commands->graphics.bindings;
+    }
+
+    commands->compute.dirty |= DIRTY_ROOT;
+    return &commands->compute.bindings;
+}
+
+static void push_constants(struct command_buffer *commands, VkPipelineBindPoint bind_point,
+                           uint32_t offset_B, uint32_t size_B, const void *values)
+{
+    memcpy(&change_bindings(commands, bind_point)->root.push_constants[offset_B], values, size_B);
 }
 
 void scoria_CmdPushConstants(VkCommandBuffer handle, MAYBE_UNUSED VkPipelineLayout layout,
@@ -22,23 +59,18 @@ void scoria_CmdPushConstants(VkCommandBuffer handle, MAYBE_UNUSED VkPipelineLayo
                              const void *values)
 {
     struct command_buffer *commands = command_buffer_from_handle(handle);
-    if (!(stages & VK_SHADER_STAGE_COMPUTE_BIT))
-        return;
-
-    commands->compute.dirty |= DIRTY_ROOT;
-    memcpy(&commands->compute.bindings.root.push_constants[offset_B], values, size_B);
+    if (stages & VK_SHADER_STAGE_COMPUTE_BIT)
+        push_constants(commands, VK_PIPELINE_BIND_POINT_COMPUTE, offset_B, size_B, values);
+    if (stages & VK_SHADER_STAGE_ALL_GRAPHICS)
+        push_constants(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, offset_B, size_B, values);
 }
 
-void scoria_CmdBindDescriptorSets(VkCommandBuffer handle,
-                                  MAYBE_UNUSED VkPipelineBindPoint bind_point,
+void scoria_CmdBindDescriptorSets(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
                                   VkPipelineLayout layout, uint32_t first, uint32_t count,
                                   const VkDescriptorSet *sets, uint32_t dynamic_count,
                                   const uint32_t *dynamic_offsets)
 {
-    struct command_buffer *commands = command_buffer_from_handle(handle);
-    struct root *root = &commands->compute.bindings.root;
-    commands->compute.dirty |= DIRTY_ROOT;
-
+    struct root *root = &change_bindings(command_buffer_from_handle(handle), bind_point)->root;
     for (uint32_t i = 0; i < count; i++)
         root->set_addresses[first + i] = descriptor_set_from_handle(sets[i])->address;
     if (!dynamic_count)
@@ -50,44 +82,44 @@ void scoria_CmdBindDescriptorSets(VkCommandBuffer handle,
         const struct descriptor_set *set = descriptor_set_from_handle(sets[i]);
         for (uint32_t j = 0; j < set->storage.layout->dynamic_count; j++) {
             *descriptor = set->dynamic_buffers[j];
-            descriptor->address += *dynamic_offsets++;
+            descriptor->address += descriptor->address ? *dynamic_offsets : 0;
+            dynamic_offsets++;
             descriptor++;
         }
     }
 }
 
-/* Push descriptors are gathered in the command buffer, since each push may replace only some. */
-static struct descriptor_storage push_storage(struct command_buffer *commands,
-                                              VkPipelineLayout layout, uint32_t set)
+static struct descriptor_storage push_storage(struct bindings *bindings, VkPipelineLayout layout,
+                                              uint32_t set)
 {
     return (struct descriptor_storage){
         .layout = pipeline_layout_from_handle(layout)->set_layouts[set],
-        .memory = (char *)commands->compute.bindings.pushed_set,
+        .memory = (char *)bindings->pushed_set,
     };
 }
 
-static void bind_pushed_set(struct command_buffer *commands, uint32_t set,
-                            const struct descriptor_storage *storage)
+/* Returns the set's address. */
+static uint64_t upload_pushed_set(struct command_buffer *commands,
+                                  const struct descriptor_storage *storage)
 {
     if (!storage->layout->size_B)
-        return;
+        return 0;
 
-    commands->compute.dirty |= DIRTY_ROOT;
-    commands->compute.bindings.root.set_addresses[set] =
-        command_buffer_upload(commands, storage->memory, storage->layout->size_B);
+    write_immutable_samplers(commands->vendor, storage, 0);
+    return command_buffer_upload(commands, storage->memory, storage->layout->size_B);
 }
 
-void scoria_CmdPushDescriptorSetKHR(VkCommandBuffer handle,
-                                    MAYBE_UNUSED VkPipelineBindPoint bind_point,
+void scoria_CmdPushDescriptorSetKHR(VkCommandBuffer handle, VkPipelineBindPoint bind_point,
                                     VkPipelineLayout layout, uint32_t set, uint32_t write_count,
                                     const VkWriteDescriptorSet *writes)
 {
     struct command_buffer *commands = command_buffer_from_handle(handle);
-    struct descriptor_storage storage = push_storage(commands, layout, set);
+    struct bindings *bindings = change_bindings(commands, bind_point);
+    struct descriptor_storage storage = push_storage(bindings, layout, set);
 
     for (uint32_t i = 0; i < write_count; i++)
         write_descriptors(commands->vendor, &storage, &writes[i]);
-    bind_pushed_set(commands, set, &storage);
+    bindings->root.set_addresses[set] = upload_pushed_set(commands, &storage);
 }
 
 void scoria_CmdPushDescriptorSetWithTemplateKHR(VkCommandBuffer handle,
@@ -96,8 +128,9 @@ void scoria_CmdPushDescriptorSetWithTemplateKHR(VkCommandBuffer handle,
                                                 const void *data)
 {
     struct command_buffer *commands = command_buffer_from_handle(handle);
-    struct descriptor_storage storage = push_storage(commands, layout, set);
+    struct bindings *bindings = change_bindings(commands, descriptor_template_bind_point(template));
+    struct descriptor_storage storage = push_storage(bindings, layout, set);
 
     write_descriptor_template(commands->vendor, &storage, template, data);
-    bind_pushed_set(commands, set, &storage);
+    bindings->root.set_addresses[set] = upload_pushed_set(commands, &storage);
 }

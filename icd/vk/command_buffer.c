@@ -1,5 +1,7 @@
 #include "icd/vk/command_buffer.h"
 
+#include "icd/vk/render_pass.h"
+
 #define FIRST_SEGMENT_CAPACITY 4
 
 void command_buffer_fail(struct command_buffer *commands, VkResult result)
@@ -8,12 +10,36 @@ void command_buffer_fail(struct command_buffer *commands, VkResult result)
         commands->result = result;
 }
 
-/* Other commands run before this point, and may leave any state and any work behind. */
 static void forget_gpu_state(struct command_buffer *commands)
 {
     commands->compute.dirty = DIRTY_ALL;
+    commands->graphics.dirty = DIRTY_ALL;
+    memset(commands->vendor_data, 0, commands->vendor->command_data_B);
+}
+
+/* Other commands run before this point, and may leave any state and any work behind. */
+static void follow_other_commands(struct command_buffer *commands)
+{
+    forget_gpu_state(commands);
     commands->is_scratch_bound = false;
-    commands->may_be_running = true;
+    command_buffer_note_draws(commands);
+}
+
+static void reset_state(struct command_buffer *commands)
+{
+    while (commands->temporary_views) {
+        struct image_view *view = commands->temporary_views;
+        commands->temporary_views = view->next_temporary;
+        scoria_DestroyImageView(device_to_handle(commands->device), image_view_to_handle(view),
+                                commands->allocator);
+    }
+
+    host_free(commands->allocator, commands->pass_instance);
+    commands->pass_instance = NULL;
+    commands->compute.shader = NULL;
+    memset(&commands->graphics, 0, offsetof(struct graphics_state, bindings));
+    commands->observers = (struct observers){0};
+    commands->feedback_query_count = 0;
 }
 
 void command_buffer_reset(struct command_buffer *commands, bool release_memory)
@@ -34,8 +60,9 @@ void command_buffer_reset(struct command_buffer *commands, bool release_memory)
     commands->segment_count = 0;
     commands->subgroup_scratch_B = 0;
     commands->pending_barrier = 0;
-    commands->compute.shader = NULL;
-    forget_gpu_state(commands);
+    commands->needs_tessellation_ring = false;
+    reset_state(commands);
+    follow_other_commands(commands);
 }
 
 static bool grow_segment_list(struct command_buffer *commands)
@@ -74,7 +101,7 @@ static void end_segment(struct command_buffer *commands)
 {
     struct stream *words = &commands->words;
     char *start = commands->segment_start;
-    commands->compute.dirty = DIRTY_ALL;
+    forget_gpu_state(commands);
     if (words->next == start)
         return;
 
@@ -114,10 +141,69 @@ void command_buffer_bind_scratch(struct command_buffer *commands)
     commands->is_scratch_bound = true;
 }
 
-VkResult scoria_BeginCommandBuffer(VkCommandBuffer handle,
-                                   MAYBE_UNUSED const VkCommandBufferBeginInfo *info)
+struct observers command_buffer_observe(struct command_buffer *commands, struct observers observers)
 {
-    command_buffer_reset(command_buffer_from_handle(handle), false);
+    struct observers old = commands->observers;
+    commands->observers = observers;
+
+    uint32_t dirty = observers.counters != old.counters ? DIRTY_COUNTERS : 0;
+    if (observers.condition.address || old.condition.address)
+        dirty |= DIRTY_CONDITION;
+    commands->compute.dirty |= dirty;
+    commands->graphics.dirty |= dirty;
+    return old;
+}
+
+VkImageView command_buffer_temporary_view(struct command_buffer *commands,
+                                          const VkImageViewCreateInfo *info)
+{
+    VkImageView handle = VK_NULL_HANDLE;
+    VkResult result = scoria_CreateImageView(device_to_handle(commands->device), info,
+                                             commands->allocator, &handle);
+    command_buffer_fail(commands, result);
+
+    struct image_view *view = image_view_from_handle(handle);
+    if (view) {
+        view->next_temporary = commands->temporary_views;
+        commands->temporary_views = view;
+    }
+    return handle;
+}
+
+static void inherit_rendering(struct rendering *rendering,
+                              const VkCommandBufferInheritanceInfo *info)
+{
+    const struct render_pass *pass = render_pass_from_handle(info->renderPass);
+    const VkCommandBufferInheritanceRenderingInfo *given =
+        FIND_IN_CHAIN(info, COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
+
+    rendering->is_inherited = true;
+    if (pass) {
+        rendering->formats = pass->subpasses[info->subpass].formats;
+        rendering->sample_count = pass->subpasses[info->subpass].sample_count;
+    } else if (given) {
+        const struct attachment_formats *formats = &rendering->formats;
+        rendering->formats = attachment_formats_of(
+            given->viewMask, given->colorAttachmentCount, given->pColorAttachmentFormats,
+            given->depthAttachmentFormat, given->stencilAttachmentFormat);
+        rendering->sample_count = has_colors(formats) || formats->depth || formats->stencil
+                                      ? given->rasterizationSamples
+                                      : 0;
+    }
+}
+
+VkResult scoria_BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+{
+    struct command_buffer *commands = command_buffer_from_handle(handle);
+    command_buffer_reset(commands, false);
+    if (!commands->is_secondary)
+        return VK_SUCCESS;
+
+    const VkCommandBufferInheritanceInfo *inherited = info->pInheritanceInfo;
+    commands->observers.counters = (inherited->occlusionQueryEnable ? COUNT_SAMPLES : 0) |
+                                   (inherited->pipelineStatistics ? COUNT_STATISTICS : 0);
+    if (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
+        inherit_rendering(&commands->graphics.rendering, inherited);
     return VK_SUCCESS;
 }
 
@@ -136,21 +222,46 @@ VkResult scoria_ResetCommandBuffer(VkCommandBuffer handle, VkCommandBufferResetF
     return VK_SUCCESS;
 }
 
+/* A segment that sets the attachments, and is not in the list. It is empty outside a rendering,
+ * and after an error. */
+static struct winsys_segment write_rendering(struct command_buffer *commands)
+{
+    const struct rendering *rendering = &commands->graphics.rendering;
+    uint32_t segment_count = commands->segment_count;
+    if (!rendering->layer_count)
+        return (struct winsys_segment){0};
+
+    commands->vendor->write_rendering(commands);
+    end_segment(commands);
+    if (commands->segment_count == segment_count)
+        return (struct winsys_segment){0};
+
+    struct winsys_segment segment = commands->segments[--commands->segment_count];
+    segment.needs_next = true;
+    return segment;
+}
+
 void scoria_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
                                const VkCommandBuffer *secondaries)
 {
     struct command_buffer *commands = command_buffer_from_handle(handle);
     command_buffer_flush_barrier(commands);
     end_segment(commands);
+    struct winsys_segment attachments = write_rendering(commands);
 
     for (uint32_t i = 0; i < count; i++) {
         const struct command_buffer *secondary = command_buffer_from_handle(secondaries[i]);
-        for (uint32_t j = 0; j < secondary->segment_count; j++)
+        for (uint32_t j = 0; j < secondary->segment_count; j++) {
+            if (attachments.size_B && secondary->segments[j].size_B)
+                add_segment(commands, attachments);
             add_segment(commands, secondary->segments[j]);
+        }
+
         commands->subgroup_scratch_B =
             MAX(commands->subgroup_scratch_B, secondary->subgroup_scratch_B);
+        commands->needs_tessellation_ring |= secondary->needs_tessellation_ring;
     }
-    forget_gpu_state(commands);
+    follow_other_commands(commands);
 }
 
 /* A group has one device, so there is only one mask. */

@@ -33,6 +33,7 @@ struct command_buffer {
     LIST_ENTRY(command_buffer) in_pool;
     VkResult result;
     bool can_draw; /* it is for a queue of the graphics family */
+    bool is_secondary;
 
     struct stream words;
     struct stream uploads;
@@ -54,6 +55,8 @@ struct command_buffer {
     struct compute_state compute;
     struct graphics_state graphics;
     struct observers observers;
+    int feedback_query_count;
+    struct pass_instance *pass_instance; /* or NULL */
     struct image_view *temporary_views;
 
     /* Vendor's command_data_B. It is zeroed whenever the GPU's state becomes unknown: at the start
@@ -128,6 +131,21 @@ static inline void command_buffer_flush_barrier(struct command_buffer *commands)
         command_buffer_barrier_now(commands, 0);
 }
 
+/* Says that work has started which only a barrier with BARRIER_DRAWS waits for. */
+static inline void command_buffer_note_draws(struct command_buffer *commands)
+{
+    commands->may_be_running = true;
+    commands->may_be_drawing = commands->can_draw;
+}
+
+uint32_t barrier_flags(VkPipelineStageFlags2 source_stages, VkAccessFlags2 source_access,
+                       VkPipelineStageFlags2 destination_stages, VkAccessFlags2 destination_access);
+
+/* For any of Vulkan's structures that has those four masks. */
+#define BARRIER_FOR(barrier)                                                               \
+    barrier_flags((barrier).srcStageMask, (barrier).srcAccessMask, (barrier).dstStageMask, \
+                  (barrier).dstAccessMask)
+
 /* The barrier that waits for these stages. */
 uint32_t barrier_after_stages(VkPipelineStageFlags2 stages);
 
@@ -139,6 +157,10 @@ struct observers command_buffer_observe(struct command_buffer *commands,
 /* A view that lives until the command buffer is reset, or VK_NULL_HANDLE after an error. */
 VkImageView command_buffer_temporary_view(struct command_buffer *commands,
                                           const VkImageViewCreateInfo *info);
+
+/* Clears attachments in the whole area of the rendering. */
+void command_buffer_clear_area(struct command_buffer *commands, uint32_t count,
+                               const VkClearAttachment *clears);
 
 /* Runs the bound shader with the root. */
 void command_buffer_dispatch(struct command_buffer *commands, const struct dispatch *dispatch);

@@ -4,12 +4,13 @@
 struct command_pool {
     struct object base;
     VkAllocationCallbacks allocator;
+    bool can_draw;
     LIST_HEAD(, command_buffer) buffers;
 };
 DEFINE_HANDLE(command_pool, VkCommandPool)
 
 VkResult scoria_CreateCommandPool(VkDevice device_handle,
-                                  MAYBE_UNUSED const VkCommandPoolCreateInfo *info,
+                                  const VkCommandPoolCreateInfo *info,
                                   const VkAllocationCallbacks *allocator, VkCommandPool *handle)
 {
     struct device *device = device_from_handle(device_handle);
@@ -18,6 +19,7 @@ VkResult scoria_CreateCommandPool(VkDevice device_handle,
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
     pool->allocator = *choose_allocator(allocator, &device->allocator);
+    pool->can_draw = family_can_draw(device->physical, info->queueFamilyIndex);
     *handle = command_pool_to_handle(pool);
     return VK_SUCCESS;
 }
@@ -65,7 +67,7 @@ VkResult scoria_AllocateCommandBuffers(VkDevice device_handle,
 
     for (uint32_t i = 0; i < info->commandBufferCount; i++) {
         struct command_buffer *commands =
-            object_create(device, &pool->allocator, sizeof(*commands));
+            object_create(device, &pool->allocator, sizeof(*commands) + device->vendor->command_data_B);
         if (!commands) {
             scoria_FreeCommandBuffers(device_handle, info->commandPool, i, handles);
             memset(handles, 0, info->commandBufferCount * sizeof(*handles));
@@ -75,6 +77,8 @@ VkResult scoria_AllocateCommandBuffers(VkDevice device_handle,
         commands->device = device;
         commands->vendor = device->vendor;
         commands->allocator = &pool->allocator;
+        commands->can_draw = pool->can_draw;
+        commands->is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
         LIST_INSERT_HEAD(&pool->buffers, commands, in_pool);
         handles[i] = command_buffer_to_handle(commands);
     }

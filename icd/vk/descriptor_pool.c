@@ -15,12 +15,19 @@ struct descriptor_pool {
 };
 DEFINE_HANDLE(descriptor_pool, VkDescriptorPool)
 
-static uint64_t pool_size(const VkDescriptorPoolCreateInfo *info)
+static uint64_t pool_size(const struct vendor *vendor, const VkDescriptorPoolCreateInfo *info)
 {
     uint64_t size_B = 0;
-    for (uint32_t i = 0; i < info->poolSizeCount; i++)
-        size_B += binding_size_in_set(binding_kind(info->pPoolSizes[i].type),
-                                      info->pPoolSizes[i].descriptorCount);
+    for (uint32_t i = 0; i < info->poolSizeCount; i++) {
+        const VkDescriptorPoolSize *size = &info->pPoolSizes[i];
+        struct compiler_binding all = describe_binding(vendor, size->type, size->descriptorCount);
+
+        /* Each descriptor may be a binding of its own, with its padding. */
+        if (all.kind == COMPILER_BINDING_INLINE)
+            size_B += binding_size_in_set(&all, all.count);
+        else
+            size_B += binding_size_in_set(&all, 1) * all.count;
+    }
 
     /* Each inline block is padded. */
     const VkDescriptorPoolInlineUniformBlockCreateInfo *blocks =
@@ -41,7 +48,7 @@ VkResult scoria_CreateDescriptorPool(VkDevice device_handle, const VkDescriptorP
 
     pool->allocator = *choose_allocator(allocator, &device->allocator);
     pool->sets_left = info->maxSets;
-    pool->left_B = pool_size(info);
+    pool->left_B = pool_size(device->vendor, info);
 
     VkResult result = heap_alloc(&device->descriptor_heap, pool->left_B, &pool->block);
     if (result == VK_SUCCESS && !ranges_init(&pool->addresses, pool->block.address, pool->left_B))
@@ -119,7 +126,7 @@ static VkResult allocate_set(struct device *device, struct descriptor_pool *pool
 
     set->size_B = layout->size_B;
     if (layout->variable)
-        set->size_B += binding_size_in_set(layout->variable->kind, variable_count);
+        set->size_B += binding_size_in_set(&layout->variable->place, variable_count);
 
     VkResult result = take_memory(pool, set->size_B, &set->address);
     if (result != VK_SUCCESS) {
@@ -132,6 +139,8 @@ static VkResult allocate_set(struct device *device, struct descriptor_pool *pool
         .memory = (char *)pool->block.map + (set->address - pool->block.address),
         .dynamic_buffers = set->dynamic_buffers,
     };
+    write_immutable_samplers(device->vendor, &set->storage, variable_count);
+
     LIST_INSERT_HEAD(&pool->sets, set, in_pool);
     *handle = descriptor_set_to_handle(set);
     return VK_SUCCESS;

@@ -2,11 +2,12 @@
 
 #include "icd/vk/buffer.h"
 #include "icd/vk/device.h"
+#include "icd/vk/view.h"
 
 /* An element of a binding. An update that runs off the end of one binding goes on in the next. */
 struct cursor {
     const struct descriptor_storage *storage;
-    const struct compiler_binding *binding;
+    const struct set_binding *binding;
     uint32_t element;
 };
 
@@ -19,16 +20,16 @@ static struct cursor cursor_at(const struct descriptor_storage *storage, uint32_
 /* Moves to the binding that holds the element, and returns how many elements are left in it. */
 static uint32_t cursor_settle(struct cursor *cursor)
 {
-    while (cursor->element >= cursor->binding->count) {
-        cursor->element -= cursor->binding->count;
+    while (cursor->element >= cursor->binding->place.count) {
+        cursor->element -= cursor->binding->place.count;
         cursor->binding++;
     }
-    return cursor->binding->count - cursor->element;
+    return cursor->binding->place.count - cursor->element;
 }
 
 static void *cursor_take(struct cursor *cursor, uint32_t count)
 {
-    const struct compiler_binding *binding = cursor->binding;
+    const struct compiler_binding *binding = &cursor->binding->place;
     char *base = binding->kind == COMPILER_BINDING_IN_ROOT
                      ? (char *)cursor->storage->dynamic_buffers
                      : cursor->storage->memory;
@@ -54,27 +55,101 @@ static struct buffer_descriptor describe_buffer(const struct vendor *vendor, con
     };
 }
 
+/* Writes zeros for a null descriptor. */
+static void store_words(char *to, const uint32_t *words, size_t size_B)
+{
+    static const uint32_t null_words[MAX_VIEW_DESCRIPTOR_WORDS];
+    memcpy(to, words ? words : null_words, size_B);
+}
+
+static void store_image(const struct vendor *vendor, char *to, VkImageView handle, bool is_storage)
+{
+    const struct image_view *view = image_view_from_handle(handle);
+    const uint32_t *words = NULL;
+    if (view)
+        words = is_storage ? view->storage.words : view->sampled.words;
+    store_words(to, words, vendor->image_descriptor_B);
+}
+
+static void store_sampler(const struct vendor *vendor, char *to, const struct set_binding *binding,
+                          const struct sampler *sampler)
+{
+    store_words(to + binding->place.sampler_offset_B, sampler ? sampler->words : NULL,
+                vendor->sampler_descriptor_B);
+}
+
+static void store_image_info(const struct vendor *vendor, char *to,
+                             const struct set_binding *binding, VkDescriptorType type,
+                             const void *source)
+{
+    VkDescriptorImageInfo info;
+    memcpy(&info, source, sizeof(info));
+
+    bool has_sampler =
+        type == VK_DESCRIPTOR_TYPE_SAMPLER || type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    if (type != VK_DESCRIPTOR_TYPE_SAMPLER)
+        store_image(vendor, to, info.imageView, type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE);
+    if (has_sampler && !binding->immutable_samplers)
+        store_sampler(vendor, to, binding, sampler_from_handle(info.sampler));
+}
+
+static void store_texel_buffer(const struct vendor *vendor, char *to, const void *source)
+{
+    VkBufferView handle;
+    memcpy(&handle, source, sizeof(VkBufferView));
+
+    const struct buffer_view *view = buffer_view_from_handle(handle);
+    store_words(to, view ? view->descriptor.words : NULL, vendor->texel_buffer_descriptor_B);
+}
+
+/* What the application gives for one descriptor. */
+enum source_kind {
+    SOURCE_IMAGE_INFO,
+    SOURCE_BUFFER_VIEW,
+    SOURCE_BUFFER_INFO,
+    SOURCE_BYTE,
+};
+
+static enum source_kind source_kind(VkDescriptorType type)
+{
+    switch (type) {
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER:
+    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER:
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC:
+    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC:
+        return SOURCE_BUFFER_INFO;
+    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER:
+    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER:
+        return SOURCE_BUFFER_VIEW;
+    case VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK:
+        return SOURCE_BYTE;
+    default:
+        return SOURCE_IMAGE_INFO;
+    }
+}
+
 void write_descriptor_entry(const struct vendor *vendor, const struct descriptor_storage *storage,
                             const VkDescriptorUpdateTemplateEntry *entry, const void *data)
 {
-    enum compiler_binding_kind kind = binding_kind(entry->descriptorType);
-    if (kind == COMPILER_BINDING_NONE)
-        return;
-
+    enum source_kind kind = source_kind(entry->descriptorType);
+    size_t stride_B = kind == SOURCE_BYTE ? 1 : entry->stride;
     struct cursor cursor = cursor_at(storage, entry->dstBinding, entry->dstArrayElement);
-    const char *source = (const char *)data + entry->offset;
 
     for (uint32_t done = 0; done < entry->descriptorCount;) {
         uint32_t room = cursor_settle(&cursor);
-        if (kind == COMPILER_BINDING_INLINE) {
-            uint32_t size_B = MIN(room, entry->descriptorCount - done);
-            memcpy(cursor_take(&cursor, size_B), source + done, size_B);
-            done += size_B;
-        } else {
-            struct buffer_descriptor *descriptor = cursor_take(&cursor, 1);
-            *descriptor = describe_buffer(vendor, source + done * entry->stride);
-            done++;
-        }
+        uint32_t count = kind == SOURCE_BYTE ? MIN(room, entry->descriptorCount - done) : 1;
+        const char *source = (const char *)data + entry->offset + done * stride_B;
+        void *to = cursor_take(&cursor, count);
+        done += count;
+
+        if (kind == SOURCE_BUFFER_INFO)
+            *(struct buffer_descriptor *)to = describe_buffer(vendor, source);
+        else if (kind == SOURCE_IMAGE_INFO)
+            store_image_info(vendor, to, cursor.binding, entry->descriptorType, source);
+        else if (kind == SOURCE_BUFFER_VIEW)
+            store_texel_buffer(vendor, to, source);
+        else
+            memcpy(to, source, count);
     }
 }
 
@@ -86,16 +161,40 @@ void write_descriptors(const struct vendor *vendor, const struct descriptor_stor
         .dstArrayElement = write->dstArrayElement,
         .descriptorCount = write->descriptorCount,
         .descriptorType = write->descriptorType,
-        .stride = sizeof(VkDescriptorBufferInfo),
     };
 
-    const void *data = write->pBufferInfo;
-    if (write->descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+    const void *data;
+    enum source_kind kind = source_kind(write->descriptorType);
+    if (kind == SOURCE_BUFFER_INFO) {
+        data = write->pBufferInfo;
+        entry.stride = sizeof(VkDescriptorBufferInfo);
+    } else if (kind == SOURCE_IMAGE_INFO) {
+        data = write->pImageInfo;
+        entry.stride = sizeof(VkDescriptorImageInfo);
+    } else if (kind == SOURCE_BUFFER_VIEW) {
+        data = write->pTexelBufferView;
+        entry.stride = sizeof(VkBufferView);
+    } else {
         const VkWriteDescriptorSetInlineUniformBlock *block =
             FIND_IN_CHAIN(write, WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK);
         data = block->pData;
     }
     write_descriptor_entry(vendor, storage, &entry, data);
+}
+
+void write_immutable_samplers(const struct vendor *vendor, const struct descriptor_storage *storage,
+                              uint32_t variable_count)
+{
+    const struct set_layout *layout = storage->layout;
+    for (uint32_t i = 0; layout->has_immutable_samplers && i < layout->binding_count; i++) {
+        const struct set_binding *binding = &layout->bindings[i];
+        uint32_t count = binding == layout->variable ? variable_count : binding->place.count;
+        struct cursor cursor = cursor_at(storage, i, 0);
+
+        for (uint32_t j = 0; binding->immutable_samplers && j < count; j++)
+            store_sampler(vendor, cursor_take(&cursor, 1), binding,
+                          &binding->immutable_samplers[j]);
+    }
 }
 
 static void copy_descriptors(const VkCopyDescriptorSet *copy)
@@ -108,12 +207,16 @@ static void copy_descriptors(const VkCopyDescriptorSet *copy)
     for (uint32_t left = copy->descriptorCount; left;) {
         uint32_t available = cursor_settle(&from);
         uint32_t room = cursor_settle(&to);
-        if (from.binding->kind == COMPILER_BINDING_NONE)
-            return;
-
         uint32_t count = MIN(left, MIN(available, room));
-        memcpy(cursor_take(&to, count), cursor_take(&from, count),
-               (size_t)count * from.binding->stride_B);
+        size_t size_B = (size_t)count * to.binding->place.stride_B;
+
+        /* An immutable sampler stays, and only the image before it is copied. */
+        if (to.binding->immutable_samplers) {
+            count = 1;
+            size_B = to.binding->place.sampler_offset_B;
+        }
+
+        memcpy(cursor_take(&to, count), cursor_take(&from, count), size_B);
         left -= count;
     }
 }

@@ -25,6 +25,10 @@ struct descriptor_set {
 };
 DEFINE_HANDLE(descriptor_set, VkDescriptorSet)
 
+/* `variable_count` is the size of the layout's variable binding, if it has one. */
+void write_immutable_samplers(const struct vendor *vendor, const struct descriptor_storage *storage,
+                              uint32_t variable_count);
+
 void write_descriptors(const struct vendor *vendor, const struct descriptor_storage *storage,
                        const VkWriteDescriptorSet *write);
 
@@ -35,5 +39,8 @@ void write_descriptor_entry(const struct vendor *vendor, const struct descriptor
 void write_descriptor_template(const struct vendor *vendor,
                                const struct descriptor_storage *storage,
                                VkDescriptorUpdateTemplate handle, const void *data);
+
+/* Where a template for push descriptors pushes them. */
+VkPipelineBindPoint descriptor_template_bind_point(VkDescriptorUpdateTemplate handle);
 
 #endif

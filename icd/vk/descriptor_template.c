@@ -3,6 +3,7 @@
 
 struct descriptor_template {
     struct object base;
+    VkPipelineBindPoint bind_point;
     uint32_t entry_count;
     VkDescriptorUpdateTemplateEntry entries[];
 };
@@ -20,6 +21,7 @@ VkResult scoria_CreateDescriptorUpdateTemplate(VkDevice device,
     if (!template)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
+    template->bind_point = info->pipelineBindPoint;
     template->entry_count = count;
     for (uint32_t i = 0; i < count; i++)
         template->entries[i] = info->pDescriptorUpdateEntries[i];
@@ -41,6 +43,11 @@ void write_descriptor_template(const struct vendor *vendor,
     const struct descriptor_template *template = descriptor_template_from_handle(handle);
     for (uint32_t i = 0; i < template->entry_count; i++)
         write_descriptor_entry(vendor, storage, &template->entries[i], data);
+}
+
+VkPipelineBindPoint descriptor_template_bind_point(VkDescriptorUpdateTemplate handle)
+{
+    return descriptor_template_from_handle(handle)->bind_point;
 }
 
 void scoria_UpdateDescriptorSetWithTemplate(VkDevice device, VkDescriptorSet set,

@@ -35,11 +35,14 @@ static VkResult enable_features(struct device *device, const VkDeviceCreateInfo 
     const struct features *offered = &device->physical->features;
     for (const struct chained_member *member = feature_members; member->name; member++) {
         const void *wanted = find_in_chain(info->pNext, member->structure);
-        if (wanted && flag_at(wanted, member->offset_B) &&
-            !flag_at(offered, member->flat_offset_B)) {
+        if (!wanted || !flag_at(wanted, member->offset_B))
+            continue;
+
+        if (!flag_at(offered, member->flat_offset_B)) {
             log_line("vkCreateDevice: the feature %s is not supported", member->name);
             return VK_ERROR_FEATURE_NOT_PRESENT;
         }
+        *(VkBool32 *)((char *)&device->features + member->flat_offset_B) = true;
     }
 
     const VkPhysicalDeviceFeatures2 *chained = FIND_IN_CHAIN(info, PHYSICAL_DEVICE_FEATURES_2);
@@ -51,29 +54,38 @@ static VkResult enable_features(struct device *device, const VkDeviceCreateInfo 
     return check_core_features(core, &offered->core);
 }
 
-/* There is one family, and each may be named only once. */
-static uint32_t count_queues(const VkDeviceCreateInfo *info)
+static VkResult count_queues(struct device *device, const VkDeviceCreateInfo *info, uint32_t *count)
 {
-    return info->queueCreateInfoCount ? info->pQueueCreateInfos[0].queueCount : 0;
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
+        const VkDeviceQueueCreateInfo *queues = &info->pQueueCreateInfos[i];
+        uint32_t family = queues->queueFamilyIndex;
+        *count += queues->queueCount;
+        if (queues->queueCount > family_queue_count(device->physical, family) ||
+            *count > WINSYS_MAX_QUEUES) {
+            log_line("vkCreateDevice: %u queues are more than family %u has", queues->queueCount,
+                     family);
+            return VK_ERROR_INITIALIZATION_FAILED;
+        }
+
+        if (family_can_draw(device->physical, family))
+            device->drawing_queue_count = queues->queueCount;
+    }
+    return VK_SUCCESS;
 }
 
-static VkResult open_kernel_device(struct device *device, const VkDeviceCreateInfo *info)
+static VkResult open_kernel_device(struct device *device, const VkDeviceCreateInfo *info, uint32_t *queue_count)
 {
     VkResult result = enable_extensions(device->physical->extensions, info->ppEnabledExtensionNames,
                                         info->enabledExtensionCount, device->extensions);
     if (result == VK_SUCCESS)
         result = enable_features(device, info);
+    if (result == VK_SUCCESS)
+        result = count_queues(device, info, queue_count);
     if (result != VK_SUCCESS)
         return result;
 
-    const struct winsys_adapter *adapter = &device->physical->adapter;
-    uint32_t queue_count = count_queues(info);
-    if (queue_count > adapter->queue_count) {
-        log_line("vkCreateDevice: %u queues are more than the family has", queue_count);
-        return VK_ERROR_INITIALIZATION_FAILED;
-    }
-
-    return result_from_winsys(winsys_device_create(adapter, queue_count, 0, &device->winsys),
+    return result_from_winsys(winsys_device_create(&device->physical->adapter, *queue_count,
+                                                   device->drawing_queue_count, &device->winsys),
                               VK_ERROR_INITIALIZATION_FAILED);
 }
 
@@ -91,6 +103,17 @@ static void init_parts(struct device *device)
     disk_cache_init(&device->disk_cache);
     meta_init(&device->meta);
     pthread_mutex_init(&device->lock, NULL);
+}
+
+static VkResult init_vendor_parts(struct device *device)
+{
+    const struct vendor *vendor = device->vendor;
+    for (unsigned i = 0; i < TABLE_COUNT; i++) {
+        VkResult result = slot_table_init(&device->tables[i], device, vendor->tables[i]);
+        if (result != VK_SUCCESS)
+            return result;
+    }
+    return vendor->init_device ? vendor->init_device(device) : VK_SUCCESS;
 }
 
 static VkResult create_queues(struct device *device, uint32_t count)
@@ -111,7 +134,7 @@ VkResult scoria_CreateDevice(VkPhysicalDevice physical_handle, const VkDeviceCre
     const VkAllocationCallbacks *allocator =
         choose_allocator(given_allocator, &physical->instance->allocator);
     struct device *device =
-        host_alloc(allocator, sizeof(*device), VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
+        host_alloc(allocator, sizeof(*device) + physical->vendor->device_data_B, VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
     if (!device)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
@@ -120,14 +143,17 @@ VkResult scoria_CreateDevice(VkPhysicalDevice physical_handle, const VkDeviceCre
     device->physical = physical;
     device->vendor = physical->vendor;
 
-    VkResult result = open_kernel_device(device, info);
+    uint32_t queue_count = 0;
+    VkResult result = open_kernel_device(device, info, &queue_count);
     if (result != VK_SUCCESS) {
         host_free(allocator, device);
         return result;
     }
 
     init_parts(device);
-    result = create_queues(device, count_queues(info));
+    result = init_vendor_parts(device);
+    if (result == VK_SUCCESS)
+        result = create_queues(device, queue_count);
     if (result != VK_SUCCESS) {
         scoria_DestroyDevice(device_to_handle(device), given_allocator);
         return result;
@@ -146,7 +172,11 @@ void scoria_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     for (uint32_t i = 0; i < device->queue_count; i++)
         queue_finish(&device->queues[i]);
     meta_finish(&device->meta, device);
+    if (device->vendor->finish_device)
+        device->vendor->finish_device(device);
 
+    for (unsigned i = 0; i < TABLE_COUNT; i++)
+        slot_table_finish(&device->tables[i], device);
     heap_finish(&device->code_heap);
     heap_finish(&device->descriptor_heap);
     heap_finish(&device->command_heap);
@@ -157,10 +187,12 @@ void scoria_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     object_destroy(device, allocator, device);
 }
 
-void scoria_GetDeviceQueue(VkDevice handle, MAYBE_UNUSED uint32_t family, uint32_t index,
+void scoria_GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index,
                            VkQueue *queue)
 {
     struct device *device = device_from_handle(handle);
+    if (!family_can_draw(device->physical, family))
+        index += device->drawing_queue_count;
     *queue = index < device->queue_count ? queue_to_handle(&device->queues[index]) : VK_NULL_HANDLE;
 }
 

@@ -25,6 +25,7 @@ struct device {
 
     struct queue queues[WINSYS_MAX_QUEUES]; /* those that can draw come first */
     uint32_t queue_count;
+    uint32_t drawing_queue_count;
 
     struct heap code_heap;
     struct heap descriptor_heap;

@@ -3,6 +3,7 @@
 #ifndef ICD_VK_FORMAT_H
 #define ICD_VK_FORMAT_H
 
+#include "hw/texel.h"
 #include "icd/vk/object.h"
 
 struct physical_device;
@@ -18,26 +19,16 @@ enum format_abilities {
     FORMAT_CAN_FETCH_VERTICES = 1 << 6,
 };
 
-enum format_numbers {
-    FORMAT_UNORM,
-    FORMAT_SNORM,
-    FORMAT_USCALED,
-    FORMAT_SSCALED,
-    FORMAT_UINT,
-    FORMAT_SINT,
-    FORMAT_UFLOAT,
-    FORMAT_SFLOAT,
-    FORMAT_SRGB,
-};
-
 struct format {
     VkFormat name;
     VkImageAspectFlags aspects;
-    enum format_numbers numbers; /* of its colours or its depth; of stencil if it has no other */
+
+    /* With depth and stencil, red is the depth and green, if hw/texel.h has such a layout, the
+     * stencil. An image may keep those apart: see its planes. */
+    struct texel_format texel;
     uint8_t block_B;
     uint8_t block_width; /* 1 unless it is compressed */
     uint8_t block_height;
-    uint8_t color_bits[4]; /* of red, green, blue and alpha; 0 if absent, 1 if compressed */
     uint8_t depth_bits;
 };
 
@@ -51,7 +42,7 @@ static inline bool format_is_compressed(const struct format *format)
 
 static inline bool format_is_integer(const struct format *format)
 {
-    return format->numbers == FORMAT_UINT || format->numbers == FORMAT_SINT;
+    return texel_is_integer(format->texel);
 }
 
 VkFormatProperties3 format_features(const struct physical_device *physical, VkFormat name);

@@ -121,6 +121,26 @@ struct attachment_formats {
     VkFormat stencil;
 };
 
+static inline struct attachment_formats attachment_formats_of(uint32_t view_mask, uint32_t count,
+                                                              const VkFormat *colors,
+                                                              VkFormat depth, VkFormat stencil)
+{
+    struct attachment_formats formats = {
+        view_mask, MIN(count, MAX_COLOR_ATTACHMENTS), {0}, depth, stencil};
+    for (uint32_t i = 0; i < formats.color_count; i++)
+        formats.colors[i] = colors[i];
+    return formats;
+}
+
+static inline bool has_colors(const struct attachment_formats *formats)
+{
+    for (uint32_t i = 0; i < formats->color_count; i++) {
+        if (formats->colors[i] != VK_FORMAT_UNDEFINED)
+            return true;
+    }
+    return false;
+}
+
 struct attachment {
     const struct image_view *view; /* NULL if it is absent */
     const struct image_view *resolve_view;

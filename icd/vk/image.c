@@ -1,140 +1,145 @@
 #include "icd/vk/image.h"
 
-#include "icd/vk/capabilities.h"
 #include "icd/vk/device.h"
 #include "icd/vk/memory.h"
 #include "util/log.h"
 
-/* Nothing can read or write through a view, so it has no state to keep. */
-struct image_view {
-    struct object base;
-};
-DEFINE_HANDLE(image_view, VkImageView)
-
-static uint64_t size_at_level(uint32_t size, uint32_t level)
+static bool is_supported(const struct device *device, const VkImageCreateInfo *info)
 {
-    return MAX(size >> level, 1);
+    VkImageFormatProperties most;
+    VkResult result = scoria_GetPhysicalDeviceImageFormatProperties(
+        physical_device_to_handle(device->physical), info->format, info->imageType, info->tiling, 0,
+        0, &most);
+
+    return result == VK_SUCCESS && info->samples & most.sampleCounts &&
+           info->mipLevels <= most.maxMipLevels && info->arrayLayers <= most.maxArrayLayers &&
+           info->extent.width <= most.maxExtent.width &&
+           info->extent.height <= most.maxExtent.height &&
+           info->extent.depth <= most.maxExtent.depth;
 }
 
-VkSubresourceLayout image_layout(const struct image *image, uint32_t level, uint32_t layer)
+/* Fills a zeroed image, unless the GPU has no such image. */
+static bool describe_image(const struct device *device, const VkImageCreateInfo *info,
+                           struct image *image)
 {
-    VkSubresourceLayout layout = {0};
-    uint64_t layer_B = 0;
+    if (!is_supported(device, info))
+        return false;
 
-    for (uint32_t i = 0; i < image->level_count; i++) {
-        uint64_t row_B = size_at_level(image->extent.width, i) * TEXEL_B;
-        uint64_t slice_B = size_at_level(image->extent.height, i) * row_B;
-        uint64_t level_B = size_at_level(image->extent.depth, i) * slice_B;
-        if (i == level)
-            layout = (VkSubresourceLayout){
-                .offset = layer_B, .size = level_B, .rowPitch = row_B, .depthPitch = slice_B};
-        layer_B += level_B;
+    const VkImageStencilUsageCreateInfo *stencil =
+        FIND_IN_CHAIN(info, IMAGE_STENCIL_USAGE_CREATE_INFO);
+    image->type = info->imageType;
+    image->format = find_format(info->format);
+    image->extent = info->extent;
+    image->level_count = info->mipLevels;
+    image->layer_count = info->arrayLayers;
+    image->sample_count = info->samples;
+    image->flags = info->flags;
+    image->usage = info->usage | (stencil ? stencil->stencilUsage : 0);
+    image->is_linear = info->tiling == VK_IMAGE_TILING_LINEAR;
+    device->vendor->lay_out_image(device->physical, image);
+
+    for (uint32_t i = 0; i < image->plane_count; i++) {
+        struct image_plane *plane = &image->planes[i];
+        plane->offset_B = align_up(image->size_B, plane->alignment_B);
+        image->size_B = plane->offset_B + plane->size_B;
+        image->alignment_B = MAX(image->alignment_B, plane->alignment_B);
     }
-
-    layout.arrayPitch = layer_B;
-    layout.offset += layer * layer_B;
-    return layout;
-}
-
-static struct image describe_image(const VkImageCreateInfo *info)
-{
-    return (struct image){
-        .format = find_format(info->format),
-        .extent = info->extent,
-        .level_count = MIN(info->mipLevels, MAX_IMAGE_LEVELS),
-        .layer_count = info->arrayLayers,
-    };
-}
-
-static uint64_t image_size(const struct image *image)
-{
-    return image->layer_count * image_layout(image, 0, 0).arrayPitch;
+    return true;
 }
 
 VkResult scoria_CreateImage(VkDevice device_handle, const VkImageCreateInfo *info,
                             const VkAllocationCallbacks *allocator, VkImage *handle)
 {
     struct device *device = device_from_handle(device_handle);
-    struct image description = describe_image(info);
-    if (!description.format || info->samples != VK_SAMPLE_COUNT_1_BIT) {
-        log_line("vkCreateImage: format %d with %d samples is not supported", info->format,
-                 info->samples);
-        return VK_ERROR_FORMAT_NOT_SUPPORTED;
-    }
-    if (image_size(&description) > device->physical->properties.maxMemoryAllocationSize)
-        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-
     struct image *image = object_create(device, allocator, sizeof(*image));
     if (!image)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
-    *image = description;
-    *handle = image_to_handle(image);
-    return VK_SUCCESS;
+    VkResult result = VK_SUCCESS;
+    if (!describe_image(device, info, image)) {
+        log_line("vkCreateImage: format %d is not supported with this type, tiling, size and "
+                 "number of samples",
+                 info->format);
+        result = VK_ERROR_FORMAT_NOT_SUPPORTED;
+    } else if (image->size_B > device->physical->properties.maxMemoryAllocationSize) {
+        result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    }
+
+    if (result == VK_SUCCESS)
+        *handle = image_to_handle(image);
+    else
+        object_destroy(device, allocator, image);
+    return result;
 }
 
-void scoria_DestroyImage(VkDevice device, VkImage handle, const VkAllocationCallbacks *allocator)
+void scoria_DestroyImage(VkDevice device_handle, VkImage handle,
+                         const VkAllocationCallbacks *allocator)
 {
-    object_destroy(device_from_handle(device), allocator, image_from_handle(handle));
+    struct device *device = device_from_handle(device_handle);
+    struct image *image = image_from_handle(handle);
+    if (image && device->vendor->finish_image)
+        device->vendor->finish_image(device, image);
+    object_destroy(device, allocator, image);
 }
 
-void scoria_GetImageSubresourceLayout(MAYBE_UNUSED VkDevice device, VkImage handle,
-                                      const VkImageSubresource *part, VkSubresourceLayout *layout)
+/* Only a linear image may be asked, and it has one subresource. */
+void scoria_GetImageSubresourceLayout(VkDevice device, VkImage handle,
+                                      MAYBE_UNUSED const VkImageSubresource *part,
+                                      VkSubresourceLayout *layout)
 {
-    *layout = image_layout(image_from_handle(handle), part->mipLevel, part->arrayLayer);
+    const struct image *image = image_from_handle(handle);
+    *layout = (VkSubresourceLayout){
+        .size = image->size_B,
+        .rowPitch = device_from_handle(device)->vendor->linear_row_pitch(image),
+        .arrayPitch = image->size_B,
+        .depthPitch = image->size_B,
+    };
 }
 
 void scoria_GetImageMemoryRequirements(VkDevice device, VkImage handle,
                                        VkMemoryRequirements *requirements)
 {
-    *requirements = memory_requirements(device, image_size(image_from_handle(handle)));
+    const struct image *image = image_from_handle(handle);
+    *requirements = memory_requirements(device, image->size_B, image->alignment_B);
 }
 
 void scoria_GetImageMemoryRequirements2(VkDevice device, const VkImageMemoryRequirementsInfo2 *info,
                                         VkMemoryRequirements2 *requirements)
 {
-    fill_memory_requirements(device, image_size(image_from_handle(info->image)), requirements);
+    const struct image *image = image_from_handle(info->image);
+    fill_memory_requirements(device, image->size_B, image->alignment_B, requirements);
 }
 
 void scoria_GetDeviceImageMemoryRequirements(VkDevice device,
                                              const VkDeviceImageMemoryRequirements *info,
                                              VkMemoryRequirements2 *requirements)
 {
-    struct image description = describe_image(info->pCreateInfo);
-    fill_memory_requirements(device, image_size(&description), requirements);
+    struct image image = {0};
+    describe_image(device_from_handle(device), info->pCreateInfo, &image);
+    fill_memory_requirements(device, image.size_B, image.alignment_B, requirements);
 }
 
-VkResult scoria_BindImageMemory(MAYBE_UNUSED VkDevice device, VkImage handle, VkDeviceMemory memory,
+VkResult scoria_BindImageMemory(VkDevice device_handle, VkImage handle, VkDeviceMemory memory,
                                 VkDeviceSize offset_B)
 {
-    image_from_handle(handle)->address =
-        device_memory_from_handle(memory)->pages.range.address + offset_B;
-    return VK_SUCCESS;
+    struct device *device = device_from_handle(device_handle);
+    struct image *image = image_from_handle(handle);
+    const struct winsys_memory *pages = &device_memory_from_handle(memory)->pages;
+
+    for (uint32_t i = 0; i < image->plane_count; i++)
+        image->planes[i].address = pages->range.address + offset_B + image->planes[i].offset_B;
+    return device->vendor->bind_image ? device->vendor->bind_image(device, image, pages)
+                                      : VK_SUCCESS;
 }
 
 VkResult scoria_BindImageMemory2(VkDevice device, uint32_t count,
                                  const VkBindImageMemoryInfo *infos)
 {
-    for (uint32_t i = 0; i < count; i++)
-        scoria_BindImageMemory(device, infos[i].image, infos[i].memory, infos[i].memoryOffset);
-    return VK_SUCCESS;
-}
-
-VkResult scoria_CreateImageView(VkDevice device, MAYBE_UNUSED const VkImageViewCreateInfo *info,
-                                const VkAllocationCallbacks *allocator, VkImageView *handle)
-{
-    struct image_view *view = object_create(device_from_handle(device), allocator, sizeof(*view));
-    if (!view)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-
-    *handle = image_view_to_handle(view);
-    return VK_SUCCESS;
-}
-
-void scoria_DestroyImageView(VkDevice device, VkImageView handle,
-                             const VkAllocationCallbacks *allocator)
-{
-    object_destroy(device_from_handle(device), allocator, image_view_from_handle(handle));
+    VkResult result = VK_SUCCESS;
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
+        result =
+            scoria_BindImageMemory(device, infos[i].image, infos[i].memory, infos[i].memoryOffset);
+    return result;
 }
 
 /* No image is sparse. */

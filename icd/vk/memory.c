@@ -3,18 +3,18 @@
 #include "icd/vk/capabilities.h"
 #include "icd/vk/device.h"
 
-VkMemoryRequirements memory_requirements(VkDevice device, uint64_t size_B)
+VkMemoryRequirements memory_requirements(VkDevice device, uint64_t size_B, uint64_t alignment_B)
 {
     return (VkMemoryRequirements){
         .size = align_up(size_B, MAX_BUFFER_ALIGNMENT_B),
-        .alignment = MAX_BUFFER_ALIGNMENT_B,
+        .alignment = MAX(alignment_B, MAX_BUFFER_ALIGNMENT_B),
         .memoryTypeBits = low_bits(device_from_handle(device)->physical->memory.memoryTypeCount),
     };
 }
 
-void fill_memory_requirements(VkDevice device, uint64_t size_B, VkMemoryRequirements2 *requirements)
+void fill_memory_requirements(VkDevice device, uint64_t size_B, uint64_t alignment_B, VkMemoryRequirements2 *requirements)
 {
-    requirements->memoryRequirements = memory_requirements(device, size_B);
+    requirements->memoryRequirements = memory_requirements(device, size_B, alignment_B);
 
     VkMemoryDedicatedRequirements *dedicated =
         FIND_IN_CHAIN(requirements, MEMORY_DEDICATED_REQUIREMENTS);
@@ -28,7 +28,7 @@ VkResult scoria_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInf
                                const VkAllocationCallbacks *allocator, VkDeviceMemory *handle)
 {
     struct device *device = device_from_handle(device_handle);
-    const struct physical_device *physical = device->physical;
+    struct physical_device *physical = device->physical;
     if (info->memoryTypeIndex >= physical->memory.memoryTypeCount ||
         info->allocationSize > physical->properties.maxMemoryAllocationSize)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -45,6 +45,8 @@ VkResult scoria_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInf
         return result_from_winsys(result, VK_ERROR_OUT_OF_DEVICE_MEMORY);
     }
 
+    memory->heap = physical->memory.memoryTypes[info->memoryTypeIndex].heapIndex;
+    physical->heap_usages_B[memory->heap] += memory->pages.range.size_B;
     *handle = device_memory_to_handle(memory);
     return VK_SUCCESS;
 }
@@ -57,6 +59,7 @@ void scoria_FreeMemory(VkDevice device_handle, VkDeviceMemory handle,
     if (!memory)
         return;
 
+    device->physical->heap_usages_B[memory->heap] -= memory->pages.range.size_B;
     winsys_memory_destroy(device->winsys, &memory->pages);
     object_destroy(device, allocator, memory);
 }

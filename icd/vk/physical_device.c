@@ -10,6 +10,9 @@
 #define NS_PER_S 1e9f
 #define TIMESTAMP_BITS 64
 
+/* The rest of a heap is left to the driver, the kernel and other processes. */
+#define BUDGET_PERCENT 90
+
 #define DEVICE_LOCAL VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
 #define HOST_COHERENT (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 #define HOST_CACHED (HOST_COHERENT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
@@ -197,13 +200,33 @@ void scoria_GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle,
                                                VkPhysicalDeviceMemoryProperties2 *properties)
 {
     scoria_GetPhysicalDeviceMemoryProperties(handle, &properties->memoryProperties);
+
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT *budget =
+        FIND_IN_CHAIN(properties, PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT);
+    struct physical_device *physical = physical_device_from_handle(handle);
+    for (uint32_t i = 0; budget && i < VK_MAX_MEMORY_HEAPS; i++) {
+        budget->heapBudget[i] = physical->memory.memoryHeaps[i].size / 100 * BUDGET_PERCENT;
+        budget->heapUsage[i] = physical->heap_usages_B[i];
+    }
 }
 
-static VkQueueFamilyProperties compute_family(VkPhysicalDevice handle)
+uint32_t family_queue_count(const struct physical_device *physical, uint32_t family)
+{
+    const struct winsys_adapter *adapter = &physical->adapter;
+    if (family_can_draw(physical, family))
+        return adapter->drawing_queue_count;
+
+    uint32_t compute_family = adapter->drawing_queue_count ? 1 : 0;
+    return family == compute_family ? adapter->queue_count : 0;
+}
+
+static VkQueueFamilyProperties describe_family(const struct physical_device *physical,
+                                               uint32_t family)
 {
     return (VkQueueFamilyProperties){
-        .queueFlags = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
-        .queueCount = physical_device_from_handle(handle)->adapter.queue_count,
+        .queueFlags = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT |
+                      (family_can_draw(physical, family) ? VK_QUEUE_GRAPHICS_BIT : 0),
+        .queueCount = family_queue_count(physical, family),
         .timestampValidBits = TIMESTAMP_BITS,
         .minImageTransferGranularity = {1, 1, 1},
     };
@@ -212,19 +235,25 @@ static VkQueueFamilyProperties compute_family(VkPhysicalDevice handle)
 void scoria_GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint32_t *count,
                                                    VkQueueFamilyProperties *families)
 {
+    const struct physical_device *physical = physical_device_from_handle(handle);
     struct out_array out = OUT_ARRAY(families, count);
-    VkQueueFamilyProperties *family = out_array_add(&out);
-    if (family)
-        *family = compute_family(handle);
+    for (uint32_t i = 0; family_queue_count(physical, i); i++) {
+        VkQueueFamilyProperties *family = out_array_add(&out);
+        if (family)
+            *family = describe_family(physical, i);
+    }
 }
 
 void scoria_GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice handle, uint32_t *count,
                                                     VkQueueFamilyProperties2 *families)
 {
+    const struct physical_device *physical = physical_device_from_handle(handle);
     struct out_array out = OUT_ARRAY(families, count);
-    VkQueueFamilyProperties2 *family = out_array_add(&out);
-    if (family)
-        family->queueFamilyProperties = compute_family(handle);
+    for (uint32_t i = 0; family_queue_count(physical, i); i++) {
+        VkQueueFamilyProperties2 *family = out_array_add(&out);
+        if (family)
+            family->queueFamilyProperties = describe_family(physical, i);
+    }
 }
 
 /* No external handle can be imported or exported. */

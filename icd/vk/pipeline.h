@@ -9,8 +9,9 @@
 /* A compute pipeline is just this, with one program. */
 struct pipeline {
     struct object base;
-    struct shader *programs; /* one for each hardware stage, in the compiler's order */
+    struct shader *programs; /* one for each hardware stage, in the order in which they run */
     uint32_t program_count;
+    uint32_t given_stages; /* 1 << enum compiler_stage for each that the application gave */
 };
 DEFINE_HANDLE(pipeline, VkPipeline)
 
@@ -35,7 +36,6 @@ struct fixed_state {
     VkShaderStageFlags stages;
     struct vertex_input vertex_input;
     VkPrimitiveTopology topology; /* a draw may have another of the same class */
-    bool has_robust_vertices;
 
     uint32_t patch_control_points;
     bool is_domain_lower_left;
@@ -50,7 +50,7 @@ struct fixed_state {
 
     uint32_t sample_count;
     uint32_t sample_mask;
-    uint32_t shaded_samples; /* the fewest invocations for a pixel: a power of two */
+    uint32_t shaded_samples; /* invocations for each pixel: 1 or sample_count */
     bool alpha_to_coverage;
     bool alpha_to_one;
 
@@ -64,6 +64,10 @@ struct fixed_state {
 struct graphics_pipeline {
     struct pipeline base;
     struct fixed_state fixed;
+    struct compiler_graphics_info info;
+
+    /* Each program is at the last stage that it runs, as in the compiler's output; else NULL. */
+    const struct shader *by_stage[COMPILER_STAGE_COUNT];
     uint32_t subgroup_scratch_B; /* the most that any program needs */
 
     /* The parts of the dynamic state that binding sets, as bits of enum state_index. */

@@ -11,17 +11,50 @@
     (snprintf((item)->name, sizeof((item)->name), "%s", its_name), \
      snprintf((item)->description, sizeof((item)->description), "%s", its_description))
 
+static const struct {
+    VkShaderStageFlagBits flag;
+    const char *name;
+} stages[COMPILER_STAGE_COUNT] = {
+    [COMPILER_STAGE_COMPUTE] = {VK_SHADER_STAGE_COMPUTE_BIT, "Compute Shader"},
+    [COMPILER_STAGE_VERTEX] = {VK_SHADER_STAGE_VERTEX_BIT, "Vertex Shader"},
+    [COMPILER_STAGE_TESS_CONTROL] = {VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
+                                     "Tessellation Control Shader"},
+    [COMPILER_STAGE_TESS_EVALUATION] = {VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
+                                        "Tessellation Evaluation Shader"},
+    [COMPILER_STAGE_GEOMETRY] = {VK_SHADER_STAGE_GEOMETRY_BIT, "Geometry Shader"},
+    [COMPILER_STAGE_FRAGMENT] = {VK_SHADER_STAGE_FRAGMENT_BIT, "Fragment Shader"},
+};
+
+static const struct shader *program_of(const VkPipelineExecutableInfoKHR *info)
+{
+    return &pipeline_from_handle(info->pipeline)->programs[info->executableIndex];
+}
+
+/* A program may run a stage that the application left out. */
+static void describe_executable(const struct pipeline *pipeline, const struct compiler_info *info,
+                                VkPipelineExecutablePropertiesKHR *executable)
+{
+    executable->subgroupSize = info->subgroup_size;
+    executable->stages = 0;
+    for (uint64_t left = info->stages & pipeline->given_stages; left;)
+        executable->stages |= stages[take_lowest_bit(&left)].flag;
+
+    LABEL(executable, stages[highest_bit(info->stages | 1)].name,
+          count_bits(info->stages) > 1 ? "This stage, merged with the one before it"
+                                       : "One stage of the pipeline");
+}
+
 VkResult scoria_GetPipelineExecutablePropertiesKHR(MAYBE_UNUSED VkDevice device,
                                                    const VkPipelineInfoKHR *info, uint32_t *count,
                                                    VkPipelineExecutablePropertiesKHR *executables)
 {
+    const struct pipeline *pipeline = pipeline_from_handle(info->pipeline);
     struct out_array out = OUT_ARRAY(executables, count);
-    VkPipelineExecutablePropertiesKHR *executable = out_array_add(&out);
-    if (executable) {
-        LABEL(executable, "Compute Shader", "The pipeline's compute stage");
-        executable->stages = VK_SHADER_STAGE_COMPUTE_BIT;
-        executable->subgroupSize =
-            pipeline_from_handle(info->pipeline)->programs->info.subgroup_size;
+
+    for (uint32_t i = 0; i < pipeline->program_count; i++) {
+        VkPipelineExecutablePropertiesKHR *executable = out_array_add(&out);
+        if (executable)
+            describe_executable(pipeline, &pipeline->programs[i].info, executable);
     }
     return out.result;
 }
@@ -32,8 +65,8 @@ VkResult scoria_GetPipelineExecutableStatisticsKHR(VkDevice device,
                                                    VkPipelineExecutableStatisticKHR *items)
 {
     struct statistic statistics[MAX_STATISTICS];
-    unsigned statistic_count = device_from_handle(device)->vendor->list_statistics(
-        &pipeline_from_handle(info->pipeline)->programs->info, statistics);
+    unsigned statistic_count =
+        device_from_handle(device)->vendor->list_statistics(&program_of(info)->info, statistics);
 
     struct out_array out = OUT_ARRAY(items, count);
     for (unsigned i = 0; i < statistic_count; i++) {
@@ -70,7 +103,7 @@ VkResult scoria_GetPipelineExecutableInternalRepresentationsKHR(
     if (!item)
         return out.result;
 
-    const struct shader *shader = pipeline_from_handle(info->pipeline)->programs;
+    const struct shader *shader = program_of(info);
     char *text = compiler_disassemble(device_from_handle(device)->physical->isa, &shader->info,
                                       shader->code.map);
     if (!text)

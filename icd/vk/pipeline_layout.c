@@ -3,13 +3,15 @@
 #include "icd/vk/device.h"
 #include "util/log.h"
 
-struct compiler_layout layout_without_sets(uint32_t push_constants_B)
+static struct compiler_layout layout_without_sets(uint32_t push_constants_B)
 {
     return (struct compiler_layout){
         .address_high = WINSYS_WINDOW_HIGH,
         .push_constants_B = push_constants_B,
         .group_count_offset_B = offsetof(struct root, group_count),
         .group_base_offset_B = offsetof(struct root, group_base),
+        .draw_offset_B = offsetof(struct root, base_vertex),
+        .vendor_offset_B = offsetof(struct root, vertex_buffers_address),
         .root_B = sizeof(struct root),
     };
 }
@@ -32,7 +34,7 @@ static void place_sets(struct pipeline_layout *layout)
     for (uint32_t set = 0; set < layout->compiler.set_count; set++) {
         const struct set_layout *set_layout = layout->set_layouts[set];
         for (uint32_t i = 0; i < set_layout->binding_count; i++) {
-            bindings[i] = set_layout->bindings[i];
+            bindings[i] = set_layout->bindings[i].place;
             if (bindings[i].kind == COMPILER_BINDING_IN_ROOT)
                 bindings[i].offset_B += offsetof(struct root, dynamic_buffers) +
                                         dynamic_count * sizeof(struct buffer_descriptor);

@@ -17,7 +17,4 @@ struct pipeline_layout {
 };
 DEFINE_HANDLE(pipeline_layout, VkPipelineLayout)
 
-/* A layout with push constants and no sets. */
-struct compiler_layout layout_without_sets(uint32_t push_constants_B);
-
 #endif

@@ -1,35 +1,38 @@
-/* Timestamp queries. A pool's memory is an array of struct timestamp. */
-#include "icd/vk/buffer.h"
-#include "icd/vk/command_buffer.h"
+#include "icd/vk/query_pool.h"
+
+#include "icd/vk/device.h"
 
 #include <unistd.h>
 
 #define POLL_PERIOD_US 100
 
-enum {
-    QUERY_UNAVAILABLE,
-    QUERY_AVAILABLE,
-};
-
-struct query_pool {
-    struct object base;
-    struct heap_block block;
-};
-DEFINE_HANDLE(query_pool, VkQueryPool)
-
-static uint64_t address_of(const struct query_pool *pool, uint32_t query)
+static char *query_memory(const struct query_pool *pool, uint32_t query)
 {
-    return pool->block.address + query * sizeof(struct timestamp);
-}
-
-static struct timestamp *timestamp_of(const struct query_pool *pool, uint32_t query)
-{
-    return (struct timestamp *)pool->block.map + query;
+    return (char *)pool->block.map + (size_t)query * pool->layout.size_B;
 }
 
 static atomic_uint *state_of(const struct query_pool *pool, uint32_t query)
 {
-    return (atomic_uint *)&timestamp_of(pool, query)->is_available;
+    return (atomic_uint *)&((struct timestamp *)query_memory(pool, query))->is_available;
+}
+
+static void lay_out_queries(const struct physical_device *physical, struct query_pool *pool)
+{
+    struct query_layout *layout = &pool->layout;
+    if (pool->type == VK_QUERY_TYPE_TIMESTAMP) {
+        layout->size_B = sizeof(struct timestamp);
+        layout->begin_offsets_B[0] = offsetof(struct timestamp, ticks);
+    } else {
+        *layout = physical->vendor->query_layout(physical, pool->type);
+    }
+
+    /* Transform feedback counts the primitives that were written, and those that were needed. */
+    uint64_t wanted = low_bits(pool->type == VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT ? 2 : 1);
+    if (pool->type == VK_QUERY_TYPE_PIPELINE_STATISTICS)
+        wanted = pool->statistics;
+    while (wanted)
+        layout->begin_offsets_B[pool->value_count++] =
+            layout->begin_offsets_B[take_lowest_bit(&wanted)];
 }
 
 VkResult scoria_CreateQueryPool(VkDevice device_handle, const VkQueryPoolCreateInfo *info,
@@ -40,8 +43,13 @@ VkResult scoria_CreateQueryPool(VkDevice device_handle, const VkQueryPoolCreateI
     if (!pool)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
-    VkResult result =
-        heap_alloc(&device->signal_heap, info->queryCount * sizeof(struct timestamp), &pool->block);
+    pool->type = info->queryType;
+    if (pool->type == VK_QUERY_TYPE_PIPELINE_STATISTICS)
+        pool->statistics = info->pipelineStatistics & low_bits(MAX_QUERY_VALUES);
+    lay_out_queries(device->physical, pool);
+
+    VkResult result = heap_alloc(&device->signal_heap,
+                                 (uint64_t)info->queryCount * pool->layout.size_B, &pool->block);
     if (result != VK_SUCCESS) {
         object_destroy(device, allocator, pool);
         return result;
@@ -67,8 +75,8 @@ void scoria_DestroyQueryPool(VkDevice device_handle, VkQueryPool handle,
 void scoria_ResetQueryPool(MAYBE_UNUSED VkDevice device, VkQueryPool handle, uint32_t first,
                            uint32_t count)
 {
-    for (uint32_t i = 0; i < count; i++)
-        atomic_store(state_of(query_pool_from_handle(handle), first + i), QUERY_UNAVAILABLE);
+    const struct query_pool *pool = query_pool_from_handle(handle);
+    memset(query_memory(pool, first), 0, (size_t)count * pool->layout.size_B);
 }
 
 /* VK_SUCCESS if the query is available, after waiting if the flags ask for that. */
@@ -83,6 +91,19 @@ static VkResult check_query(struct device *device, const struct query_pool *pool
         usleep(POLL_PERIOD_US);
     }
     return VK_SUCCESS;
+}
+
+static uint64_t read_value(const struct query_pool *pool, uint32_t query, uint32_t index)
+{
+    const struct query_layout *layout = &pool->layout;
+    const char *begin = query_memory(pool, query) + layout->begin_offsets_B[index];
+    if (!layout->part_count)
+        return *(const uint64_t *)begin;
+
+    uint64_t sum = 0;
+    for (uint32_t part = 0; part < layout->part_count; part++, begin += layout->part_stride_B)
+        sum += *(const uint64_t *)(begin + layout->begin_to_end_B) - *(const uint64_t *)begin;
+    return sum;
 }
 
 static void store_result(char *results, unsigned index, uint64_t value, VkQueryResultFlags flags)
@@ -107,74 +128,16 @@ VkResult scoria_GetQueryPoolResults(VkDevice device, VkQueryPool handle, uint32_
             return result;
 
         char *results = (char *)data + i * stride_B;
-        if (result == VK_SUCCESS)
-            store_result(results, 0, timestamp_of(pool, first + i)->ticks, flags);
-        else
-            overall = result;
+        for (uint32_t value = 0; value < pool->value_count; value++) {
+            if (result == VK_SUCCESS)
+                store_result(results, value, read_value(pool, first + i, value), flags);
+            else if (flags & VK_QUERY_RESULT_PARTIAL_BIT)
+                store_result(results, value, 0, flags);
+        }
         if (flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT)
-            store_result(results, 1, result == VK_SUCCESS, flags);
+            store_result(results, pool->value_count, result == VK_SUCCESS, flags);
+        if (result != VK_SUCCESS)
+            overall = result;
     }
     return overall;
-}
-
-/* Commands on one query take effect in order, even with no barrier between them. */
-static void order_later_commands(struct command_buffer *commands)
-{
-    commands->pending_barrier |= BARRIER_WAIT;
-}
-
-void scoria_CmdResetQueryPool(VkCommandBuffer commands_handle, VkQueryPool handle, uint32_t first,
-                              uint32_t count)
-{
-    struct command_buffer *commands = command_buffer_from_handle(commands_handle);
-    const struct query_pool *pool = query_pool_from_handle(handle);
-
-    command_buffer_flush_barrier(commands);
-    commands->vendor->fill(commands, address_of(pool, first), QUERY_UNAVAILABLE,
-                           count * sizeof(struct timestamp));
-    order_later_commands(commands);
-}
-
-void scoria_CmdWriteTimestamp2(VkCommandBuffer commands_handle, VkPipelineStageFlags2 stage,
-                               VkQueryPool handle, uint32_t query)
-{
-    struct command_buffer *commands = command_buffer_from_handle(commands_handle);
-    const struct query_pool *pool = query_pool_from_handle(handle);
-
-    command_buffer_barrier_now(commands, barrier_after_stages(stage));
-    commands->vendor->write_timestamp(commands, address_of(pool, query));
-    commands->vendor->write_word(commands, address_of(pool, query), QUERY_AVAILABLE);
-}
-
-void scoria_CmdWriteTimestamp(VkCommandBuffer commands, VkPipelineStageFlagBits stage,
-                              VkQueryPool handle, uint32_t query)
-{
-    scoria_CmdWriteTimestamp2(commands, stage, handle, query);
-}
-
-void scoria_CmdCopyQueryPoolResults(VkCommandBuffer commands_handle, VkQueryPool handle,
-                                    uint32_t first, uint32_t count, VkBuffer buffer,
-                                    VkDeviceSize offset_B, VkDeviceSize stride_B,
-                                    VkQueryResultFlags flags)
-{
-    struct command_buffer *commands = command_buffer_from_handle(commands_handle);
-    const struct query_pool *pool = query_pool_from_handle(handle);
-
-    command_buffer_flush_barrier(commands);
-    if (flags & VK_QUERY_RESULT_WAIT_BIT) {
-        for (uint32_t i = 0; i < count; i++)
-            commands->vendor->wait_for_word(commands, address_of(pool, first + i), QUERY_AVAILABLE);
-    }
-
-    struct meta_query_copy copy = {
-        .timestamps = address_of(pool, first),
-        .destination = buffer_address(buffer, offset_B),
-        .stride_B = stride_B,
-        .count = count,
-        .is_64_bit = !!(flags & VK_QUERY_RESULT_64_BIT),
-        .with_availability = !!(flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT),
-    };
-    command_buffer_barrier_now(commands, BARRIER_TO_SHADERS);
-    meta_copy_queries(commands, &copy);
-    order_later_commands(commands);
 }

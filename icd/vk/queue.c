@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Room for one of the two segments in the preamble's block, with its padding. */
-#define PREAMBLE_PART_B (2 * MAX_PREAMBLE_WORDS * sizeof(uint32_t))
+#define PREAMBLE_PART_B (MAX_PREAMBLE_WORDS * sizeof(uint32_t) + HEAP_ALIGNMENT_B)
 
 #define SMALL_RING_B (UINT64_C(256) << 20)
 
@@ -34,7 +34,7 @@ static void write_preamble(struct queue *queue)
 
 VkResult queue_init(struct queue *queue, struct device *device, uint32_t index)
 {
-    *queue = (struct queue){.device = device, .index = index};
+    *queue = (struct queue){.device = device, .index = index, .can_draw = index < device->drawing_queue_count,};
     set_loader_magic_value(queue);
 
     VkResult result =
@@ -73,6 +73,8 @@ void queue_finish(struct queue *queue)
         pthread_join(queue->thread, NULL);
 
     free_scratch(queue);
+    if (queue->tessellation_ring.range.size_B)
+        winsys_memory_destroy(device->winsys, &queue->tessellation_ring);
     heap_free(&device->command_heap, &queue->preamble_block);
     winsys_sync_destroy(device->winsys, queue->accepted.sync);
     pthread_cond_destroy(&queue->changed);
@@ -113,6 +115,28 @@ static VkResult grow_scratch(struct queue *queue, uint32_t needed_B)
     return VK_SUCCESS;
 }
 
+/* Earlier work uses the old preamble, so this waits for it. */
+static VkResult add_tessellation_ring(struct queue *queue)
+{
+    struct device *device = queue->device;
+    uint64_t size_B = device->vendor->tessellation_ring_B;
+    if (!size_B || queue->tessellation_ring.range.size_B)
+        return VK_SUCCESS;
+
+    VkResult result = device_wait(device, &queue->sent, 1, 0, UINT64_MAX);
+    if (result != VK_SUCCESS)
+        return result;
+
+    struct winsys_memory ring;
+    if (winsys_memory_create(device->winsys, size_B, WINSYS_DEVICE, WINSYS_MEMORY_IN_WINDOW,
+                             &ring) != WINSYS_SUCCESS)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+
+    queue->tessellation_ring = ring;
+    write_preamble(queue);
+    return VK_SUCCESS;
+}
+
 /* The submission's semaphores have already moved on, so a failure can only lose the device. */
 static VkResult send(struct queue *queue, struct submission *submission)
 {
@@ -120,6 +144,8 @@ static VkResult send(struct queue *queue, struct submission *submission)
     if (submission->subgroup_scratch_B > queue->scratch.subgroup_B &&
         grow_scratch(queue, submission->subgroup_scratch_B) != VK_SUCCESS)
         return device_lose(device, "there is no memory for shaders' scratch");
+    if (submission->needs_tessellation_ring && add_tessellation_ring(queue) != VK_SUCCESS)
+        return device_lose(device, "there is no memory for tessellation");
 
     for (uint32_t i = 0; i < submission->segment_count; i++) {
         if (!submission->segments[i].size_B)

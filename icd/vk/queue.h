@@ -25,7 +25,7 @@ struct queue {
     struct winsys_segment scratch_setup;
     struct winsys_memory scratch_memory;
     struct scratch_ring scratch;
-    struct winsys_memory tessellation_ring; /* all zero until it is needed */
+    struct winsys_memory tessellation_ring; /* in the window; all zero until it is needed */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;

@@ -26,7 +26,6 @@ class Command:
     target: str  # the command that this is an alias of, or its own name
     result: str
     parameters: list[Variable]
-    queues: list[str]
     provider: str  # a version or an extension
 
 
@@ -88,6 +87,9 @@ class Registry:
             for element in self._extensions
         ]
 
+    def format_names(self) -> list[str]:
+        return [element.attrib["name"] for element in self._root.iterfind("formats/format")]
+
     def _applies(self, block: Element) -> bool:
         """Whether a `require` block's condition, if it has one, names something that is offered."""
         condition = " ".join(block.get(key, "") for key in ("feature", "extension", "depends"))
@@ -123,7 +125,6 @@ class Registry:
                     target if target in providers else name,
                     definition.findtext("proto/type", ""),
                     [read_variable(e) for e in for_vulkan(definition, "param")],
-                    definition.get("queues", "").lower().split(","),
                     provider,
                 )
             )

@@ -20,14 +20,16 @@ struct root {
     _Alignas(16) uint32_t group_count[3];
     _Alignas(16) uint32_t group_base[3];
 
-    /* The vendor's draw sets these, if its shaders take them from here. */
+    /* enum compiler_draw_word. The vendor's draw sets all but the last, if it needs them here. */
     _Alignas(16) uint32_t base_vertex;
     uint32_t base_instance;
     uint32_t draw_index;
+    uint32_t view_index;
+
+    /* The vendor's part. */
     uint32_t vertex_buffers_address; /* of their descriptors, in the window */
     struct buffer_descriptor feedback_buffers[MAX_FEEDBACK_BUFFERS];
 
-    uint32_t view_index;
     _Alignas(16) uint32_t set_addresses[MAX_SETS]; /* in the window */
     struct buffer_descriptor dynamic_buffers[MAX_DYNAMIC_BUFFERS];
 };

@@ -1,4 +1,4 @@
-/* A compiled shader in GPU memory, ready to be dispatched. */
+/* The program of one hardware stage, in GPU memory. */
 #ifndef ICD_VK_SHADER_H
 #define ICD_VK_SHADER_H
 
@@ -12,7 +12,7 @@ struct shader {
     struct compiler_info info;
     struct heap_block code;
 
-    /* What the vendor works out once, so that a dispatch need not. */
+    /* What the vendor works out once for a compute shader, so that a dispatch need not. */
     struct {
         uint32_t words[MAX_LAUNCH_WORDS]; /* the commands or the descriptor that launch it */
         uint32_t word_count;
@@ -26,12 +26,5 @@ static inline uint32_t subgroup_scratch_size(const struct compiler_info *info)
 {
     return info->scratch_B * info->subgroup_size;
 }
-
-/* The input for a compute shader, with the device's defaults. The caller adds the code and the
- * layout. */
-struct compiler_input shader_default_input(const struct device *device);
-
-VkResult shader_upload(struct device *device, const struct binary *binary, struct shader *shader);
-void shader_finish(struct device *device, struct shader *shader);
 
 #endif

@@ -30,6 +30,7 @@ struct slot_table {
     uint32_t *next_free; /* for each free slot */
 };
 
+/* A zeroed table may be finished, and one whose start failed must be. */
 VkResult slot_table_init(struct slot_table *table, struct device *device, struct table_shape shape);
 void slot_table_finish(struct slot_table *table, struct device *device);
 

@@ -39,6 +39,7 @@ static void add_commands(struct submission *submission, VkCommandBuffer handle)
         submission->segments[submission->segment_count++] = commands->segments[i];
     submission->subgroup_scratch_B =
         MAX(submission->subgroup_scratch_B, commands->subgroup_scratch_B);
+    submission->needs_tessellation_ring |= commands->needs_tessellation_ring;
 }
 
 static void add_wait(struct submission *submission, VkSemaphore semaphore, uint64_t value)

@@ -72,7 +72,7 @@ void fill_chain(void *chain, const struct chained_member *members, const void *f
 
 VkResult refuse_command(const char *name)
 {
-    log_line("%s is not supported: this device has no graphics and no textures", name);
+    log_line("%s needs a feature that this device does not have", name);
     return VK_ERROR_FEATURE_NOT_PRESENT;
 }
 

@@ -62,7 +62,7 @@ VkResult enable_extensions(const bool offered[EXTENSION_COUNT], const char *cons
 /* Fills the structures of a pNext chain that the table knows from the flat structure. */
 void fill_chain(void *chain, const struct chained_member *members, const void *flat);
 
-/* The bodies of the commands that need graphics or textures. They log the command's name. */
+/* The bodies of the commands of features that no device has. They log the command's name. */
 VkResult refuse_command(const char *name);
 void refuse_recording(VkCommandBuffer handle, const char *name);
 

@@ -152,7 +152,7 @@ struct vendor {
     void (*describe)(struct physical_device *physical);
 
     /* These may be NULL. The first runs once the heaps and tables exist, and before the queues do.
-     * The second runs even if the first failed. */
+     * The second runs even if the first failed or never ran. */
     VkResult (*init_device)(struct device *device);
     void (*finish_device)(struct device *device);
 
