@@ -42,12 +42,14 @@ model_sources = files(
   'nv/nvrm/memory.c',
   'nv/nvrm/nodes.c',
   'nv/nvrm/objects.c',
+  'nv/texture_header.c',
 )
 model_preload_sources = files('preload/files.c', 'preload/hooks.c')
 
 # Parts that are compiled with flags of their own.
 model_archives = []
 subdir('raster')
+subdir('sampler')
 subdir('shader')
 subdir('amd/shader')
 subdir('nv/shader')

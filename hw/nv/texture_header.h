@@ -1,19 +1,20 @@
-/* Texture headers (TEXHEAD) and samplers (TEXSAMP), eight words each, under NVIDIA's names. The
- * number after the name is the word's. See hw/field.h for how to use a field.
+/* Texture headers (TEXHEAD) and samplers (TEXSAMP), eight words each, under NVIDIA's names.
  *
- * Word 1 of a header is the low half of the address, and words 4 to 7 of a sampler are its border
- * colour. */
+ * Hopper moves the fields of a header about, so a header is read and written as a struct. Its
+ * format is what earlier chips have in word 0. A sampler is the same on all chips; the number after
+ * its name is the word's, and words 4 to 7 are the border colour. See hw/field.h for how to use a
+ * field. */
 #ifndef HW_NV_TEXTURE_HEADER_H
 #define HW_NV_TEXTURE_HEADER_H
 
 #include "hw/field.h"
+#include "hw/nv/layout.h"
 
 enum {
     TEXHEAD_WORDS = 8,
     TEXSAMP_WORDS = 8,
     TEXSAMP_BORDER_WORD = 4,
     TEX_LOD_FRACTION_BITS = 8,
-    TEXHEAD_PITCH_SHIFT = 5,
 };
 
 /* X(word, field, lowest bit, width) */
@@ -21,39 +22,6 @@ enum {
     X(TEXHEAD0, COMPONENTS, 0, 7)                  \
     X(TEXHEAD0, R_DATA_TYPE, 7, 3)                 \
     X(TEXHEAD0, X_SOURCE, 19, 3)                   \
-    X(TEXHEAD0, PACK_COMPONENTS, 31, 1)            \
-    X(TEXHEAD1, GOB_DEPTH_OFFSET, 5, 2)            \
-    X(TEXHEAD2, ADDRESS_BITS48TO32, 0, 17)         \
-    X(TEXHEAD2, HEADER_VERSION, 21, 3)             \
-    X(TEXHEAD3, WIDTH_MINUS_ONE_BITS31TO16, 0, 16) \
-    X(TEXHEAD3, PITCH_BITS20TO5, 0, 16)            \
-    X(TEXHEAD3, GOBS_PER_BLOCK_WIDTH, 0, 3)        \
-    X(TEXHEAD3, GOBS_PER_BLOCK_HEIGHT, 3, 3)       \
-    X(TEXHEAD3, GOBS_PER_BLOCK_DEPTH, 6, 3)        \
-    X(TEXHEAD3, TILE_WIDTH_IN_GOBS, 10, 3)         \
-    X(TEXHEAD3, GOB3D, 13, 1)                      \
-    X(TEXHEAD3, LOD_ANISO_QUALITY2, 16, 1)         \
-    X(TEXHEAD3, LOD_ANISO_QUALITY, 17, 1)          \
-    X(TEXHEAD3, LOD_ISO_QUALITY, 18, 1)            \
-    X(TEXHEAD3, DEPTH_TEXTURE, 27, 1)              \
-    X(TEXHEAD3, MAX_MIP_LEVEL, 28, 4)              \
-    X(TEXHEAD4, WIDTH_MINUS_ONE_BITS15TO0, 0, 16)  \
-    X(TEXHEAD4, WIDTH_MINUS_ONE, 0, 17)            \
-    X(TEXHEAD4, DEPTH_MINUS_ONE_BIT14, 17, 1)      \
-    X(TEXHEAD4, HEIGHT_MINUS_ONE_BIT16, 18, 1)     \
-    X(TEXHEAD4, S_R_G_B_CONVERSION, 22, 1)         \
-    X(TEXHEAD4, TEXTURE_TYPE, 23, 4)               \
-    X(TEXHEAD4, SECTOR_PROMOTION, 27, 2)           \
-    X(TEXHEAD4, BORDER_SIZE, 29, 3)                \
-    X(TEXHEAD5, HEIGHT_MINUS_ONE, 0, 16)           \
-    X(TEXHEAD5, DEPTH_MINUS_ONE, 16, 14)           \
-    X(TEXHEAD5, NORMALIZED_COORDS, 31, 1)          \
-    X(TEXHEAD6, ANISO_FINE_SPREAD_FUNC, 23, 2)     \
-    X(TEXHEAD6, ANISO_COARSE_SPREAD_FUNC, 25, 2)   \
-    X(TEXHEAD7, RES_VIEW_MIN_MIP_LEVEL, 0, 4)      \
-    X(TEXHEAD7, RES_VIEW_MAX_MIP_LEVEL, 4, 4)      \
-    X(TEXHEAD7, MULTI_SAMPLE_COUNT, 8, 4)          \
-    X(TEXHEAD7, MIN_LOD_CLAMP, 12, 12)             \
     X(TEXSAMP0, ADDRESS_U, 0, 3)                   \
     X(TEXSAMP0, ADDRESS_V, 3, 3)                   \
     X(TEXSAMP0, ADDRESS_P, 6, 3)                   \
@@ -102,13 +70,6 @@ enum {
     TEXHEAD_IN_ONE_FLOAT = 7,
 };
 
-/* HEADER_VERSION */
-enum {
-    TEXHEAD_SELECT_ONE_D_BUFFER = 0,
-    TEXHEAD_SELECT_PITCH = 2,
-    TEXHEAD_SELECT_BLOCKLINEAR = 3,
-};
-
 /* TEXTURE_TYPE */
 enum {
     TEXHEAD_ONE_D = 0,
@@ -120,14 +81,6 @@ enum {
     TEXHEAD_ONE_D_BUFFER = 6,
     TEXHEAD_TWO_D_NO_MIPMAP = 7,
     TEXHEAD_CUBEMAP_ARRAY = 8,
-};
-
-/* SECTOR_PROMOTION, BORDER_SIZE and the two SPREAD_FUNC fields */
-enum {
-    TEXHEAD_PROMOTE_TO_2_V = 1,
-    TEXHEAD_BORDER_SAMPLER_COLOR = 7,
-    TEXHEAD_SPREAD_FUNC_ONE = 1,
-    TEXHEAD_SPREAD_FUNC_TWO = 2,
 };
 
 /* ADDRESS_U to ADDRESS_P */
@@ -172,5 +125,27 @@ static inline unsigned nv_anisotropy(unsigned code)
     static const uint8_t ratios[] = {1, 2, 4, 6, 8, 10, 12, 16};
     return ratios[code];
 }
+
+/* A header of zeros is the null one, whose format is TEXEL_NONE. */
+struct nv_texture_header {
+    uint64_t address;
+    unsigned type; /* TEXTURE_TYPE */
+
+    /* A buffer has a width only, and the depth of a cube map counts cubes. */
+    struct nv_image_shape shape;
+    bool is_depth; /* It can be compared. Not read back. */
+    bool is_normalized;
+    unsigned first_level;
+    unsigned last_level;
+    unsigned min_lod; /* With TEX_LOD_FRACTION_BITS, from the first level */
+};
+
+/* `is_hopper` stands for a SET_TEXTURE_HEADER_VERSION of 1. */
+void nv_write_texture_header(const struct nv_texture_header *header, bool is_hopper,
+                             uint32_t words[TEXHEAD_WORDS]);
+
+/* Returns NULL, or a static text that says what the header has and this module does not know. */
+const char *nv_read_texture_header(const uint32_t words[TEXHEAD_WORDS], bool is_hopper,
+                                   struct nv_texture_header *header);
 
 #endif

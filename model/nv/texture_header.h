@@ -12,13 +12,18 @@ struct nv_texture {
     struct texture texture;
     bool is_array;
     bool is_buffer;
-    bool unnormalized;
+    bool is_normalized;
+    bool has_levels;      /* The image, whatever the view shows */
     uint32_t sample_mode; /* enum nv_sample_mode */
 };
 
 /* `graphics_class` decides how a header is laid out. The result belongs to the calling thread and
  * is valid until its next call. NULL means a fault. */
 const struct nv_texture *nv_decode_texture(const uint32_t words[NV_HEADER_WORDS],
+                                           unsigned graphics_class, struct fault *fault);
+
+/* The same for surface instructions, to which each sample is an element of its own. */
+const struct nv_texture *nv_decode_surface(const uint32_t words[NV_HEADER_WORDS],
                                            unsigned graphics_class, struct fault *fault);
 
 /* The sampler as it applies to a texture. False means a fault. */

@@ -44,6 +44,7 @@ enum wrap_mode {
     WRAP_CLAMP_TO_EDGE,
     WRAP_CLAMP_TO_BORDER,
     WRAP_MIRROR_ONCE_TO_EDGE,
+    WRAP_MODE_COUNT,
 };
 
 enum mip_filter {
@@ -78,7 +79,7 @@ struct sampler {
     float lod_bias;
     float min_lod;
     float max_lod;
-    union texel_value border; /* By field, before the texture's swizzle */
+    union texel_value border; /* By channel. Those that the swizzle makes constant stay so. */
 };
 
 /* The way to memory for one instruction */
@@ -117,8 +118,8 @@ struct texel_request {
     const uint32_t *sample;
 };
 
-/* All that return bool give false for a fault. With a reference, the comparison's result takes the
- * place of the field X, so the swizzle applies to it. */
+/* All that return bool give false for a fault. With a reference, each channel that the swizzle does
+ * not make constant is the result of its comparison. */
 bool texture_sample(const struct texture_port *port, const struct texture *texture,
                     const struct sampler *sampler, const struct sample_request *request,
                     union texel_value *results);
@@ -153,5 +154,47 @@ bool texture_atomic(const struct texture_port *port, const struct texture *textu
  * are inside the texture. */
 uint64_t texture_addresses(const struct texture *texture, const struct texel_request *request,
                            uint64_t *addresses);
+
+/* For those who decode descriptors */
+
+/* `codes` are a vendor's, by enum wrap_mode. False if `code` is none of them. */
+static inline bool find_wrap_mode(const uint8_t codes[WRAP_MODE_COUNT], unsigned code,
+                                  enum wrap_mode *mode)
+{
+    *mode = 0;
+    while (*mode < WRAP_MODE_COUNT && codes[*mode] != code)
+        ++*mode;
+    return *mode < WRAP_MODE_COUNT;
+}
+
+static inline bool sampler_has_border(const struct sampler *sampler)
+{
+    return sampler->wraps[0] == WRAP_CLAMP_TO_BORDER || sampler->wraps[1] == WRAP_CLAMP_TO_BORDER ||
+           sampler->wraps[2] == WRAP_CLAMP_TO_BORDER;
+}
+
+/* Fills in a level from its surface and its size in texels. */
+static inline void texture_set_level(struct texture *texture, unsigned index,
+                                     const struct surface *surface, uint32_t width, uint32_t height)
+{
+    texture->levels[index] = *surface;
+    texture->extents[index][0] = width;
+    texture->extents[index][1] = height;
+    texture->extents[index][2] = surface->depth;
+}
+
+/* Decoding a descriptor takes longer than most instructions, so each thread remembers the last few.
+ * This is where a descriptor of eight words goes among them. */
+enum {
+    TEXTURE_CACHE_SLOTS = 8
+};
+
+static inline unsigned texture_cache_slot(const uint32_t words[8])
+{
+    uint32_t hash = 0;
+    for (unsigned i = 0; i < 8; i++)
+        hash = (hash ^ words[i]) * UINT32_C(0x9e3779b1);
+    return hash / (UINT32_MAX / TEXTURE_CACHE_SLOTS + 1);
+}
 
 #endif

@@ -47,8 +47,14 @@ struct register_set step_sources(const struct step *step, unsigned wave_size)
 {
     struct register_set set = {0};
 
-    for (unsigned i = 0; i < AMD_MAX_SOURCES; i++)
-        add_registers(&set, step->instr.src[i], amd_source_dwords(&step->instr, i, wave_size));
+    for (unsigned i = 0; i < AMD_MAX_SOURCES; i++) {
+        unsigned dwords = amd_source_dwords(&step->instr, i, wave_size);
+        bool is_scattered = i == AMD_SRC_ADDRESS && step_info(step)->encoding == AMD_ENC_MIMG;
+
+        add_registers(&set, step->instr.src[i], is_scattered ? 0 : dwords);
+        for (unsigned dword = 0; dword < dwords && is_scattered; dword++)
+            add_registers(&set, step->instr.addresses[dword], 1);
+    }
 
     if (step_has(step, AMD_OP_READS_VCC))
         add_registers(&set, AMD_REG_VCC_LO, wave_size / 32);

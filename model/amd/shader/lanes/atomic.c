@@ -21,17 +21,28 @@ static const uint8_t operations[] = {
     [AMD_ATOMIC_DEC] = ATOMIC_DEC,
 };
 
-void update_atomically(struct transfer *transfer, const struct piece *piece, uint32_t *old_values)
+struct atomic_update atomic_update_of(const struct transfer *transfer, unsigned size_B)
 {
     struct wave *wave = transfer->wave;
     const struct amd_op_info *info = step_info(transfer->step);
     struct atomic_update update = {
         .operation = operations[info->atomic],
-        .size_B = piece->at.size_B,
+        .size_B = size_B,
         .is_signed = amd_type_is_signed(info->memory_type),
         .is_float = amd_type_is_float(info->memory_type),
         .flushes = !(FIELD_GET(SQ_WAVE_MODE__FP_DENORM_32, wave->mode) & SQ_DENORM_ALLOW_INPUT),
     };
+
+    if (update.is_float)
+        use_float_unit(wave, update.size_B == 8 ? FLOAT_UNIT_64 : FLOAT_UNIT_NEAREST);
+    return update;
+}
+
+void update_atomically(struct transfer *transfer, const struct piece *piece, uint32_t *old_values)
+{
+    struct wave *wave = transfer->wave;
+    const struct amd_op_info *info = step_info(transfer->step);
+    struct atomic_update update = atomic_update_of(transfer, piece->at.size_B);
 
     unsigned second_reg = piece->data_reg;
     if (info->atomic == AMD_ATOMIC_CMPSWAP)
@@ -40,9 +51,6 @@ void update_atomically(struct transfer *transfer, const struct piece *piece, uin
         second_reg = transfer->step->instr.src[AMD_SRC_DATA1];
     const uint32_t *data = wave_vgpr(wave, piece->data_reg);
     const uint32_t *second_data = wave_vgpr(wave, second_reg);
-
-    if (update.is_float)
-        use_float_unit(wave, update.size_B == 8 ? FLOAT_UNIT_64 : FLOAT_UNIT_NEAREST);
 
     for (uint64_t lanes = piece->at.lanes; lanes;) {
         unsigned lane = take_lowest_bit(&lanes);

@@ -2,7 +2,9 @@
  * in an atomic or a typed access, which is in range as a whole or not at all. */
 #include "model/amd/shader/buffer.h"
 
-#include "model/amd/shader/lanes/transfer.h"
+#include "hw/amd/formats.h"
+#include "model/amd/shader/lanes/texels.h"
+#include "model/sampler/elements.h"
 
 enum {
     SWIZZLE_ELEMENT_B = 4,
@@ -71,6 +73,24 @@ static bool is_in_range(const struct buffer *buffer, uint32_t index, uint64_t of
     }
 }
 
+/* Where each lane's bytes are from `done_B` on. Returns the active lanes that are in range. */
+static uint64_t find_addresses(const struct transfer *transfer, const struct buffer *buffer,
+                               const struct positions *positions, unsigned done_B,
+                               uint64_t *addresses)
+{
+    uint64_t lanes = 0;
+
+    for (unsigned lane = 0; lane < transfer->count; lane++) {
+        uint32_t index = positions->indices[lane];
+        uint64_t offset = (uint64_t)positions->offsets[lane] + done_B;
+        uint64_t position = byte_position(buffer, index, offset) + positions->scalar_offset;
+
+        addresses[lane] = buffer->address + position;
+        lanes |= (uint64_t)is_in_range(buffer, index, offset, position) << lane;
+    }
+    return lanes & transfer->exec;
+}
+
 /* Any descriptor, a piece at a time. */
 static void transfer_dwords(struct transfer *transfer, const struct buffer *buffer,
                             struct positions *positions)
@@ -83,19 +103,9 @@ static void transfer_dwords(struct transfer *transfer, const struct buffer *buff
     read_indices(transfer, buffer, positions->indices);
     for (unsigned done_B = 0; done_B < size_B; done_B += piece_B) {
         uint64_t addresses[MAX_LANES] = {0};
-        uint64_t lanes = 0;
+        uint64_t lanes = find_addresses(transfer, buffer, positions, done_B, addresses);
 
-        for (unsigned lane = 0; lane < transfer->count; lane++) {
-            uint32_t index = positions->indices[lane];
-            uint64_t offset = (uint64_t)positions->offsets[lane] + done_B;
-            uint64_t position = byte_position(buffer, index, offset) + positions->scalar_offset;
-
-            addresses[lane] = buffer->address + position;
-            lanes |= (uint64_t)is_in_range(buffer, index, offset, position) << lane;
-        }
-
-        transfer_addresses(transfer, addresses, lanes & transfer->exec, done_B / 4, piece_B,
-                           is_scratch);
+        transfer_addresses(transfer, addresses, lanes, done_B / 4, piece_B, is_scratch);
     }
 }
 
@@ -138,13 +148,20 @@ static bool transfer_raw(struct transfer *transfer, const struct buffer *buffer,
     return true;
 }
 
+static inline struct buffer checked_buffer(const struct transfer *transfer)
+{
+    struct buffer buffer = buffer_of(transfer->wave, transfer->step);
+
+    if (FIELD_GET(SQ_BUF_RSRC_WORD3__TYPE, buffer.word3) != SQ_RSRC_BUF && transfer->exec)
+        wave_fault(transfer->wave, "bad-descriptor",
+                   "word 3 of the descriptor, 0x%08x, is not a buffer's", buffer.word3);
+    return buffer;
+}
+
 static const struct step *run_access(struct wave *wave, const struct step *step)
 {
     struct transfer transfer = transfer_begin(wave, step);
-    struct buffer buffer = buffer_of(wave, step);
-    if (FIELD_GET(SQ_BUF_RSRC_WORD3__TYPE, buffer.word3) != SQ_RSRC_BUF && transfer.exec)
-        wave_fault(wave, "bad-descriptor", "word 3 of the descriptor, 0x%08x, is not a buffer's",
-                   buffer.word3);
+    struct buffer buffer = checked_buffer(&transfer);
 
     struct positions positions;
     positions.scalar_offset = scalar_read(wave, &step->memory.offset);
@@ -165,36 +182,76 @@ static const struct step *run_invalidate(struct wave *wave, const struct step *s
     return step + 1;
 }
 
-/* How many channels a format has, if they are dwords; else 0. */
-static unsigned dword_channels(unsigned format)
+/* MTBUF names a format and has no swizzle; MUBUF takes both from the descriptor. */
+static struct texel_format format_of(struct wave *wave, const struct step *step,
+                                     const struct buffer *buffer)
 {
-    if (format >= BUF_FMT_32_UINT && format <= BUF_FMT_32_FLOAT)
-        return 1;
-    if (format >= BUF_FMT_32_32_UINT && format <= BUF_FMT_32_32_FLOAT)
-        return 2;
-    if (format >= BUF_FMT_32_32_32_UINT && format <= BUF_FMT_32_32_32_FLOAT)
-        return 3;
-    return format >= BUF_FMT_32_32_32_32_UINT && format <= BUF_FMT_32_32_32_32_FLOAT ? 4 : 0;
+    bool is_typed = step_info(step)->encoding == AMD_ENC_MTBUF;
+    unsigned code =
+        is_typed ? step->instr.memory.format : FIELD_GET(SQ_BUF_RSRC_WORD3__FORMAT, buffer->word3);
+    struct texel_format format = amd_buffer_format(code ? code : BUF_FMT_32_UINT);
+
+    if (!format.layout || (!is_typed && !amd_swizzle_from_selects(buffer->word3, format.swizzle)))
+        wave_fault(wave, "bad-descriptor", "the format %u or the swizzle in 0x%08x is unknown",
+                   code, buffer->word3);
+    return format;
 }
 
-/* Compilers use a typed access that converts nothing to load or store 64 bits in one piece. */
-static void prepare_typed(struct step *step)
+/* The low bits of the opcodes count from _x to _xyzw. */
+static unsigned formatted_channels(const struct step *step)
 {
-    const struct amd_op_info *info = step_info(step);
-    enum amd_type type =
-        step_has(step, AMD_OP_LOAD) ? info->dst_type : info->src_types[AMD_SRC_DATA];
+    return step_info(step)->hardware_op % 4 + 1;
+}
 
-    step->memory.size_B = amd_type_sizes_B[type];
-    step->run = run_access;
-    if (info->encoding != AMD_ENC_MTBUF || step_has(step, AMD_OP_D16) ||
-        dword_channels(step->instr.memory.format) * 4 != step->memory.size_B)
-        step_refuse(step, "unknown-instruction", "the model does not convert buffer formats");
+static const struct step *run_formatted(struct wave *wave, const struct step *step)
+{
+    struct transfer transfer = transfer_begin(wave, step);
+    if (!transfer.exec)
+        return transfer_end(&transfer);
+
+    struct buffer buffer = checked_buffer(&transfer);
+    struct positions positions;
+    uint64_t addresses[MAX_LANES];
+
+    positions.scalar_offset = scalar_read(wave, &step->memory.offset);
+    read_offsets(&transfer, positions.offsets);
+    read_indices(&transfer, &buffer, positions.indices);
+    uint64_t lanes = find_addresses(&transfer, &buffer, &positions, 0, addresses);
+
+    struct texel_format format = format_of(wave, step, &buffer);
+    struct texel_registers registers = {low_bits(formatted_channels(step)),
+                                        step_has(step, AMD_OP_D16), format.type};
+    struct texture_port port = texel_port(&transfer);
+    union texel_value values[MAX_LANES];
+
+    if (step_has(step, AMD_OP_LOAD)) {
+        if (!elements_read(&port, format, addresses, NULL, lanes, lane_span(transfer.exec), values))
+            wave_abort(wave);
+        write_texels(&transfer, registers, values);
+    } else {
+        read_texels(&transfer, registers, values);
+        if (!elements_write(&port, format, addresses, lanes, values))
+            wave_abort(wave);
+    }
+    return transfer_end(&transfer);
+}
+
+/* A typed access that converts nothing moves its bytes in one piece, as 64-bit atomics need. */
+static void prepare_formatted(struct step *step)
+{
+    const struct texel_layout_info *layout =
+        &texel_layouts[amd_buffer_format(step->instr.memory.format).layout];
+    bool is_plain = step_info(step)->encoding == AMD_ENC_MTBUF && !step_has(step, AMD_OP_D16) &&
+                    layout->bits[0] == 32 && layout->field_count == formatted_channels(step);
+
+    step->memory.size_B = layout->size_B;
+    step->run = is_plain ? run_access : run_formatted;
 }
 
 void buffer_prepare(struct step *step)
 {
     if (step_has(step, AMD_OP_FORMAT))
-        prepare_typed(step);
+        prepare_formatted(step);
     else if (step->instr.op == AMD_BUFFER_GL0_INV || step->instr.op == AMD_BUFFER_GL1_INV)
         step->run = run_invalidate;
     else if (step->memory.size_B)

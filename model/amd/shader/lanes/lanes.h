@@ -11,6 +11,7 @@
 #define interpolation_prepare VARIANT(interpolation_prepare)
 #define lds_prepare VARIANT(lds_prepare)
 #define buffer_prepare VARIANT(buffer_prepare)
+#define image_prepare VARIANT(image_prepare)
 #define global_prepare VARIANT(global_prepare)
 
 /* The families of vector instructions; see step.h. */
@@ -19,6 +20,7 @@ void cross_lane_prepare(struct step *step, unsigned wave_size);
 void interpolation_prepare(struct step *step);
 void lds_prepare(struct step *step);
 void buffer_prepare(struct step *step);
+void image_prepare(struct step *step);
 void global_prepare(struct step *step);
 
 /* How many lanes have to be computed: half a wave64 may be switched off. */

@@ -29,6 +29,8 @@ void VARIANT(vector_prepare)(struct step *step, unsigned wave_size)
 
     if (step_has(step, AMD_OP_INTERPOLATES))
         interpolation_prepare(step);
+    else if (step_info(step)->encoding == AMD_ENC_MIMG)
+        image_prepare(step);
     else if (amd_is_valu(step_info(step)->encoding))
         valu_prepare(step, wave_size);
     else

@@ -87,7 +87,7 @@ void transfer_piece(struct transfer *transfer, struct piece *piece)
 
 /* ---- GPU addresses ---- */
 
-static enum access access_of(const struct transfer *transfer)
+enum access transfer_access(const struct transfer *transfer)
 {
     const struct wave *wave = transfer->wave;
     const struct amd_memory *flags = &transfer->step->instr.memory;
@@ -149,7 +149,7 @@ void transfer_addresses(struct transfer *transfer, const uint64_t *addresses, ui
                         unsigned first_dword, unsigned size_B, bool is_scratch)
 {
     const struct amd_instr *instr = &transfer->step->instr;
-    enum access access = is_scratch ? ACCESS_SCRATCH : access_of(transfer);
+    enum access access = is_scratch ? ACCESS_SCRATCH : transfer_access(transfer);
 
     struct piece piece;
     piece.data_reg = instr->src[AMD_SRC_DATA] + first_dword;

@@ -6,9 +6,12 @@
 
 #include "model/amd/shader/lanes/lanes.h"
 #include "model/shader/access.h"
+#include "model/shader/atomic.h"
 
 #define transfer_piece VARIANT(transfer_piece)
 #define transfer_addresses VARIANT(transfer_addresses)
+#define transfer_access VARIANT(transfer_access)
+#define atomic_update_of VARIANT(atomic_update_of)
 #define update_atomically VARIANT(update_atomically)
 
 /* The state of one memory instruction. */
@@ -48,6 +51,12 @@ void transfer_piece(struct transfer *transfer, struct piece *piece);
 /* The same for `size_B` bytes at each lane's GPU address, from the data's `first_dword` on. */
 void transfer_addresses(struct transfer *transfer, const uint64_t *addresses, uint64_t lanes,
                         unsigned first_dword, unsigned size_B, bool is_scratch);
+
+/* What the instruction does to memory, and through which caches. */
+enum access transfer_access(const struct transfer *transfer);
+
+/* What an atomic instruction does, but for its data. Gives the host the float mode for it. */
+struct atomic_update atomic_update_of(const struct transfer *transfer, unsigned size_B);
 
 /* Does an atomic lane by lane, and puts the old values in two rows. */
 void update_atomically(struct transfer *transfer, const struct piece *piece, uint32_t *old_values);
