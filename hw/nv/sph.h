@@ -17,29 +17,29 @@ enum {
 };
 
 /* X(name, lowest bit, width). The last three are only for pixel shaders. */
-#define NV_SPH_FIELDS(X)                                                              \
-    X(SPH_TYPE, 0, 5)                                                                 \
-    X(VERSION, 5, 5)                                                                  \
-    X(SHADER_TYPE, 10, 4)                                                             \
-    X(MRT_ENABLE, 14, 1)                                                              \
-    X(KILLS_PIXELS, 15, 1)                                                            \
-    X(DOES_GLOBAL_STORE, 16, 1)                                                       \
-    X(SASS_VERSION, 17, 4)                                                            \
-    X(DOES_LOAD_OR_STORE, 26, 1)                                                      \
-    X(DOES_FP64, 27, 1)                                                               \
-    X(STREAM_OUT_MASK, 28, 4)                                                         \
-    X(SHADER_LOCAL_MEMORY_LOW_SIZE, 32, 24)                                           \
-    X(PER_PATCH_ATTRIBUTE_COUNT, 56, 8)                                               \
-    X(SHADER_LOCAL_MEMORY_HIGH_SIZE, 64, 24)                                          \
-    X(THREADS_PER_INPUT_PRIMITIVE, 88, 8)                                             \
-    X(OUTPUT_TOPOLOGY, 120, 4)                                                        \
-    X(PER_PATCH_ATTRIBUTE_COUNT_LOW, 124, 4) /* The count again, in two halves */     \
-    X(MAX_OUTPUT_VERTEX_COUNT, 128, 12)                                               \
-    X(STORE_REQ_START, 140, 8) /* The outputs that it reads back, as addresses / 4 */ \
-    X(PER_PATCH_ATTRIBUTE_COUNT_HIGH, 148, 4)                                         \
-    X(STORE_REQ_END, 152, 8)                                                          \
-    X(OMAP_TARGETS, 576, 32) /* Red, green, blue and alpha of each */                 \
-    X(OMAP_SAMPLE_MASK, 608, 1)                                                       \
+#define NV_SPH_FIELDS(X)                                                          \
+    X(SPH_TYPE, 0, 5)                                                             \
+    X(VERSION, 5, 5)                                                              \
+    X(SHADER_TYPE, 10, 4)                                                         \
+    X(MRT_ENABLE, 14, 1)                                                          \
+    X(KILLS_PIXELS, 15, 1)                                                        \
+    X(DOES_GLOBAL_STORE, 16, 1)                                                   \
+    X(SASS_VERSION, 17, 4)                                                        \
+    X(DOES_LOAD_OR_STORE, 26, 1)                                                  \
+    X(DOES_FP64, 27, 1)                                                           \
+    X(STREAM_OUT_MASK, 28, 4)                                                     \
+    X(SHADER_LOCAL_MEMORY_LOW_SIZE, 32, 24)                                       \
+    X(PER_PATCH_ATTRIBUTE_COUNT, 56, 8)                                           \
+    X(SHADER_LOCAL_MEMORY_HIGH_SIZE, 64, 24)                                      \
+    X(THREADS_PER_INPUT_PRIMITIVE, 88, 8)                                         \
+    X(OUTPUT_TOPOLOGY, 120, 4)                                                    \
+    X(PER_PATCH_ATTRIBUTE_COUNT_LOW, 124, 4) /* The count again, in two halves */ \
+    X(MAX_OUTPUT_VERTEX_COUNT, 128, 12)                                           \
+    X(STORE_REQ_START, 140, 8) /* The outputs that it stores, as addresses / 4 */ \
+    X(PER_PATCH_ATTRIBUTE_COUNT_HIGH, 148, 4)                                     \
+    X(STORE_REQ_END, 152, 8)                                                      \
+    X(OMAP_TARGETS, 576, 32) /* Red, green, blue and alpha of each */             \
+    X(OMAP_SAMPLE_MASK, 608, 1)                                                   \
     X(OMAP_DEPTH, 609, 1)
 
 #define NV_SPH_ENUMERATOR(name, bit, width) NV_SPH_##name = (bit) | (width) << 16,
@@ -103,7 +103,7 @@ struct nv_sph {
     uint32_t words[NV_SPH_WORDS];
 };
 
-/* A header with its types and versions, that reads no output back and declares nothing else. */
+/* A header with its types and versions, that declares nothing else. */
 struct nv_sph nv_sph_create(enum nv_shader_type type);
 
 void nv_sph_set(struct nv_sph *sph, enum nv_sph_field field, uint32_t value);

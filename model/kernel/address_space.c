@@ -140,6 +140,7 @@ int address_space_view(const struct address_space *space, uint64_t submission, s
         mapping->address = binding->address;
         mapping->size_B = binding->size_B;
         mapping->rights = binding->rights;
+        mapping->kind = binding->kind;
 
         if (!buffer) {
             mapping->absence = "in a sparse range with no memory, which is not modelled";

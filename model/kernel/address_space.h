@@ -11,6 +11,7 @@ struct binding {
     struct buffer *buffer; /* The space holds it. NULL for a sparse range. */
     uint64_t offset;
     unsigned rights;
+    uint8_t kind;
 };
 
 struct address_space {

@@ -194,6 +194,16 @@ static inline bool touch(struct memory_port *port, enum access access, uint64_t 
            hazards_touch(port->hazards, &port->footprint, access, address, host, size_B, fault);
 }
 
+bool memory_page_kind(struct memory_port *port, uint64_t address, unsigned *kind,
+                      struct fault *fault)
+{
+    const struct mapping *mapping =
+        translate(port, ACCESS_READ_COHERENT, address & MEMORY_ADDRESS_MASK, fault);
+    if (mapping)
+        *kind = mapping->kind;
+    return mapping;
+}
+
 uint8_t *memory_peek(struct memory_port *port, enum access access, uint64_t address,
                      uint64_t *available_B, struct fault *fault)
 {

@@ -51,6 +51,7 @@ struct mapping {
     uint8_t *host; /* NULL if no access can succeed, for the reason in `absence`. */
     unsigned rights;
     const char *absence;
+    uint8_t kind; /* What else a vendor's page tables say of the pages */
 };
 
 struct hazards;
@@ -102,5 +103,9 @@ bool memory_copy(struct memory_port *port, enum access read, uint64_t from, enum
  * number of bytes up to the mapping's end, or NULL and a fault. */
 uint8_t *memory_peek(struct memory_port *port, enum access access, uint64_t address,
                      uint64_t *available_B, struct fault *fault);
+
+/* The kind of the mapping that holds an address. False means a fault. */
+bool memory_page_kind(struct memory_port *port, uint64_t address, unsigned *kind,
+                      struct fault *fault);
 
 #endif

@@ -1,17 +1,15 @@
 /* Parsing push buffers, and handing each method to its engine. */
 #include "model/kernel/stats.h"
 #include "model/nv/channel/state.h"
-#include "model/nv/shader/dispatch.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* No cache lies between the first level and L2, and nothing goes round L2. */
 static const char *const cache_names[CACHE_COUNT] = {
-    [CACHE_CODE] = "the instruction cache",
-    [CACHE_SCALAR] = "the constant cache",
-    [CACHE_VECTOR] = "the data cache",
+    [CACHE_CODE] = "the instruction cache",    [CACHE_SCALAR] = "the constant cache",
+    [CACHE_VECTOR] = "the data cache",         [CACHE_COLOR] = "the colour block's cache",
+    [CACHE_DEPTH] = "the depth block's cache",
 };
 
 uint16_t channel_class(const struct nv_chip *chip, unsigned subchannel)
@@ -28,11 +26,14 @@ uint16_t channel_class(const struct nv_chip *chip, unsigned subchannel)
 
 /* State */
 
-/* The host's methods and the macro engine's scratch words are the same from every subchannel. */
+/* The host's methods, the global condition and the macro engine's scratch words are the same from
+ * every subchannel. */
 static struct engine *engine_of(struct channel *channel, enum nv_subchannel subchannel,
                                 uint32_t address)
 {
-    bool is_common = address < NV_HOST_METHODS_END || address >= NVC5C0_SET_MME_SHADOW_SCRATCH;
+    bool is_common = address < NV_HOST_METHODS_END || address >= NVC5C0_SET_MME_SHADOW_SCRATCH ||
+                     (address >= NVC5C0_SET_GLOBAL_RENDER_ENABLE_A &&
+                      address <= NVC5C0_SET_GLOBAL_RENDER_ENABLE_C);
     return &channel->engines[is_common ? NV_SUBCHANNEL_3D : subchannel];
 }
 
@@ -41,14 +42,23 @@ uint32_t channel_value(struct channel *channel, enum nv_subchannel subchannel, u
     return engine_of(channel, subchannel, address)->values[address / sizeof(uint32_t)];
 }
 
+bool channel_has(struct channel *channel, enum nv_subchannel subchannel, uint32_t address)
+{
+    return bitset_has(engine_of(channel, subchannel, address)->set, address / sizeof(uint32_t));
+}
+
 bool channel_read(struct channel *channel, enum nv_subchannel subchannel, uint32_t address,
                   uint32_t *value)
 {
     *value = channel_value(channel, subchannel, address);
-    if (bitset_has(engine_of(channel, subchannel, address)->set, address / sizeof(uint32_t)))
+    if (channel_has(channel, subchannel, address))
         return true;
-    return fault_set(channel->front.fault, "unset-state", "the channel has not set %s",
-                     nv_find_method(subchannel, address)->name);
+
+    const struct nv_method *row = nv_find_method(subchannel, address);
+    if (row->count > 1)
+        return fault_set(channel->front.fault, "unset-state", "the channel has not set %s(%u)",
+                         row->name, (address - row->address) / row->stride_B);
+    return fault_set(channel->front.fault, "unset-state", "the channel has not set %s", row->name);
 }
 
 bool channel_read_pair(struct channel *channel, enum nv_subchannel subchannel, uint32_t address,
@@ -66,7 +76,9 @@ bool channel_read_pair(struct channel *channel, enum nv_subchannel subchannel, u
 void channel_wait_for_idle(struct channel *channel)
 {
     front_end_wait_for(&channel->front, UNIT_SHADER);
+    front_end_wait_for(&channel->front, UNIT_FRAGMENT);
     front_end_wait_for(&channel->front, UNIT_COPY);
+    front_end_invalidate(&channel->front, TARGET_CACHES);
 }
 
 /* Methods */
@@ -223,9 +235,7 @@ static void count_methods(struct channel *channel, enum nv_subchannel subchannel
     const uint64_t *used = channel->engines[subchannel].used;
     for (size_t i = 0; (i = bitset_next(used, i, METHOD_COUNT)) < METHOD_COUNT; i++) {
         const struct nv_method *row = nv_find_method(subchannel, i * sizeof(uint32_t));
-        char number[16];
-        snprintf(number, sizeof(number), "0x%04zx", i * sizeof(uint32_t));
-        stats_add("method", row ? row->name : number, 1);
+        stats_add("method", row->name, 1);
     }
 }
 
@@ -233,6 +243,7 @@ static void count_submission(struct channel *channel)
 {
     stats_add(NULL, "submissions", 1);
     stats_add(NULL, "dispatches", channel->state.dispatch_count);
+    stats_add(NULL, "draws", channel->state.draw_count);
 
     for (unsigned subchannel = 0; subchannel < NV_SUBCHANNEL_COUNT; subchannel++) {
         count_methods(channel, subchannel);
@@ -310,14 +321,13 @@ struct channel *channel_create(const struct nv_chip *chip, bool checks, const at
         .sm = chip->sm,
         .sm_count = chip->tpc_count * NV_SMS_PER_TPC,
         .warps_per_sm = chip->warps_per_sm,
+        .graphics_class = chip->class_3d,
         .checks = checks,
     };
     channel->chip = chip;
-    channel->engines[NV_SUBCHANNEL_COMPUTE].values[NVC5C0_SET_RENDER_ENABLE_C / sizeof(uint32_t)] =
-        NVC5C0_SET_RENDER_ENABLE_C__MODE_TRUE;
-
     channel->core = sass_core_create(&options);
-    if (!channel->core || !front_end_init(&channel->front, checks, cancel)) {
+    channel->graphics = graphics_create();
+    if (!channel->core || !channel->graphics || !front_end_init(&channel->front, checks, cancel)) {
         channel_destroy(channel);
         return NULL;
     }
@@ -328,6 +338,7 @@ void channel_destroy(struct channel *channel)
 {
     if (channel->core)
         sass_core_destroy(channel->core);
+    graphics_destroy(channel->graphics);
     front_end_destroy(&channel->front);
     free(channel);
 }

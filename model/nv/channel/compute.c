@@ -1,7 +1,6 @@
 /* The compute class: from a QMD to the shader core. */
 #include "hw/nv/qmd.h"
 #include "model/nv/channel/state.h"
-#include "model/nv/shader/dispatch.h"
 
 #include <inttypes.h>
 
@@ -140,12 +139,7 @@ static bool check_local_memory(struct channel *channel, uint32_t thread_B)
                          "%u bytes a thread need %" PRIu64 " for each TPC, and it has %" PRIu64,
                          thread_B, needed_B, tpc_B);
 
-    uint64_t part_B;
-    for (uint64_t done_B = 0; done_B < tpc_B * channel->chip->tpc_count; done_B += part_B) {
-        if (!memory_peek(front->port, ACCESS_SCRATCH, address + done_B, &part_B, front->fault))
-            return false;
-    }
-    return true;
+    return channel_check_mapped(channel, address, tpc_B * channel->chip->tpc_count);
 }
 
 static bool read_banks(struct channel *channel, const struct qmd *qmd,
@@ -162,16 +156,18 @@ static bool read_banks(struct channel *channel, const struct qmd *qmd,
         bank->size_B = nv_qmd_get(qmd->layout, qmd->words, NV_QMD_CONSTANT_BUFFER_SIZE, i);
         invalidate |= nv_qmd_get(qmd->layout, qmd->words, NV_QMD_CONSTANT_BUFFER_INVALIDATE, i);
 
-        if (!front_end_check_alignment(&channel->front, bank->address,
-                                       NV_CONSTANT_BUFFER_ALIGNMENT_B))
+        if (!channel_check_bank(channel, bank))
             return false;
-        if (bank->size_B > NV_CONSTANT_BUFFER_MAX_B)
-            return fault_set(channel->front.fault, "unknown-value", "constant bank %u has %u bytes",
-                             i, bank->size_B);
     }
 
     channel_invalidate(channel, get(qmd, NV_QMD_INVALIDATE_INSTRUCTION_CACHE),
-                       get(qmd, NV_QMD_INVALIDATE_SHADER_DATA_CACHE), invalidate);
+                       get(qmd, NV_QMD_INVALIDATE_SHADER_DATA_CACHE) ||
+                           get(qmd, NV_QMD_INVALIDATE_TEXTURE_DATA_CACHE),
+                       invalidate);
+
+    channel->state.texture_headers_invalidated |= get(qmd, NV_QMD_INVALIDATE_TEXTURE_HEADER_CACHE);
+    channel->state.samplers_invalidated |= get(qmd, NV_QMD_INVALIDATE_TEXTURE_SAMPLER_CACHE);
+    channel_read_pools(channel, NV_SUBCHANNEL_COMPUTE, dispatch);
     return true;
 }
 
@@ -237,6 +233,9 @@ bool compute_execute(struct channel *channel, struct method method)
     switch (method.address) {
     case NVC5C0_INVALIDATE_SKED_CACHES:
         channel->state.scheduler_invalidated = true;
+        return true;
+    case NVC5C0_INVALIDATE_TEXTURE_HEADER_CACHE_NO_WFI:
+        channel->state.texture_headers_invalidated = true;
         return true;
     case NVC5C0_INVALIDATE_SHADER_CACHES_NO_WFI:
         channel_invalidate(

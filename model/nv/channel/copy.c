@@ -1,4 +1,5 @@
-/* The copy engine, for lines of memory in pitch layout. */
+/* The copy engine: lines of elements, from and to pitch or block-linear memory. */
+#include "hw/nv/layout.h"
 #include "model/nv/channel/state.h"
 
 enum {
@@ -18,6 +19,30 @@ struct remap {
     bool reads;    /* Whether any component comes from the source. */
     bool has_gaps; /* Whether any is left as it is. */
 };
+
+/* The source or the destination of a copy. */
+struct side {
+    uint64_t address;
+    uint32_t pitch_B;
+    bool has_blocks;
+    struct surface surface; /* Of bytes, if it has blocks */
+    uint32_t element_B;
+    uint32_t origin[3];
+};
+
+/* Those that describe a side. A block size is followed by a width, a height, a depth and a layer.
+ */
+struct side_methods {
+    uint32_t offset;
+    uint32_t pitch;
+    uint32_t block_size;
+    uint32_t origin;
+};
+
+static const struct side_methods source_methods = {NVC5B5_OFFSET_IN_UPPER, NVC5B5_PITCH_IN,
+                                                   NVC5B5_SET_SRC_BLOCK_SIZE, NVC5B5_SRC_ORIGIN_X};
+static const struct side_methods destination_methods = {
+    NVC5B5_OFFSET_OUT_UPPER, NVC5B5_PITCH_OUT, NVC5B5_SET_DST_BLOCK_SIZE, NVC5B5_DST_ORIGIN_X};
 
 static bool read_state(struct channel *channel, uint32_t address, uint32_t *value)
 {
@@ -76,7 +101,7 @@ static bool fill_line(struct front_end *front, const struct remap *remap, uint64
                       uint64_t size_B)
 {
     uint8_t pattern[PATTERN_ELEMENTS * MAX_ELEMENT_B];
-    unsigned count = PATTERN_ELEMENTS * remap->destination_count;
+    unsigned count = MIN(PATTERN_ELEMENTS * remap->destination_count, size_B / remap->component_B);
     for (unsigned i = 0; i < count; i++)
         memcpy(pattern + i * remap->component_B,
                component(remap, NULL, i % remap->destination_count), remap->component_B);
@@ -107,8 +132,8 @@ static bool move_element(struct front_end *front, const struct remap *remap, uin
     return true;
 }
 
-static bool move_line(struct front_end *front, const struct remap *remap, uint64_t from,
-                      uint64_t to, uint64_t elements)
+static bool move_run(struct front_end *front, const struct remap *remap, uint64_t from, uint64_t to,
+                     uint64_t elements)
 {
     uint64_t source_B = remap->source_count * remap->component_B;
     uint64_t destination_B = remap->destination_count * remap->component_B;
@@ -126,6 +151,75 @@ static bool move_line(struct front_end *front, const struct remap *remap, uint64
     return true;
 }
 
+static bool read_words(struct channel *channel, uint32_t first_method, uint32_t *words,
+                       unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        if (!read_state(channel, first_method + i * sizeof(*words), &words[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool read_blocks(struct channel *channel, const struct side_methods *methods,
+                        const uint32_t extent[2], struct side *side)
+{
+    uint32_t words[5];
+    if (!read_words(channel, methods->block_size, words, ARRAY_LENGTH(words)) ||
+        !read_words(channel, methods->origin, side->origin, 2) ||
+        !front_end_check_alignment(&channel->front, side->address, NV_GOB_B))
+        return false;
+
+    struct nv_image_shape shape = {
+        .format = texel_raw_format(1),
+        .tiling.height_shift = FIELD_GET(NVC5B5_SET_SRC_BLOCK_SIZE__HEIGHT, words[0]),
+        .tiling.depth_shift = FIELD_GET(NVC5B5_SET_SRC_BLOCK_SIZE__DEPTH, words[0]),
+        .is_3d = true,
+        .width = words[1] * side->element_B,
+        .height = words[2],
+        .depth = words[3],
+        .levels = 1,
+    };
+    side->origin[2] = words[4];
+
+    if (MAX(shape.tiling.height_shift, shape.tiling.depth_shift) > NV_MAX_BLOCK_SHIFT ||
+        !is_power_of_two(side->element_B))
+        return fault_set(channel->front.fault, "unknown-value",
+                         "blocks of 0x%x cannot hold elements of %u bytes", words[0],
+                         side->element_B);
+    if ((uint64_t)side->origin[0] + extent[0] > words[1] ||
+        (uint64_t)side->origin[1] + extent[1] > shape.height || side->origin[2] >= shape.depth)
+        return fault_set(channel->front.fault, "unknown-value",
+                         "the copy leaves a surface of %ux%ux%u", words[1], shape.height,
+                         shape.depth);
+
+    side->has_blocks = true;
+    side->surface = nv_surface(&shape, side->address, 0);
+    return true;
+}
+
+/* `extent` is the copy's, in elements and lines. */
+static bool read_side(struct channel *channel, const struct side_methods *methods, bool is_pitch,
+                      const uint32_t extent[2], struct side *side)
+{
+    if (!channel_read_pair(channel, NV_SUBCHANNEL_COPY, methods->offset, &side->address))
+        return false;
+    if (!is_pitch)
+        return read_blocks(channel, methods, extent, side);
+    return extent[1] == 1 || read_state(channel, methods->pitch, &side->pitch_B);
+}
+
+/* Where an element is. `run` shrinks to the number of those from there on that are neighbours. */
+static uint64_t locate(const struct side *side, uint32_t element, uint32_t line, uint64_t *run)
+{
+    uint64_t x_B = (uint64_t)(side->origin[0] + element) * side->element_B;
+    if (!side->has_blocks)
+        return side->address + x_B + (uint64_t)line * side->pitch_B;
+
+    *run = MIN(*run, surface_run(&side->surface, x_B) / side->element_B);
+    return surface_address(&side->surface, x_B, side->origin[1] + line, side->origin[2], 0);
+}
+
 static bool transfer(struct channel *channel, uint32_t launch)
 {
     uint32_t elements;
@@ -141,28 +235,26 @@ static bool transfer(struct channel *channel, uint32_t launch)
         .component_B = 1, .source_count = 1, .destination_count = 1, .reads = true};
     if (FIELD_GET(NVC5B5_LAUNCH_DMA__REMAP_ENABLE, launch) && !read_remap(channel, &remap))
         return false;
-    if (!NV_VALUE_IS(NVC5B5_LAUNCH_DMA__DST_MEMORY_LAYOUT, PITCH, launch) ||
-        (remap.reads && !NV_VALUE_IS(NVC5B5_LAUNCH_DMA__SRC_MEMORY_LAYOUT, PITCH, launch)))
-        return fault_set(channel->front.fault, "unknown-value",
-                         "the block-linear layout is not modelled");
 
-    uint64_t from = 0;
-    uint64_t to;
-    uint32_t from_pitch = 0;
-    uint32_t to_pitch = 0;
-    if (!channel_read_pair(channel, NV_SUBCHANNEL_COPY, NVC5B5_OFFSET_OUT_UPPER, &to) ||
-        (lines > 1 && !read_state(channel, NVC5B5_PITCH_OUT, &to_pitch)) ||
-        (remap.reads &&
-         !channel_read_pair(channel, NV_SUBCHANNEL_COPY, NVC5B5_OFFSET_IN_UPPER, &from)) ||
-        (remap.reads && lines > 1 && !read_state(channel, NVC5B5_PITCH_IN, &from_pitch)) ||
+    uint32_t extent[2] = {elements, lines};
+    struct side from = {.element_B = remap.source_count * remap.component_B};
+    struct side to = {.element_B = remap.destination_count * remap.component_B};
+    bool from_pitch = NV_VALUE_IS(NVC5B5_LAUNCH_DMA__SRC_MEMORY_LAYOUT, PITCH, launch);
+    bool to_pitch = NV_VALUE_IS(NVC5B5_LAUNCH_DMA__DST_MEMORY_LAYOUT, PITCH, launch);
+    if (!read_side(channel, &destination_methods, to_pitch, extent, &to) ||
+        (remap.reads && !read_side(channel, &source_methods, from_pitch, extent, &from)) ||
         !front_end_begin_command(&channel->front, "copy", channel->state.copy_count++, UNIT_COPY))
         return false;
 
-    for (uint64_t line = 0; line < lines; line++) {
-        if (!front_end_may_go_on(&channel->front) ||
-            !move_line(&channel->front, &remap, from + line * from_pitch, to + line * to_pitch,
-                       elements))
-            return false;
+    for (uint32_t line = 0; line < lines; line++) {
+        for (uint64_t element = 0, run; element < elements; element += run) {
+            run = elements - element;
+            uint64_t from_address = locate(&from, element, line, &run);
+            uint64_t to_address = locate(&to, element, line, &run);
+            if (!front_end_may_go_on(&channel->front) ||
+                !move_run(&channel->front, &remap, from_address, to_address, run))
+                return false;
+        }
     }
     return true;
 }

@@ -1,12 +1,10 @@
-/* The methods that compute and 3D share, and the few of 3D's own that are more than state. */
+/* What the compute and the 3D class share. */
+#include "hw/nv/qmd.h"
 #include "model/nv/channel/state.h"
 
 enum {
     CONDITION_STRIDE_B = 16
 };
-
-/* The scratch word in which the firmware answers SET_FALCON04. */
-#define FALCON_REPLY NVC5C0_SET_MME_SHADOW_SCRATCH
 
 void channel_invalidate(struct channel *channel, bool code, bool data, bool constants)
 {
@@ -14,40 +12,91 @@ void channel_invalidate(struct channel *channel, bool code, bool data, bool cons
                                               constants << CACHE_SCALAR | 1u << CACHE_SHARED);
 }
 
+static struct sass_pool pool_of(struct channel *channel, enum nv_subchannel subchannel,
+                                uint32_t first_method, bool is_fresh)
+{
+    uint32_t words[3];
+    bool valid = true;
+    for (unsigned i = 0; i < ARRAY_LENGTH(words); i++) {
+        words[i] = channel_value(channel, subchannel, first_method + i * sizeof(*words));
+        valid &= channel_has(channel, subchannel, first_method + i * sizeof(*words));
+    }
+    return (struct sass_pool){valid, is_fresh, (uint64_t)words[0] << 32 | words[1], words[2]};
+}
+
+void channel_read_pools(struct channel *channel, enum nv_subchannel subchannel,
+                        struct sass_dispatch *dispatch)
+{
+    dispatch->texture_headers = pool_of(channel, subchannel, NVC5C0_SET_TEX_HEADER_POOL_A,
+                                        channel->state.texture_headers_invalidated);
+    dispatch->samplers = pool_of(channel, subchannel, NVC5C0_SET_TEX_SAMPLER_POOL_A,
+                                 channel->state.samplers_invalidated);
+}
+
+bool channel_check_bank(struct channel *channel, const struct sass_constant_bank *bank)
+{
+    if (bank->size_B > NV_CONSTANT_BUFFER_MAX_B)
+        return fault_set(channel->front.fault, "unknown-value",
+                         "a constant bank cannot have %u bytes", bank->size_B);
+    return front_end_check_alignment(&channel->front, bank->address,
+                                     NV_CONSTANT_BUFFER_ALIGNMENT_B);
+}
+
+bool channel_check_mapped(struct channel *channel, uint64_t address, uint64_t size_B)
+{
+    struct front_end *front = &channel->front;
+
+    for (uint64_t done_B = 0, part_B; done_B < size_B; done_B += part_B) {
+        if (!memory_peek(front->port, ACCESS_SCRATCH, address + done_B, &part_B, front->fault))
+            return false;
+    }
+    return true;
+}
+
 static bool read_condition(struct channel *channel, uint64_t address, uint64_t *value)
 {
-    return front_end_begin_command(&channel->front, "the condition of dispatch",
-                                   channel->state.dispatch_count, UNIT_FRONT_END) &&
+    return front_end_begin_command(&channel->front, "render condition",
+                                   channel->state.condition_count++, UNIT_FRONT_END) &&
            memory_read(channel->front.port, ACCESS_READ_COHERENT, address, value, sizeof(*value),
                        channel->front.fault);
 }
 
-bool channel_test_render_enable(struct channel *channel, enum nv_subchannel subchannel,
-                                bool *enabled)
+/* A condition is three methods: an address and a mode. One that nobody set holds. */
+static bool test_condition(struct channel *channel, enum nv_subchannel subchannel,
+                           uint32_t first_method, bool *holds)
 {
-    uint32_t override = channel_value(channel, subchannel, NVC5C0_SET_RENDER_ENABLE_OVERRIDE);
-    uint32_t mode = channel_value(channel, subchannel, NVC5C0_SET_RENDER_ENABLE_C);
-    *enabled = override != NVC5C0_SET_RENDER_ENABLE_OVERRIDE__MODE_NEVER_RENDER;
-    if (override != NVC5C0_SET_RENDER_ENABLE_OVERRIDE__MODE_USE_RENDER_ENABLE ||
-        mode == NVC5C0_SET_RENDER_ENABLE_C__MODE_TRUE)
-        return true;
+    uint32_t mode_method = first_method + 2 * sizeof(uint32_t);
+    uint32_t mode = channel_value(channel, subchannel, mode_method);
 
-    *enabled = false;
-    if (mode == NVC5C0_SET_RENDER_ENABLE_C__MODE_FALSE)
+    *holds = !channel_has(channel, subchannel, mode_method) ||
+             mode == NVC5C0_SET_RENDER_ENABLE_C__MODE_TRUE;
+    if (*holds || mode == NVC5C0_SET_RENDER_ENABLE_C__MODE_FALSE)
         return true;
 
     /* CONDITIONAL compares the first word with 0, and the others with a second one. */
     uint64_t address;
     uint64_t first;
     uint64_t second = 0;
-    if (!channel_read_pair(channel, subchannel, NVC5C0_SET_RENDER_ENABLE_A, &address) ||
+    if (!channel_read_pair(channel, subchannel, first_method, &address) ||
         !read_condition(channel, address, &first) ||
         (mode != NVC5C0_SET_RENDER_ENABLE_C__MODE_CONDITIONAL &&
          !read_condition(channel, address + CONDITION_STRIDE_B, &second)))
         return false;
 
-    *enabled = (first == second) == (mode == NVC5C0_SET_RENDER_ENABLE_C__MODE_RENDER_IF_EQUAL);
+    *holds = (first == second) == (mode == NVC5C0_SET_RENDER_ENABLE_C__MODE_RENDER_IF_EQUAL);
     return true;
+}
+
+bool channel_test_render_enable(struct channel *channel, enum nv_subchannel subchannel,
+                                bool *enabled)
+{
+    uint32_t override = channel_value(channel, subchannel, NVC5C0_SET_RENDER_ENABLE_OVERRIDE);
+    *enabled = override != NVC5C0_SET_RENDER_ENABLE_OVERRIDE__MODE_NEVER_RENDER;
+    if (override != NVC5C0_SET_RENDER_ENABLE_OVERRIDE__MODE_USE_RENDER_ENABLE)
+        return true;
+
+    return test_condition(channel, subchannel, NVC5C0_SET_GLOBAL_RENDER_ENABLE_A, enabled) &&
+           (!*enabled || test_condition(channel, subchannel, NVC5C0_SET_RENDER_ENABLE_A, enabled));
 }
 
 static bool begin_inline_command(struct channel *channel, const char *name)
@@ -98,6 +147,25 @@ static bool load_inline_data(struct channel *channel, uint32_t word)
                         channel->front.fault);
 }
 
+/* What has finished when a release of the 3D class lands. */
+static void mark_draws(struct channel *channel, uint32_t word, struct release *release)
+{
+    switch (FIELD_GET(NVC5C0_SET_REPORT_SEMAPHORE_D__PIPELINE_LOCATION, word)) {
+    case NVC5C0_SET_REPORT_SEMAPHORE_D__PIPELINE_LOCATION_NONE:
+        break;
+    case NVC5C0_SET_REPORT_SEMAPHORE_D__PIPELINE_LOCATION_ZCULL:
+    case NVC5C0_SET_REPORT_SEMAPHORE_D__PIPELINE_LOCATION_PIXEL_SHADER:
+    case NVC5C0_SET_REPORT_SEMAPHORE_D__PIPELINE_LOCATION_DEPTH_TEST:
+    case NVC5C0_SET_REPORT_SEMAPHORE_D__PIPELINE_LOCATION_ALL:
+        release->mark = hazards_mark(&channel->front.hazards, UNIT_FRAGMENT);
+        release->caches = TARGET_CACHES;
+        break;
+    default:
+        release->mark = hazards_mark(&channel->front.hazards, UNIT_GEOMETRY);
+        break;
+    }
+}
+
 static bool report_semaphore(struct channel *channel, struct method method)
 {
     uint64_t address;
@@ -118,24 +186,49 @@ static bool report_semaphore(struct channel *channel, struct method method)
         return front_end_acquire(&channel->front, acquire);
     }
 
-    struct release release = {
-        .address = address,
-        .size_B = sizeof(payload),
-        .mark = hazards_mark(&channel->front.hazards, UNIT_SHADER),
-    };
-    return channel_release(
-        channel, release, payload,
-        NV_VALUE_IS(NVC5C0_SET_REPORT_SEMAPHORE_D__STRUCTURE_SIZE, FOUR_WORDS, method.value));
+    bool is_long =
+        NV_VALUE_IS(NVC5C0_SET_REPORT_SEMAPHORE_D__STRUCTURE_SIZE, FOUR_WORDS, method.value);
+    struct release release = {.address = address, .size_B = sizeof(payload)};
+    if (method.subchannel == NV_SUBCHANNEL_3D)
+        mark_draws(channel, method.value, &release);
+    else
+        release.mark = hazards_mark(&channel->front.hazards, UNIT_SHADER);
+
+    uint64_t value = payload;
+    if (!NV_VALUE_IS(NVC5C0_SET_REPORT_SEMAPHORE_D__REPORT, NONE, method.value)) {
+        release.size_B = is_long ? sizeof(value) : sizeof(payload);
+        if (!graphics_read_counter(channel, method.value, &value))
+            return false;
+    }
+    return channel_release(channel, release, value, is_long);
+}
+
+/* Textures and global memory go through the same cache. */
+static void invalidate_for_textures(struct channel *channel, uint32_t method)
+{
+    if (method == NVC5C0_INVALIDATE_SAMPLER_CACHE ||
+        method == NVC5C0_INVALIDATE_SAMPLER_CACHE_NO_WFI)
+        channel->state.samplers_invalidated = true;
+    else if (method == NVC5C0_INVALIDATE_TEXTURE_HEADER_CACHE)
+        channel->state.texture_headers_invalidated = true;
+    else
+        channel_invalidate(channel, false, true, false);
 }
 
 bool shared_execute(struct channel *channel, struct method method)
 {
     switch (method.address) {
     case NVC5C0_WAIT_FOR_IDLE:
+        channel_wait_for_idle(channel);
+        return true;
     case NVC5C0_INVALIDATE_SAMPLER_CACHE:
     case NVC5C0_INVALIDATE_TEXTURE_HEADER_CACHE:
     case NVC5C0_INVALIDATE_TEXTURE_DATA_CACHE:
         channel_wait_for_idle(channel);
+        FALLTHROUGH;
+    case NVC5C0_INVALIDATE_SAMPLER_CACHE_NO_WFI:
+    case NVC5C0_INVALIDATE_TEXTURE_DATA_CACHE_NO_WFI:
+        invalidate_for_textures(channel, method.address);
         return true;
     case NVC5C0_INVALIDATE_SHADER_CACHES:
         channel_wait_for_idle(channel);
@@ -150,60 +243,6 @@ bool shared_execute(struct channel *channel, struct method method)
         return load_inline_data(channel, method.value);
     case NVC5C0_SET_REPORT_SEMAPHORE_D:
         return report_semaphore(channel, method);
-    default:
-        return true;
-    }
-}
-
-/* The 3D class writes the selected constant buffer, in order with the draws that read it. */
-static bool load_constant_buffer(struct channel *channel, uint32_t word)
-{
-    uint64_t address;
-    uint32_t size_B;
-    uint32_t offset;
-    if (!channel_read(channel, NV_SUBCHANNEL_3D, NVC597_SET_CONSTANT_BUFFER_SELECTOR_A, &size_B) ||
-        !channel_read_pair(channel, NV_SUBCHANNEL_3D, NVC597_SET_CONSTANT_BUFFER_SELECTOR_B,
-                           &address) ||
-        !channel_read(channel, NV_SUBCHANNEL_3D, NVC597_LOAD_CONSTANT_BUFFER_OFFSET, &offset))
-        return false;
-    if (offset + sizeof(word) > size_B)
-        return fault_set(channel->front.fault, "unknown-value",
-                         "offset %u is outside the constant buffer", offset);
-
-    channel->engines[NV_SUBCHANNEL_3D].values[NVC597_LOAD_CONSTANT_BUFFER_OFFSET / sizeof(word)] +=
-        sizeof(word);
-    return memory_write(channel->front.port, ACCESS_SCRATCH, address + offset, &word, sizeof(word),
-                        channel->front.fault);
-}
-
-bool graphics_execute(struct channel *channel, struct method method)
-{
-    const struct nv_method *row = nv_find_method(NV_SUBCHANNEL_3D, method.address);
-    switch (row ? row->address : 0) {
-    case NVC597_INVALIDATE_SHADER_CACHES_NO_WFI:
-        channel_invalidate(
-            channel, FIELD_GET(NVC597_INVALIDATE_SHADER_CACHES_NO_WFI__INSTRUCTION, method.value),
-            FIELD_GET(NVC597_INVALIDATE_SHADER_CACHES_NO_WFI__GLOBAL_DATA, method.value),
-            FIELD_GET(NVC597_INVALIDATE_SHADER_CACHES_NO_WFI__CONSTANT, method.value));
-        return true;
-    case NVC597_LOAD_CONSTANT_BUFFER:
-        return load_constant_buffer(channel, method.value);
-    case NVC597_SET_FALCON04:
-        if (channel->state.is_from_ring)
-            return fault_set(channel->front.fault, "unknown-method",
-                             "privileged registers are modelled only under nouveau");
-        /* The firmware writes a privileged register, of which none is modelled, and says "done". */
-        return channel_execute(channel, (struct method){NV_SUBCHANNEL_3D, FALCON_REPLY, 1});
-    case NVC597_BEGIN:
-    case NVC597_CLEAR_SURFACE:
-    case NVC597_DRAW_AUTO:
-    case NVC597_DRAW_INDEX_BUFFER:
-    case NVC597_DRAW_INDEX_BUFFER_BEGIN_END_B:
-    case NVC597_DRAW_VERTEX_ARRAY:
-    case NVC597_DRAW_VERTEX_ARRAY_BEGIN_END_B:
-    case NVC597_DRAW_VERTEX_ARRAY_BEGIN_END_INSTANCE_FIRST:
-    case NVC597_DRAW_VERTEX_ARRAY_BEGIN_END_INSTANCE_SUBSEQUENT:
-        return fault_set(channel->front.fault, "draw", "drawing is not modelled");
     default:
         return true;
     }

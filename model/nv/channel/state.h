@@ -10,12 +10,16 @@
 #include "hw/nv/mme.h"
 #include "model/kernel/front_end.h"
 #include "model/nv/channel/channel.h"
+#include "model/nv/shader/dispatch.h"
 #include "util/bitset.h"
 
 enum {
     METHOD_COUNT = NV_METHODS_END / 4,
     MME_MAX_INSTRUCTIONS = 8192,
     MME_FIFO_WORDS = 4096,
+
+    /* No method flushes these: they are written back whenever draws are known to have finished. */
+    TARGET_CACHES = 1 << CACHE_COLOR | 1 << CACHE_DEPTH,
 };
 
 struct method {
@@ -73,9 +77,14 @@ struct submission_state {
     bool is_from_ring;
     struct inline_transfer transfer;
     bool scheduler_invalidated;
+    bool texture_headers_invalidated;
+    bool samplers_invalidated;
     bool is_idle; /* The last method was the host's release with WFI. */
 
     uint32_t dispatch_count;
+    uint32_t draw_count;
+    uint32_t clear_count;
+    uint32_t condition_count;
     uint32_t copy_count;
     uint32_t inline_count;
     uint32_t macro_transfer_count;
@@ -85,6 +94,7 @@ struct channel {
     const struct nv_chip *chip;
     struct front_end front;
     struct sass_core *core;
+    struct graphics *graphics;
 
     struct engine engines[NV_SUBCHANNEL_COUNT];
     struct macro_engine macros;
@@ -104,6 +114,8 @@ bool channel_execute(struct channel *channel, struct method method);
 
 /* The last word that a method got, or 0. */
 uint32_t channel_value(struct channel *channel, enum nv_subchannel subchannel, uint32_t address);
+
+bool channel_has(struct channel *channel, enum nv_subchannel subchannel, uint32_t address);
 
 /* Read methods that must have been set: one, or an upper word and the lower word after it. */
 bool channel_read(struct channel *channel, enum nv_subchannel subchannel, uint32_t address,
@@ -125,8 +137,20 @@ bool macro_execute(struct channel *channel, struct method method);
 bool channel_release(struct channel *channel, struct release release, uint64_t payload,
                      bool timestamp);
 
+/* model/nv/graphics/. The first gives NULL for want of memory. */
+struct graphics *graphics_create(void);
+void graphics_destroy(struct graphics *graphics);
+
+/* The counter that a word of SET_REPORT_SEMAPHORE_D names. */
+bool graphics_read_counter(struct channel *channel, uint32_t semaphore_word, uint64_t *value);
+
 /* shared.c */
 void channel_invalidate(struct channel *channel, bool code, bool data, bool constants);
+
+void channel_read_pools(struct channel *channel, enum nv_subchannel subchannel,
+                        struct sass_dispatch *dispatch);
+bool channel_check_bank(struct channel *channel, const struct sass_constant_bank *bank);
+bool channel_check_mapped(struct channel *channel, uint64_t address, uint64_t size_B);
 
 /* Says whether the conditions of SET_RENDER_ENABLE let a launch happen. */
 bool channel_test_render_enable(struct channel *channel, enum nv_subchannel subchannel,

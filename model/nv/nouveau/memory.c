@@ -10,7 +10,8 @@
      NOUVEAU_GEM_DOMAIN_NO_SHARE)
 
 /* The low byte of an operation's flags is the kind of its pages, which only images need. */
-#define BIND_FLAGS (DRM_NOUVEAU_VM_BIND_SPARSE | 0xff)
+#define KIND_MASK 0xff
+#define BIND_FLAGS (DRM_NOUVEAU_VM_BIND_SPARSE | KIND_MASK)
 
 /* The kernel offers less than the GPU could address. */
 #define SPACE_END (UINT64_C(1) << 47)
@@ -110,6 +111,7 @@ static int apply(struct drm_file *file, const struct drm_nouveau_vm_bind_op *ope
         .buffer = needs_buffer(operation) ? handles_find(&file->buffers, operation->handle) : NULL,
         .offset = operation->bo_offset,
         .rights = RIGHT_READ | RIGHT_WRITE | RIGHT_EXECUTE,
+        .kind = operation->flags & KIND_MASK,
     };
     return address_space_bind(&file->space, binding);
 }

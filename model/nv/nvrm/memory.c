@@ -268,6 +268,8 @@ enum nv_status rm_map_for_gpu(struct rm_file *file, void *argument)
         .buffer = object->memory.buffer,
         .offset = request->offset,
         .rights = RIGHT_READ | RIGHT_WRITE | RIGHT_EXECUTE,
+        .kind =
+            FIELD_GET(NVOS46_FLAGS__PAGE_KIND_OVERRIDE, request->flags) ? request->kindOverride : 0,
     };
     status = check_place(range, binding.address, binding.size_B);
     if (status)

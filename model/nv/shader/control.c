@@ -93,14 +93,38 @@ static const struct sass_step *run_return(struct warp *warp, const struct sass_s
     return go_on_with_rest(warp, step);
 }
 
-static const struct sass_step *run_exit(struct warp *warp, const struct sass_step *step,
-                                        uint32_t lanes)
+static const struct sass_step *end_threads(struct warp *warp, const struct sass_step *step,
+                                           uint32_t lanes)
 {
-    lanes = passing(warp, step, NV_SRC_P0, lanes);
+    if (warp->block->stage)
+        warp_leave_stage(warp, lanes);
+
     warp->live &= ~lanes;
     warp->active &= ~lanes;
     warp_release_converged(warp);
     return go_on_with_rest(warp, step);
+}
+
+static const struct sass_step *run_exit(struct warp *warp, const struct sass_step *step,
+                                        uint32_t lanes)
+{
+    return end_threads(warp, step, passing(warp, step, NV_SRC_P0, lanes));
+}
+
+/* Helpers end once their quad has nobody left to help. */
+static const struct sass_step *run_kill(struct warp *warp, const struct sass_step *step,
+                                        uint32_t lanes)
+{
+    warp_need_stage(warp, 1 << NV_SHADER_PIXEL);
+    warp->helpers |= passing(warp, step, NV_SRC_P0, lanes);
+
+    uint32_t idle = 0;
+    for (unsigned first = 0; first < MAX_LANES; first += QUAD_LANES) {
+        uint32_t quad = low_bits(QUAD_LANES) << first;
+        if (!(quad & warp->live & ~(warp->helpers & warp->active)))
+            idle |= quad & warp->active;
+    }
+    return idle ? end_threads(warp, step, idle) : step + 1;
 }
 
 /* ---- Reconvergence ---- */
@@ -239,23 +263,12 @@ static const struct sass_step *run_nothing(MAYBE_UNUSED struct warp *warp,
 void sass_control_prepare(struct sass_step *step)
 {
     static sass_handler *const handlers[NV_OP_COUNT] = {
-        [NV_BRA] = run_branch,
-        [NV_CALL] = run_branch,
-        [NV_RET] = run_return,
-        [NV_EXIT] = run_exit,
-        [NV_BSSY] = run_bssy,
-        [NV_BREAK] = run_break,
-        [NV_BSYNC] = run_converge,
-        [NV_WARPSYNC] = run_converge,
-        [NV_BMOV] = run_barrier_move,
-        [NV_BAR] = run_barrier,
-        [NV_MEMBAR] = run_fence,
-        [NV_CCTL] = run_fence,
-        [NV_ERRBAR] = run_nothing,
-        [NV_CGAERRBAR] = run_nothing,
-        [NV_DEPBAR] = run_nothing,
-        [NV_YIELD] = run_yield,
-        [NV_ENDCOLLECTIVE] = run_nothing,
+        [NV_BRA] = run_branch,        [NV_CALL] = run_branch,    [NV_RET] = run_return,
+        [NV_EXIT] = run_exit,         [NV_KILL] = run_kill,      [NV_BSSY] = run_bssy,
+        [NV_BREAK] = run_break,       [NV_BSYNC] = run_converge, [NV_WARPSYNC] = run_converge,
+        [NV_BMOV] = run_barrier_move, [NV_BAR] = run_barrier,    [NV_MEMBAR] = run_fence,
+        [NV_CCTL] = run_fence,        [NV_ERRBAR] = run_nothing, [NV_CGAERRBAR] = run_nothing,
+        [NV_DEPBAR] = run_nothing,    [NV_YIELD] = run_yield,    [NV_ENDCOLLECTIVE] = run_nothing,
         [NV_NOP] = run_nothing,
     };
 

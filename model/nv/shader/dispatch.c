@@ -20,6 +20,10 @@ enum {
     VIRTUAL_WARP_SHIFT = 8,
     VIRTUAL_SM_SHIFT = 20,
 
+    /* Where SR_PRIM_TYPE and SR_INVOCATION_INFO have the size of a primitive. */
+    PRIM_TYPE_SIZE_SHIFT = 8,
+    INVOCATION_INFO_SIZE_SHIFT = 16,
+
     /* A bindless constant buffer is its address, and above that its size. */
     BINDLESS_SIZE_UNIT_B = 16,
     BINDLESS_ADDRESS_BITS = 45,
@@ -28,21 +32,11 @@ enum {
     SM90_BINDLESS_ADDRESS_UNIT_B = 64,
 };
 
-struct sass_core {
-    struct runner runner;
-    struct sass_core_options options;
-};
-
 struct job {
     struct grid grid;
     const struct sass_core *core;
     const struct sass_dispatch *dispatch;
 };
-
-static struct block *block_of(struct worker *worker)
-{
-    return CONTAINER_OF(worker, struct block, worker);
-}
 
 struct sass_core *sass_core_create(const struct sass_core_options *options)
 {
@@ -65,7 +59,7 @@ void sass_core_destroy(struct sass_core *core)
 
     for (unsigned i = 0; i < POOL_MAX_WORKERS; i++) {
         if (core->runner.workers[i])
-            block_free_warps(block_of(core->runner.workers[i]));
+            block_free(block_of(core->runner.workers[i]));
     }
     runner_finish(&core->runner);
     free(core);
@@ -89,6 +83,22 @@ static uint32_t read_dword(struct warp *warp, uint64_t address)
     return value;
 }
 
+static struct bank_copy *copy_of_bank(struct warp *warp, unsigned bank)
+{
+    struct block *block = warp->block;
+    if (block->copied_banks >> bank & 1)
+        return block->banks[bank];
+
+    if (!block->banks[bank])
+        block->banks[bank] = malloc(sizeof(struct bank_copy));
+    if (!block->banks[bank])
+        warp_fault(warp, "out-of-memory", "the host has no memory for a constant bank");
+
+    memset(block->banks[bank]->present, 0, sizeof(block->banks[bank]->present));
+    block->copied_banks |= 1U << bank;
+    return block->banks[bank];
+}
+
 uint32_t warp_fetch_constant(struct warp *warp, unsigned bank, uint32_t offset_B)
 {
     const struct sass_constant_bank *banks = warp->block->dispatch->banks;
@@ -99,7 +109,10 @@ uint32_t warp_fetch_constant(struct warp *warp, unsigned bank, uint32_t offset_B
     if (dword >= MAX_BANK_DWORDS || dword * 4 >= banks[bank].size_B)
         return 0;
 
-    struct bank_copy *copy = &warp->block->banks[bank];
+    if (banks[bank].words)
+        return banks[bank].words[dword];
+
+    struct bank_copy *copy = copy_of_bank(warp, bank);
     copy->dwords[dword] = read_dword(warp, banks[bank].address + dword * 4);
     bitset_add(copy->present, dword);
     return copy->dwords[dword];
@@ -144,13 +157,34 @@ static uint32_t warp_slot(const struct warp *warp)
     return (earlier_warps + warp->index) % block->options->warps_per_sm;
 }
 
+static uint32_t read_of_primitive(struct warp *warp, unsigned special, unsigned lane)
+{
+    const struct block *block = warp->block;
+    warp_need_stage(warp, STAGES_OF_PATCHES | 1 << NV_SHADER_GEOMETRY);
+
+    if (special == NV_SR_PRIM_TYPE)
+        return block->primitive_size << PRIM_TYPE_SIZE_SHIFT;
+    if (special == NV_SR_INVOCATION_INFO)
+        return lane | block->primitive_size << INVOCATION_INFO_SIZE_SHIFT;
+    return lane < block->thread_count ? block->threads[lane].invocation : 0;
+}
+
 uint32_t warp_read_special(struct warp *warp, unsigned special, unsigned lane)
 {
     const struct block *block = warp->block;
 
+    if (block->stage && special >= NV_SR_TID && special <= NV_SR_CTAID_Z)
+        warp_need_stage(warp, 0);
+
     switch (special) {
     case NV_SR_LANEID:
         return lane;
+    case NV_SR_PRIM_TYPE:
+    case NV_SR_INVOCATION_ID:
+    case NV_SR_INVOCATION_INFO:
+        return read_of_primitive(warp, special, lane);
+    case NV_SR_THREAD_KILL:
+        return warp->helpers >> lane & 1;
     case NV_SR_TID_X:
     case NV_SR_TID_Y:
     case NV_SR_TID_Z:
@@ -196,16 +230,20 @@ static uint64_t product(const uint32_t sizes[3])
                                                                                     : result;
 }
 
+void block_begin(struct block *block, const struct sass_core *core,
+                 const struct sass_dispatch *dispatch, const struct grid *grid)
+{
+    block->options = &core->options;
+    block->dispatch = dispatch;
+    block->program = CONTAINER_OF(grid->program, struct sass_program, code);
+    block->stage = NULL;
+    block->copied_banks = 0;
+}
+
 static void begin(const struct grid *grid, struct worker *worker)
 {
     const struct job *job = CONTAINER_OF(grid, struct job, grid);
-    struct block *block = block_of(worker);
-
-    block->options = &job->core->options;
-    block->dispatch = job->dispatch;
-    block->program = CONTAINER_OF(grid->program, struct sass_program, code);
-    for (unsigned i = 0; i < SASS_CONSTANT_BANKS; i++)
-        memset(block->banks[i].present, 0, sizeof(block->banks[i].present));
+    block_begin(block_of(worker), job->core, job->dispatch, grid);
 }
 
 static bool run_group(MAYBE_UNUSED const struct grid *grid, struct worker *worker, uint64_t number,

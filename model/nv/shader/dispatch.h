@@ -10,15 +10,16 @@
 #include <stdatomic.h>
 
 enum {
-    SASS_CONSTANT_BANKS = 8
+    SASS_CONSTANT_BANKS = 32
 };
 
 struct sass_core;
 
 struct sass_core_options {
-    unsigned sm;           /* 75, 86, 89 or 90 */
-    unsigned sm_count;     /* How many multiprocessors the chip has... */
-    unsigned warps_per_sm; /* ...and how many warps each holds, for the special registers. */
+    unsigned sm;             /* 75, 86, 89 or 90 */
+    unsigned sm_count;       /* How many multiprocessors the chip has... */
+    unsigned warps_per_sm;   /* ...and how many warps each holds, for the special registers. */
+    unsigned graphics_class; /* It decides how a texture header is laid out. */
 
     bool checks;   /* Timing, declared sizes and poison. The rest faults in either case. */
     bool portable; /* Do without the host's optional vector instructions. */
@@ -31,6 +32,15 @@ struct sass_constant_bank {
     bool valid;
     uint64_t address;
     uint32_t size_B;
+    const uint32_t *words; /* In place of the address, for a bank that is on the chip. */
+};
+
+/* An engine's texture headers, or its samplers. */
+struct sass_pool {
+    bool valid;
+    bool is_fresh; /* The submission has invalidated their cache. */
+    uint64_t address;
+    uint32_t maximum_index;
 };
 
 /* What a QMD and the engine's state say about a grid. The core checks the limits. */
@@ -48,6 +58,8 @@ struct sass_dispatch {
     uint32_t local_size_B;
 
     struct sass_constant_bank banks[SASS_CONSTANT_BANKS];
+    struct sass_pool texture_headers;
+    struct sass_pool samplers;
 
     const atomic_bool *cancel; /* Once true, the grid ends with the fault "cancelled". */
 };

@@ -1,6 +1,7 @@
-model_sources += files('control.c', 'dispatch.c', 'program.c', 'step.c', 'timing.c', 'warp.c')
+model_sources += files('control.c', 'dispatch.c', 'program.c', 'stage.c', 'step.c', 'timing.c', 'warp.c')
 
 sass_lanes_sources = files(
+  'lanes/attributes.c',
   'lanes/convert.c',
   'lanes/cross_lane.c',
   'lanes/float.c',
@@ -8,6 +9,8 @@ sass_lanes_sources = files(
   'lanes/integer.c',
   'lanes/memory.c',
   'lanes/operands.c',
+  'lanes/pixels.c',
+  'lanes/texture.c',
 )
 
 foreach name, args : lanes_variants

@@ -85,6 +85,14 @@ static void check_target(struct sass_step *step)
         sass_refuse(step, "bad-branch", "the target is not an instruction of this shader");
 }
 
+static unsigned needs_of(enum nv_op op)
+{
+    bool stores = nv_op_has(op, NV_OP_STORE) && nv_op_has(op, NV_OP_GLOBAL | NV_OP_SURFACE);
+
+    return (op == NV_KILL ? SASS_NEEDS_KILL : 0) | (stores ? SASS_NEEDS_GLOBAL_STORE : 0) |
+           (nv_op_has(op, NV_OP_GLOBAL) ? SASS_NEEDS_GLOBAL_ACCESS : 0);
+}
+
 static bool decode(const struct code_cache *cache, struct code *code, struct memory_port *port,
                    struct fault *fault)
 {
@@ -105,6 +113,7 @@ static bool decode(const struct code_cache *cache, struct code *code, struct mem
         if (!step->check)
             sass_prepare(step, program, cache->checks, cache->portable);
         check_target(step);
+        program->needs |= needs_of(step->instr.op);
     }
 
     return !cache->checks || sass_check_timing(program) ||

@@ -130,7 +130,8 @@ void sass_prepare(struct sass_step *step, const struct sass_program *program, bo
         sass_refuse(step, "unknown-instruction", "the model does not execute this opcode");
 
     if (checks) {
-        check_gpr(step, instr->dst[NV_DST], step->dst_dwords, program->register_count);
+        for (unsigned i = 0; i < NV_MAX_DSTS; i++)
+            check_gpr(step, instr->dst[i], nv_dst_dwords(instr, i), program->register_count);
         for (unsigned i = 0; i < NV_SRC_P0; i++)
             check_gpr(step, instr->src[i], nv_source_dwords(instr, i), program->register_count);
     }

@@ -75,10 +75,18 @@ struct sass_step {
     char reason[160];
 };
 
+/* What a program header has to declare. */
+enum sass_need {
+    SASS_NEEDS_KILL = 1 << 0,
+    SASS_NEEDS_GLOBAL_STORE = 1 << 1,
+    SASS_NEEDS_GLOBAL_ACCESS = 1 << 2,
+};
+
 struct sass_program {
     struct code code;
     unsigned sm;
     unsigned register_count;
+    unsigned needs;          /* enum sass_need */
     struct sass_step *steps; /* One for each 16 bytes, from the entry on. */
 };
 

@@ -90,6 +90,7 @@ bool block_reset(struct block *block, unsigned threads)
         warp->step = block->program->steps;
         warp->live = low_bits(MIN(threads - i * MAX_LANES, MAX_LANES));
         warp->active = warp->live;
+        warp->helpers = 0;
         warp->parked_count = 0;
         warp->invalidated_l1 = false;
 
@@ -104,8 +105,11 @@ bool block_reset(struct block *block, unsigned threads)
     return true;
 }
 
-void block_free_warps(struct block *block)
+void block_free(struct block *block)
 {
+    for (unsigned i = 0; i < SASS_CONSTANT_BANKS; i++)
+        free(block->banks[i]);
+
     for (unsigned i = 0; i < MAX_BLOCK_WARPS; i++) {
         if (block->warps[i])
             free(block->warps[i]->local_memory);

@@ -6,7 +6,7 @@
 #ifndef MODEL_NV_SHADER_WARP_H
 #define MODEL_NV_SHADER_WARP_H
 
-#include "model/nv/shader/dispatch.h"
+#include "model/nv/shader/stage.h"
 #include "model/nv/shader/step.h"
 #include "model/shader/bits.h"
 #include "model/shader/float_mode.h"
@@ -17,6 +17,16 @@ enum {
     MAX_BLOCK_WARPS = MAX_BLOCK_THREADS / MAX_LANES,
     MAX_SHARED_B = 228 * 1024,
     MAX_BANK_DWORDS = 16384,
+    QUAD_LANES = 4,
+
+    /* Sets of enum nv_shader_type */
+    STAGES_OF_PATCHES = 1 << NV_SHADER_TESSELLATION_INIT | 1 << NV_SHADER_TESSELLATION,
+    STAGES_OF_VERTICES = 1 << NV_SHADER_VERTEX | STAGES_OF_PATCHES | 1 << NV_SHADER_GEOMETRY,
+};
+
+struct sass_core {
+    struct runner runner;
+    struct sass_core_options options;
 };
 
 enum fragment_state {
@@ -36,8 +46,9 @@ struct warp {
     _Alignas(64) uint32_t rows[ROW_COUNT][MAX_LANES];
 
     const struct sass_step *step;
-    uint32_t active; /* 0 if all threads are parked. */
-    uint32_t live;   /* Those that have not exited. */
+    uint32_t active;  /* 0 if all threads are parked. */
+    uint32_t live;    /* Those that have not exited. */
+    uint32_t helpers; /* Those of a pixel shader that write no memory and no pixel. */
     uint8_t host_mode;
     bool yields; /* The active threads want others to have a turn. */
     bool traced;
@@ -59,7 +70,28 @@ struct bank_copy {
     uint32_t dwords[MAX_BANK_DWORDS];
 };
 
-/* A workgroup. */
+enum known_weights {
+    KNOWS_PLACES = 1 << 0,
+    KNOWS_LINEAR = 1 << 1,
+    KNOWS_OVER_W = 1 << 2,
+};
+
+/* What the rasteriser has said so far of one place in each lane's pixel. */
+struct weights {
+    unsigned known;
+    struct raster_places places;
+    float linear[2][RASTER_MAX_LANES];
+    float over_w[2][RASTER_MAX_LANES];
+    float inverse_w[RASTER_MAX_LANES];
+};
+
+struct pixels {
+    const struct sass_pixel_job *job;
+    struct raster_wave *wave;
+    struct weights weights[NV_AT_OFFSET + 1]; /* By enum nv_location */
+};
+
+/* A workgroup, or one warp of a draw. */
 struct block {
     struct worker worker;
     const struct sass_core_options *options;
@@ -71,9 +103,25 @@ struct block {
     unsigned warp_count;
     struct warp *warps[MAX_BLOCK_WARPS];
 
-    struct bank_copy banks[SASS_CONSTANT_BANKS];
+    const struct sass_stage *stage; /* NULL for compute, which has none of the next four. */
+    struct sass_thread *threads;
+    unsigned thread_count;
+    unsigned primitive_size;
+    struct pixels pixels;
+
+    uint32_t copied_banks; /* A bit for each copy that is this dispatch's */
+    struct bank_copy *banks[SASS_CONSTANT_BANKS];
     _Alignas(64) uint8_t shared[MAX_SHARED_B];
 };
+
+static inline struct block *block_of(struct worker *worker)
+{
+    return CONTAINER_OF(worker, struct block, worker);
+}
+
+/* Readies a block for the warps of a grid. */
+void block_begin(struct block *block, const struct sass_core *core,
+                 const struct sass_dispatch *dispatch, const struct grid *grid);
 
 /* Gives a block its warps, at the start of the program. False means a fault. */
 bool block_reset(struct block *block, unsigned threads);
@@ -81,7 +129,7 @@ bool block_reset(struct block *block, unsigned threads);
 /* Runs the warps until all threads have exited. False means a fault, in the worker. */
 bool block_run(struct block *block);
 
-void block_free_warps(struct block *block);
+void block_free(struct block *block);
 
 /* Ends the run of the warp's block with a fault at the current step. */
 _Noreturn void warp_fault(struct warp *warp, const char *check, const char *format, ...)
@@ -96,6 +144,12 @@ void warp_park(struct warp *warp, struct fragment fragment);
 /* Lets the fragments go on for which everyone has arrived or exited. */
 void warp_release_converged(struct warp *warp);
 
+/* Faults unless the warp belongs to one of a set of stages. */
+void warp_need_stage(struct warp *warp, unsigned types);
+
+/* Takes from threads of a draw what they leave as they exit. */
+void warp_leave_stage(struct warp *warp, uint32_t lanes);
+
 uint32_t warp_read_special(struct warp *warp, unsigned special, unsigned lane);
 
 /* Fills a bank's copy on the first read of a dword. */
@@ -106,8 +160,9 @@ static inline uint32_t warp_read_constant(struct warp *warp, unsigned bank, uint
 {
     uint32_t dword = offset_B / 4;
 
-    if (LIKELY(bank < SASS_CONSTANT_BANKS && dword < MAX_BANK_DWORDS)) {
-        const struct bank_copy *copy = &warp->block->banks[bank];
+    if (LIKELY(bank < SASS_CONSTANT_BANKS && warp->block->copied_banks >> bank & 1 &&
+               dword < MAX_BANK_DWORDS)) {
+        const struct bank_copy *copy = warp->block->banks[bank];
         if (LIKELY(copy->present[dword / 64] >> dword % 64 & 1))
             return copy->dwords[dword];
     }

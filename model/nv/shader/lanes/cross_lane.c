@@ -50,6 +50,21 @@ static const struct sass_step *run_shuffle(struct warp *warp, const struct sass_
     return sass_write_results(warp, step, lanes);
 }
 
+/* Each lane of a quad has two bits of the table. */
+static const struct sass_step *run_quad_add(struct warp *warp, const struct sass_step *step,
+                                            uint32_t lanes)
+{
+    static const float signs[4][2] = {{1, 1}, {-1, 1}, {1, -1}, {0, 1}};
+    struct operands o = begin(warp, step);
+
+    use_host_mode(warp, step);
+    for (unsigned i = 0; i < MAX_LANES; i++) {
+        const float *sign = signs[o.lut >> i % QUAD_LANES * 2 & 3];
+        o.d[i] = float_to_bits((sign[0] != 0 ? sign[0] * F32(o.a) : 0) + sign[1] * F32(o.b));
+    }
+    return sass_write_results(warp, step, lanes);
+}
+
 static const struct sass_step *run_vote(struct warp *warp, const struct sass_step *step,
                                         uint32_t lanes)
 {
@@ -201,7 +216,7 @@ sass_handler *sass_cross_lane_handler(const struct nv_instr *instr)
         [NV_SHFL] = run_shuffle,          [NV_VOTE] = run_vote,
         [NV_MATCH] = run_match,           [NV_REDUX] = run_reduce,
         [NV_R2UR] = run_make_uniform,     [NV_P2R] = run_pack_predicates,
-        [NV_R2P] = run_unpack_predicates,
+        [NV_R2P] = run_unpack_predicates, [NV_FSWZADD] = run_quad_add,
     };
 
     if (instr->op == NV_S2R || instr->op == NV_CS2R)

@@ -3,6 +3,7 @@
 #define MODEL_NV_SHADER_LANES_KERNELS_H
 
 #include "model/nv/shader/warp.h"
+#include "model/shader/atomic.h"
 #include "model/shader/host.h"
 #include "model/shader/numbers.h"
 
@@ -12,6 +13,11 @@
 #define sass_convert_kernel VARIANT(sass_convert_kernel)
 #define sass_cross_lane_handler VARIANT(sass_cross_lane_handler)
 #define sass_memory_handler VARIANT(sass_memory_handler)
+#define sass_attribute_handler VARIANT(sass_attribute_handler)
+#define sass_pixel_handler VARIANT(sass_pixel_handler)
+#define sass_texture_handler VARIANT(sass_texture_handler)
+#define sass_read_access VARIANT(sass_read_access)
+#define sass_atomic_update VARIANT(sass_atomic_update)
 #define sass_stage_sources VARIANT(sass_stage_sources)
 #define sass_write_results VARIANT(sass_write_results)
 
@@ -22,6 +28,15 @@ sass_kernel *sass_half_kernel(const struct nv_instr *instr);
 sass_kernel *sass_convert_kernel(const struct nv_instr *instr);
 sass_handler *sass_cross_lane_handler(const struct nv_instr *instr);
 sass_handler *sass_memory_handler(const struct nv_instr *instr);
+sass_handler *sass_attribute_handler(const struct nv_instr *instr);
+sass_handler *sass_pixel_handler(const struct nv_instr *instr);
+sass_handler *sass_texture_handler(const struct nv_instr *instr);
+
+/* How a load of global memory, a texture or a surface goes through the caches. */
+enum access sass_read_access(const struct warp *warp, const struct nv_modifiers *modifiers);
+
+/* What an atomic does, but for its data. */
+struct atomic_update sass_atomic_update(const struct nv_instr *instr);
 
 /* For handlers: fills the staged rows of a step's sources. */
 void sass_stage_sources(struct warp *warp, const struct sass_step *step);
@@ -130,6 +145,15 @@ ALWAYS_INLINE void use_host_mode(struct warp *warp, const struct sass_step *step
     if (UNLIKELY((warp->host_mode ^ step->host_mode) & step->host_mode_mask)) {
         warp->host_mode = step->host_mode;
         host_set_mode(step->host_mode);
+    }
+}
+
+/* For the units beside the arithmetic, which round to nearest and keep denormals. */
+ALWAYS_INLINE void use_standard_host_mode(struct warp *warp)
+{
+    if (warp->host_mode != HOST_ROUNDS_TO_EVEN) {
+        warp->host_mode = HOST_ROUNDS_TO_EVEN;
+        host_set_mode(warp->host_mode);
     }
 }
 

@@ -1,7 +1,6 @@
 /* Constants, and global, shared and local memory. Every access must be aligned to its size. */
 #include "model/nv/shader/lanes/kernels.h"
 #include "model/shader/access.h"
-#include "model/shader/atomic.h"
 
 #include <inttypes.h>
 
@@ -80,16 +79,18 @@ static const struct sass_step *run_load_constant(struct warp *warp, const struct
 
 /* ---- Finding each thread's bytes ---- */
 
+enum access sass_read_access(const struct warp *warp, const struct nv_modifiers *modifiers)
+{
+    bool skips_l1 = modifiers->order >= NV_ORDER_STRONG && modifiers->scope >= NV_SCOPE_GPU;
+    return skips_l1 || warp->invalidated_l1 ? ACCESS_READ_COHERENT : ACCESS_READ_VECTOR;
+}
+
 static enum access global_access(const struct warp *warp, const struct sass_step *step)
 {
-    const struct nv_modifiers *modifiers = &step->instr.modifiers;
-    bool skips_l1 = modifiers->order >= NV_ORDER_STRONG && modifiers->scope >= NV_SCOPE_GPU;
-
     if (step->instr.op == NV_STG)
         return ACCESS_WRITE;
-    if (step->instr.op != NV_LDG)
-        return ACCESS_ATOMIC;
-    return skips_l1 || warp->invalidated_l1 ? ACCESS_READ_COHERENT : ACCESS_READ_VECTOR;
+    return step->instr.op == NV_LDG ? sass_read_access(warp, &step->instr.modifiers)
+                                    : ACCESS_ATOMIC;
 }
 
 /* Being aligned, no access lies in two mappings. */
@@ -172,7 +173,11 @@ ALWAYS_INLINE void locate(struct warp *warp, const struct sass_step *step, uint3
     places->lanes = lanes;
     places->contiguous = false;
 
-    if (nv_op_has(step->instr.op, NV_OP_GLOBAL))
+    bool is_global = nv_op_has(step->instr.op, NV_OP_GLOBAL);
+    if (is_global && nv_op_has(step->instr.op, NV_OP_STORE))
+        places->lanes &= ~warp->helpers;
+
+    if (is_global)
         locate_global(warp, step, places);
     else
         locate_in_window(warp, step, places);
@@ -222,7 +227,7 @@ static enum atomic_operation atomic_operation(const struct nv_instr *instr)
         [NV_ATOMIC_OR] = ATOMIC_OR,   [NV_ATOMIC_XOR] = ATOMIC_XOR, [NV_ATOMIC_EXCH] = ATOMIC_SWAP,
     };
 
-    if (instr->op == NV_ATOMG_CAS || instr->op == NV_ATOMS_CAS)
+    if (instr->op == NV_ATOMG_CAS || instr->op == NV_ATOMS_CAS || instr->op == NV_SUATOM_CAS)
         return ATOMIC_STORE_SECOND_IF_EQUAL;
     if (instr->modifiers.type == NV_TYPE_F16X2)
         return ATOMIC_ADD_HALVES;
@@ -230,6 +235,17 @@ static enum atomic_operation atomic_operation(const struct nv_instr *instr)
 }
 
 /* An f32 sum in memory always flushes denormals. */
+struct atomic_update sass_atomic_update(const struct nv_instr *instr)
+{
+    return (struct atomic_update){
+        .operation = atomic_operation(instr),
+        .size_B = nv_type_sizes_B[instr->modifiers.type],
+        .is_signed = nv_type_is_signed(instr->modifiers.type),
+        .is_float = nv_type_is_float(instr->modifiers.type),
+        .flushes = true,
+    };
+}
+
 static const struct sass_step *run_atomic(struct warp *warp, const struct sass_step *step,
                                           uint32_t lanes)
 {
@@ -237,18 +253,10 @@ static const struct sass_step *run_atomic(struct warp *warp, const struct sass_s
     const uint32_t *data = warp_row(warp, step->sources[NV_SRC_DATA]);
     const uint32_t *second_data = warp_row(warp, step->sources[NV_SRC_DATA1]);
     uint32_t *result = warp_row(warp, ROW_RESULT);
-    struct atomic_update update = {
-        .operation = atomic_operation(&step->instr),
-        .size_B = access_size_B(step),
-        .is_signed = nv_type_is_signed(modifiers->type),
-        .is_float = nv_type_is_float(modifiers->type),
-        .flushes = true,
-    };
+    struct atomic_update update = sass_atomic_update(&step->instr);
 
-    if (update.is_float) {
-        warp->host_mode = HOST_ROUNDS_TO_EVEN;
-        host_set_mode(warp->host_mode);
-    }
+    if (update.is_float)
+        use_standard_host_mode(warp);
 
     struct places places;
     locate(warp, step, lanes, &places);

@@ -239,6 +239,25 @@ static sass_kernel *find_kernel(const struct nv_instr *instr)
     return kernel;
 }
 
+static sass_handler *find_handler(const struct nv_instr *instr)
+{
+    static sass_handler *(*const families[])(const struct nv_instr *) = {
+        sass_attribute_handler,
+        sass_pixel_handler,
+        sass_texture_handler,
+        sass_cross_lane_handler,
+    };
+    sass_handler *handler = NULL;
+
+    if (instr->op == NV_LDC || (nv_op_has(instr->op, NV_OP_LOAD | NV_OP_STORE) &&
+                                nv_op_has(instr->op, NV_OP_GLOBAL | NV_OP_SHARED | NV_OP_LOCAL)))
+        return sass_memory_handler(instr);
+
+    for (unsigned i = 0; !handler && i < ARRAY_LENGTH(families); i++)
+        handler = families[i](instr);
+    return handler;
+}
+
 void VARIANT(sass_lanes_prepare)(struct sass_step *step)
 {
     const struct nv_instr *instr = &step->instr;
@@ -253,8 +272,6 @@ void VARIANT(sass_lanes_prepare)(struct sass_step *step)
     step->kernel = find_kernel(instr);
     if (step->kernel)
         step->run = step->staged_count ? run_staged : run_on_registers;
-    else if (instr->op == NV_LDC || nv_op_has(instr->op, NV_OP_LOAD | NV_OP_STORE))
-        step->run = sass_memory_handler(instr);
     else
-        step->run = sass_cross_lane_handler(instr);
+        step->run = find_handler(instr);
 }
