@@ -473,7 +473,8 @@ const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
                {NV_FIELD_OFFSET, .bit = 40, .width = 10})}),
     [NV_ISBERD] = LAYOUTS({OPCODE(0x923),
         FIELDS(CHOICE(function, 76, 2, isbe_buffers, ), CHOICE(type, 74, 2, isbe_types, ), D,
-               COORDINATES)}),
+               {NV_FIELD_COORDINATES, 24, .slot = NV_SRC_ADDRESS, .value = NV_FILE_GPR, UNTIL(75)},
+               {NV_FIELD_PLACE, 40, 16, FROM(86)})}),
     [NV_OUT] = LAYOUTS(
         {ALU(0x124, FORM(REGISTERS) | FORM(B_IMMEDIATE)),
          FIELDS(CHOICE(function, 78, 2, outputs, ), D, A(BITS), B(INT))},

@@ -128,7 +128,7 @@ enum nv_op {
     NV_ALD,    /* type: U32, U64, B96 or B128 */
     NV_AST,    /* stores b; the mode is always one of outputs */
     NV_AL2P,   /* d = where the attribute at a + offset is kept */
-    NV_ISBERD, /* d = what is at byte a of the stage's buffer `function`: enum nv_isbe; type */
+    NV_ISBERD, /* d = what is at a + offset (sm_86 on) in the buffer `function`: enum nv_isbe */
     NV_OUT,    /* d = the vertex to write after a, in stream b; function: enum nv_output */
 
     /* Fragments. */

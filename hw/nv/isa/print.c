@@ -196,6 +196,21 @@ static void print_address(struct printer *printer)
     instr_append(text, "]");
 }
 
+static void print_place(struct printer *printer)
+{
+    struct instr_text *text = &printer->text;
+    const struct nv_instr *instr = &printer->instr;
+    bool has_register = !instr->offset || !nv_is_zero_register(instr->src[NV_SRC_ADDRESS]);
+
+    instr_begin_operand(text);
+    instr_append(text, "[");
+    if (has_register)
+        append_register(text, instr->src[NV_SRC_ADDRESS]);
+    if (instr->offset)
+        append_signed(text, has_register ? "+" : "", instr->offset);
+    instr_append(text, "]");
+}
+
 static void print_attribute(struct printer *printer, const struct nv_field *field)
 {
     struct instr_text *text = &printer->text;
@@ -356,10 +371,8 @@ static void print_field(struct printer *printer, const struct nv_field *field)
                      instr->src[NV_SRC_HANDLE].value / 4);
         break;
     case NV_FIELD_COORDINATES:
-        instr_begin_operand(text);
-        instr_append(text, "[");
-        append_register(text, instr->src[NV_SRC_ADDRESS]);
-        instr_append(text, "]");
+    case NV_FIELD_PLACE:
+        print_place(printer);
         break;
     case NV_FIELD_ATTRIBUTE:
         print_attribute(printer, field);

@@ -457,6 +457,12 @@ static void operand_field(struct walk *walk, const struct nv_field *where)
         signed_field(walk->codec, 63, 40, &instr->offset);
         walk->offset = true;
         break;
+    case NV_FIELD_PLACE:
+        register_field(walk, claim_source(walk, NV_SRC_ADDRESS), NV_FILE_GPR, PLACE_A);
+        instr->offset = (int32_t)field(walk->codec, where->bit + where->width - 1, where->bit,
+                                       (uint32_t)instr->offset);
+        walk->offset = true;
+        break;
     case NV_FIELD_HANDLE:
         handle_field(walk);
         break;

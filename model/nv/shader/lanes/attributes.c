@@ -197,7 +197,7 @@ static const struct sass_step *run_read_map(struct warp *warp, const struct sass
     warp_need_stage(warp, STAGES_OF_PATCHES | 1 << NV_SHADER_GEOMETRY);
 
     for (uint32_t lane = 0; lane < MAX_LANES; lane++) {
-        uint32_t vertex = place[lane] - lane * warp->block->primitive_size;
+        uint32_t vertex = place[lane] + step->instr.offset - lane * warp->block->primitive_size;
         result[lane] = VERTEX_TAG | MIN(vertex, UINT8_MAX);
     }
     return sass_write_results(warp, step, lanes);
