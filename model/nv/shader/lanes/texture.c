@@ -67,7 +67,9 @@ static bool find_texture(struct lookup *lookup)
     read_pool(lookup->warp, &block->dispatch->texture_headers, "texture header",
               lookup->handle & low_bits(NV_HANDLE_TEXTURE_BITS), words);
 
-    lookup->texture = nv_decode_texture(words, block->options->graphics_class, lookup->port.fault);
+    lookup->texture =
+        (nv_op_has(lookup->instr->op, NV_OP_SURFACE) ? nv_decode_surface : nv_decode_texture)(
+            words, block->options->graphics_class, lookup->port.fault);
     return lookup->texture;
 }
 
