@@ -16,7 +16,7 @@ enum nv_page_kind {
     NV_MMU_PTE_KIND_INVALID = 0x07, /* The kinds above it are compressible. */
 };
 
-/* The kind that a value of SET_ZT_FORMAT needs. The two names count bits from opposite ends. */
+/* The kind that a value of SET_ZT_FORMAT needs. */
 static inline enum nv_page_kind nv_zeta_page_kind(unsigned format)
 {
     switch (format) {
@@ -25,10 +25,10 @@ static inline enum nv_page_kind nv_zeta_page_kind(unsigned format)
     case NVC597_SET_ZT_FORMAT__V_S8:
         return NV_MMU_PTE_KIND_S8;
     case NVC597_SET_ZT_FORMAT__V_Z24S8:
-        return NV_MMU_PTE_KIND_S8Z24;
+        return NV_MMU_PTE_KIND_Z24S8;
     case NVC597_SET_ZT_FORMAT__V_X8Z24:
     case NVC597_SET_ZT_FORMAT__V_S8Z24:
-        return NV_MMU_PTE_KIND_Z24S8;
+        return NV_MMU_PTE_KIND_S8Z24;
     case NVC597_SET_ZT_FORMAT__V_ZF32_X24S8:
         return NV_MMU_PTE_KIND_ZF32_X24S8;
     default:
