@@ -20,6 +20,7 @@ const struct amd_chip amd_chips[AMD_CHIP_COUNT] = {
         .pci_revision = 0xc3,
         .chip_rev = 1,
         .gfx_revision = 0,
+        .needs_flush_after_ngg = true,
         .shader_engines = 4,
         .disabled_engine_mask = 0x2,
         .arrays_per_engine = 2,
@@ -57,6 +58,18 @@ const struct amd_chip amd_chips[AMD_CHIP_COUNT] = {
         .gtt_size_B = 8 * GIB,
     },
 };
+
+uint64_t amd_chip_backend_mask(const struct amd_chip *chip)
+{
+    unsigned per_engine = chip->render_backends / chip->shader_engines;
+    uint64_t mask = 0;
+
+    for (unsigned engine = 0; engine < chip->shader_engines; engine++) {
+        if (!(chip->disabled_engine_mask >> engine & 1))
+            mask |= low_bits(per_engine) << engine * per_engine;
+    }
+    return mask;
+}
 
 const struct amd_chip *amd_chip_by_name(const char *name)
 {

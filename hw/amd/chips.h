@@ -26,6 +26,7 @@ struct amd_chip {
     uint8_t chip_rev;     /* The board's external_rev is first_external_rev plus this. */
     uint8_t gfx_revision; /* The last number of the graphics block's version, 10.3.x. */
     bool is_apu;
+    bool needs_flush_after_ngg; /* VGT_FLUSH, before a draw without NGG */
 
     unsigned shader_engines;
     unsigned disabled_engine_mask;
@@ -43,6 +44,9 @@ struct amd_chip {
 };
 
 extern const struct amd_chip amd_chips[AMD_CHIP_COUNT];
+
+/* A bit for each render backend that the board has enabled. */
+uint64_t amd_chip_backend_mask(const struct amd_chip *chip);
 
 /* These give NULL for an unknown chip. */
 const struct amd_chip *amd_chip_by_name(const char *name);

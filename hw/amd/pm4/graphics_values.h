@@ -372,6 +372,13 @@ enum {
     COLOR_5_9_9_9 = 24,
 };
 
+/* CB_COLOR0_ATTRIB3: RESOURCE_TYPE */
+enum {
+    CB_RESOURCE_1D = 0,
+    CB_RESOURCE_2D = 1,
+    CB_RESOURCE_3D = 2,
+};
+
 /* CB_COLOR0_INFO: NUMBER_TYPE */
 enum {
     NUMBER_UNORM = 0,

@@ -9,28 +9,30 @@
 
 #define ARRAY_NAME_CASE(name, address, count, stride_B) NAME_CASE(name, address)
 
-/* The first register of the array that a register is in, or else the register itself. */
-static uint32_t first_of_array(uint32_t address)
+struct array {
+    uint32_t first;
+    uint32_t count;
+    uint32_t stride_B;
+};
+
+/* A register that is in no array is one by itself. */
+static struct array array_of(uint32_t address)
 {
 #define ARRAY_ROW(name, address, count, stride_B) {address, count, stride_B},
-    static const struct {
-        uint32_t first;
-        uint32_t count;
-        uint32_t stride_B;
-    } arrays[] = {AMD_REGISTER_ARRAYS(ARRAY_ROW)};
+    static const struct array arrays[] = {AMD_REGISTER_ARRAYS(ARRAY_ROW)};
 #undef ARRAY_ROW
 
     for (unsigned i = 0; i < ARRAY_LENGTH(arrays); i++) {
         uint32_t offset_B = address - arrays[i].first;
         if (offset_B < arrays[i].count * arrays[i].stride_B && offset_B % arrays[i].stride_B == 0)
-            return arrays[i].first;
+            return arrays[i];
     }
-    return address;
+    return (struct array){address, 1, 0};
 }
 
 const char *amd_register_name(uint32_t address)
 {
-    switch (first_of_array(address)) {
+    switch (array_of(address).first) {
         AMD_REGISTERS(NAME_CASE)
         AMD_GRAPHICS_REGISTERS(NAME_CASE)
         AMD_REGISTER_ARRAYS(ARRAY_NAME_CASE)
@@ -66,25 +68,30 @@ uint32_t amd_register_known_bits(uint32_t address)
     } fields[] = {AMD_REGISTER_FIELDS(FIELD_ROW) AMD_GRAPHICS_FIELDS(FIELD_ROW)};
 #undef FIELD_ROW
 
-    uint32_t first = first_of_array(address);
+    uint32_t first = array_of(address).first;
     uint32_t bits = 0;
     for (unsigned i = 0; i < ARRAY_LENGTH(fields); i++)
         bits |= fields[i].address == first ? fields[i].mask : 0;
     return bits ? bits : UINT32_MAX;
 }
 
-uint32_t amd_register_clear_value(uint32_t address)
+void amd_clear_state(uint32_t *context)
 {
-#define CLEAR_CASE(name, value) \
-    case name:                  \
-        return value;
+#define VALUE_ROW(name, value) {name, value},
+    static const struct {
+        uint32_t address;
+        uint32_t value;
+    } values[] = {AMD_CLEAR_STATE(VALUE_ROW)};
+#undef VALUE_ROW
 
-    switch (first_of_array(address)) {
-        AMD_CLEAR_STATE(CLEAR_CASE)
-    default:
-        return 0;
+    memset(context, 0, CONTEXT_SPACE_END - CONTEXT_SPACE_START);
+    for (unsigned i = 0; i < ARRAY_LENGTH(values); i++) {
+        struct array array = array_of(values[i].address);
+        uint32_t *first = &context[(array.first - CONTEXT_SPACE_START) / sizeof(uint32_t)];
+
+        for (unsigned element = 0; element < array.count; element++)
+            first[element * array.stride_B / sizeof(uint32_t)] = values[i].value;
     }
-#undef CLEAR_CASE
 }
 
 uint32_t pm4_known_bits(enum pm4_word word)

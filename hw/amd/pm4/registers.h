@@ -169,7 +169,7 @@ const char *amd_register_name(uint32_t address);
 /* The bits that the register's fields cover; all of them if it has no fields. */
 uint32_t amd_register_known_bits(uint32_t address);
 
-/* What CLEAR_STATE leaves in a context register. */
-uint32_t amd_register_clear_value(uint32_t address);
+/* Gives a word for each address of the context space what CLEAR_STATE leaves there. */
+void amd_clear_state(uint32_t *context);
 
 #endif

@@ -37,8 +37,8 @@ static const struct queue_operations queue_operations = {run_job, amdgpu_job_fre
 
 static struct queue *start_queue(struct amdgpu_context *context, bool is_gfx, uint32_t ring)
 {
-    struct cp *cp = cp_create(is_gfx ? CP_RING_GFX : CP_RING_COMPUTE, kernel_checks_enabled(),
-                              &context->base.stopped);
+    struct cp *cp = cp_create(context->chip, is_gfx ? CP_RING_GFX : CP_RING_COMPUTE,
+                              kernel_checks_enabled(), &context->base.stopped);
     if (!cp)
         return NULL;
 
@@ -104,6 +104,7 @@ static int create_context(struct drm_file *file, int32_t priority, uint32_t *han
         return -ENOMEM;
     }
 
+    context->chip = amdgpu_device_of(file)->chip;
     context->references = 1;
     stats_add(NULL, "instructions", 0);
     return 0;

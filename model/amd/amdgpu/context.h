@@ -8,6 +8,7 @@
 
 struct amdgpu_context {
     struct context base;
+    const struct amd_chip *chip;
     unsigned references;
     uint32_t stable_pstate;
     struct queue *queues[AMDGPU_GFX_RINGS + AMDGPU_COMPUTE_RINGS];

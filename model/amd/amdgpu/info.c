@@ -52,12 +52,11 @@ static int reply_64(const struct drm_amdgpu_info *request, uint64_t value)
 
 static void describe_engines(const struct amd_chip *chip, struct drm_amdgpu_info_device *info)
 {
-    unsigned backends = chip->render_backends / chip->shader_engines;
+    info->enabled_rb_pipes_mask = amd_chip_backend_mask(chip);
     for (unsigned engine = 0; engine < chip->shader_engines; engine++) {
         if (chip->disabled_engine_mask >> engine & 1)
             continue;
 
-        info->enabled_rb_pipes_mask |= low_bits(backends) << engine * backends;
         for (unsigned array = 0; array < chip->arrays_per_engine; array++) {
             info->cu_bitmap[engine][array] = low_bits(chip->units_per_array);
             info->cu_ao_bitmap[engine][array] = low_bits(chip->units_per_array);

@@ -20,6 +20,8 @@ static const char *const cache_names[CACHE_COUNT] = {
     [CACHE_SHARED] = "GL1",
     [CACHE_L2] = "GL2",
     [CACHE_L2_DIRTY] = "GL2",
+    [CACHE_COLOR] = "the colour block's cache (CB)",
+    [CACHE_DEPTH] = "the depth block's cache (DB)",
 };
 
 uint64_t cp_clock(void)
@@ -172,15 +174,9 @@ static bool context_control(struct cp *cp, const struct packet *packet)
                          pm4_known_bits(PM4_WORD_CONTEXT_CONTROL));
 }
 
-/* For NOP, and for state that only a draw would read. */
 static bool ignore(MAYBE_UNUSED struct cp *cp, MAYBE_UNUSED const struct packet *packet)
 {
     return true;
-}
-
-static bool draw(struct cp *cp, MAYBE_UNUSED const struct packet *packet)
-{
-    return fault_set(cp->front.fault, "draw", "drawing is not modelled");
 }
 
 /* Decoding */
@@ -208,12 +204,14 @@ static const struct packet_kind {
     [IT_SET_UCONFIG_REG] = {cp_set_uconfig_reg, 2, ANY_LENGTH, ANY_RING},
     [IT_SET_UCONFIG_REG_INDEX] = {cp_set_uconfig_reg, 2, ANY_LENGTH, GFX_ONLY},
     [IT_LOAD_SH_REG_INDEX] = {cp_load_sh_reg_index, 4, 4, ANY_RING},
+    [IT_LOAD_CONTEXT_REG_INDEX] = {cp_load_context_reg_index, 4, 4, GFX_ONLY},
+    [IT_CLEAR_STATE] = {cp_clear_state, 1, 1, GFX_ONLY},
 
     [IT_SET_BASE] = {cp_set_base, 3, 3, GFX_ONLY},
     [IT_DISPATCH_DIRECT] = {cp_dispatch_direct, 4, 4, ANY_RING},
     [IT_DISPATCH_INDIRECT] = {cp_dispatch_indirect, 2, 3, ANY_RING},
 
-    [IT_EVENT_WRITE] = {cp_event_write, 1, 1, ANY_RING},
+    [IT_EVENT_WRITE] = {cp_event_write, 1, 3, ANY_RING},
     [IT_ACQUIRE_MEM] = {cp_acquire_mem, 7, 7, ANY_RING},
     [IT_RELEASE_MEM] = {cp_release_mem, 7, 7, ANY_RING},
     [IT_WAIT_REG_MEM] = {cp_wait_reg_mem, 6, 6, ANY_RING},
@@ -223,18 +221,18 @@ static const struct packet_kind {
     [IT_COPY_DATA] = {cp_copy_data, 5, 5, ANY_RING},
     [IT_DMA_DATA] = {cp_dma_data, 6, 6, ANY_RING},
 
-    [IT_CLEAR_STATE] = {ignore, 1, 1, GFX_ONLY},
-    [IT_INDEX_BASE] = {ignore, 2, 2, GFX_ONLY},
-    [IT_INDEX_BUFFER_SIZE] = {ignore, 1, 1, GFX_ONLY},
-    [IT_INDEX_TYPE] = {ignore, 1, 1, GFX_ONLY},
-    [IT_NUM_INSTANCES] = {ignore, 1, 1, GFX_ONLY},
-    [IT_DRAW_INDEX_2] = {draw, 1, ANY_LENGTH, GFX_ONLY},
-    [IT_DRAW_INDEX_AUTO] = {draw, 1, ANY_LENGTH, GFX_ONLY},
-    [IT_DRAW_INDEX_OFFSET_2] = {draw, 1, ANY_LENGTH, GFX_ONLY},
-    [IT_DRAW_INDIRECT] = {draw, 1, ANY_LENGTH, GFX_ONLY},
-    [IT_DRAW_INDIRECT_MULTI] = {draw, 1, ANY_LENGTH, GFX_ONLY},
-    [IT_DRAW_INDEX_INDIRECT] = {draw, 1, ANY_LENGTH, GFX_ONLY},
-    [IT_DRAW_INDEX_INDIRECT_MULTI] = {draw, 1, ANY_LENGTH, GFX_ONLY},
+    [IT_INDEX_BASE] = {cp_index_base, 2, 2, GFX_ONLY},
+    [IT_INDEX_BUFFER_SIZE] = {cp_index_buffer_size, 1, 1, GFX_ONLY},
+    [IT_INDEX_TYPE] = {cp_index_type, 1, 1, GFX_ONLY},
+    [IT_NUM_INSTANCES] = {cp_num_instances, 1, 1, GFX_ONLY},
+    [IT_DRAW_INDEX_2] = {cp_draw_index_2, 5, 5, GFX_ONLY},
+    [IT_DRAW_INDEX_AUTO] = {cp_draw_index_auto, 2, 2, GFX_ONLY},
+    [IT_DRAW_INDEX_OFFSET_2] = {cp_draw_index_offset_2, 4, 4, GFX_ONLY},
+    [IT_DRAW_INDIRECT] = {cp_draw_indirect, 4, 4, GFX_ONLY},
+    [IT_DRAW_INDEX_INDIRECT] = {cp_draw_indirect, 4, 4, GFX_ONLY},
+    [IT_DRAW_INDIRECT_MULTI] = {cp_draw_indirect_multi, 9, 9, GFX_ONLY},
+    [IT_DRAW_INDEX_INDIRECT_MULTI] = {cp_draw_indirect_multi, 9, 9, GFX_ONLY},
+    [IT_STRMOUT_BUFFER_UPDATE] = {cp_strmout_buffer_update, 5, 5, GFX_ONLY},
 };
 
 /* Takes words from the current IB. */
@@ -322,6 +320,7 @@ static void count_submission(const struct cp *cp)
 {
     stats_add(NULL, "submissions", 1);
     stats_add(NULL, "dispatches", cp->state.dispatch_count);
+    stats_add(NULL, "draws", cp->state.draw_count);
     cp_count_registers(cp);
 
     for (unsigned opcode = 0; opcode < PM4_OPCODE_COUNT; opcode++) {
@@ -346,12 +345,14 @@ bool cp_run(struct cp *cp, const struct cp_ib *ibs, unsigned ib_count,
     return front_end_end_submission(&cp->front) && succeeded;
 }
 
-struct cp *cp_create(enum cp_ring ring, bool checks, const atomic_bool *cancel)
+struct cp *cp_create(const struct amd_chip *chip, enum cp_ring ring, bool checks,
+                     const atomic_bool *cancel)
 {
     struct cp *cp = calloc(1, sizeof(*cp));
     if (!cp)
         return NULL;
 
+    cp->chip = chip;
     cp->ring = ring;
     cp->core = shader_core_create(&(struct shader_core_options){.checks = checks});
     if (!cp->core || !front_end_init(&cp->front, checks, cancel)) {
@@ -363,6 +364,8 @@ struct cp *cp_create(enum cp_ring ring, bool checks, const atomic_bool *cancel)
 
 void cp_destroy(struct cp *cp)
 {
+    if (cp->engine)
+        draw_engine_destroy(cp->engine);
     if (cp->core)
         shader_core_destroy(cp->core);
     front_end_destroy(&cp->front);

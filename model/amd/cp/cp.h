@@ -5,6 +5,7 @@
 #ifndef MODEL_AMD_CP_CP_H
 #define MODEL_AMD_CP_CP_H
 
+#include "hw/amd/chips.h"
 #include "model/kernel/memory.h"
 
 #include <stdatomic.h>
@@ -28,7 +29,8 @@ struct cp_ib {
 struct cp;
 
 /* Once `*cancel` is true, a submission ends soon with a fault. NULL for want of memory. */
-struct cp *cp_create(enum cp_ring ring, bool checks, const atomic_bool *cancel);
+struct cp *cp_create(const struct amd_chip *chip, enum cp_ring ring, bool checks,
+                     const atomic_bool *cancel);
 void cp_destroy(struct cp *cp);
 
 /* Runs a submission to its end. False means a fault. */

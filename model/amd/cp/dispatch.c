@@ -8,10 +8,6 @@ enum {
     DIMENSIONS = 3
 };
 
-/* What a dispatch gets from a user register that nobody set. Drivers leave those unset that a
- * program declares and does not read, so this alone is no fault; as an address it is unmapped. */
-#define UNSET_USER_DATA UINT32_C(0x7ffd7ffd)
-
 /* The others are for ordered appends and for restoring saved waves. */
 #define MODELLED_INITIATOR_BITS                                \
     (FLAG(COMPUTE_DISPATCH_INITIATOR__COMPUTE_SHADER_EN) |     \
@@ -36,12 +32,9 @@ static bool read_program(struct cp *cp, struct shader_dispatch *dispatch)
 
     dispatch->program_address = join_words(address) << COMPUTE_PGM_ADDRESS_SHIFT;
 
-    for (unsigned i = 0; i < COMPUTE_USER_DATA_COUNT; i++) {
-        uint32_t user_register = COMPUTE_USER_DATA_0 + i * sizeof(uint32_t);
-        dispatch->user_data[i] = UNSET_USER_DATA;
-        if (cp_is_register_set(cp, user_register))
-            cp_read_register(cp, user_register, &dispatch->user_data[i]);
-    }
+    cp_get_user_data(cp, COMPUTE_USER_DATA_0, COMPUTE_USER_DATA_COUNT, dispatch->user_data);
+    if (cp_is_register_set(cp, TA_CS_BC_BASE_ADDR) && cp_is_register_set(cp, TA_CS_BC_BASE_ADDR_HI))
+        dispatch->border_colors = cp_get_address(cp, TA_CS_BC_BASE_ADDR, TA_CS_BC_BASE_ADDR_HI);
 
     return !FIELD_GET(COMPUTE_PGM_RSRC2__SCRATCH_EN, dispatch->pgm_rsrc2) ||
            cp_read_register(cp, COMPUTE_TMPRING_SIZE, &dispatch->tmpring_size);
@@ -130,8 +123,14 @@ static bool run(struct cp *cp, const struct packet *packet, const uint32_t *exte
     }
 
     uint32_t groups[DIMENSIONS];
-    for (unsigned axis = 0; axis < DIMENSIONS; axis++)
+    uint64_t threads = 1;
+    for (unsigned axis = 0; axis < DIMENSIONS; axis++) {
         groups[axis] = dispatch.end[axis] - dispatch.start[axis];
+        threads *= groups[axis] ? (groups[axis] - UINT64_C(1)) * dispatch.size[axis] +
+                                      dispatch.last_size[axis]
+                                : 0;
+    }
+    cp_count_dispatch(cp, threads);
 
     bool succeeded = cp_begin_command(cp, packet, UNIT_SHADER);
     if (succeeded && groups[0] && groups[1] && groups[2])
@@ -162,6 +161,9 @@ bool cp_set_base(struct cp *cp, const struct packet *packet)
     if (FIELD_GET(PM4_HEADER__SHADER_TYPE, packet->header)) {
         cp->state.indirect_base = join_words(&packet->body[1]);
         cp->state.has_indirect_base = true;
+    } else {
+        cp->state.draw_base = join_words(&packet->body[1]);
+        cp->state.has_draw_base = true;
     }
     return true;
 }

@@ -1,11 +1,12 @@
 /* The register file, and the packets that write it.
  *
- * A compute register must be in the table of hw/, and so must its fields. Graphics registers are
- * stored as they come, since nothing reads them. */
+ * A register must be in the tables of hw/, and so must its fields. */
 #include "model/amd/cp/state.h"
 #include "model/kernel/stats.h"
 
-#include <stdio.h>
+/* What a shader gets from a user register that nobody set. Drivers leave those unset that a program
+ * declares and does not read, so this alone is no fault; as an address it is unmapped. */
+#define UNSET_USER_DATA UINT32_C(0x7ffd7ffd)
 
 struct space {
     uint32_t start;
@@ -30,23 +31,32 @@ static unsigned index_of(uint32_t address)
     return REGISTER_COUNT;
 }
 
-static bool is_graphics_register(uint32_t address)
+static bool is_context_register(uint32_t address)
 {
-    bool is_compute = address >= SH_SPACE_COMPUTE_START && address < SH_SPACE_END;
-    return !is_compute && index_of(address) < REGISTER_COUNT;
+    return address >= CONTEXT_SPACE_START && address < CONTEXT_SPACE_END;
+}
+
+static bool ring_has_register(const struct cp *cp, uint32_t address)
+{
+    if (!amd_register_name(address))
+        return false;
+    return cp->ring == CP_RING_GFX ||
+           (address >= SH_SPACE_COMPUTE_START && !is_context_register(address));
 }
 
 bool cp_write_register(struct cp *cp, uint32_t address, uint32_t value)
 {
-    const char *name = amd_register_name(address);
-    if (!name && !(cp->ring == CP_RING_GFX && is_graphics_register(address)))
-        return fault_set(cp->front.fault, "unknown-register", "it writes 0x%08x to register 0x%05x",
-                         value, address);
-    if (name && !is_graphics_register(address) &&
-        !cp_check_bits(cp, name, value, amd_register_known_bits(address)))
-        return false;
-
     unsigned index = index_of(address);
+
+    if (index == REGISTER_COUNT || !cp->known_bits[index]) {
+        if (!ring_has_register(cp, address))
+            return fault_set(cp->front.fault, "unknown-register",
+                             "it writes 0x%08x to register 0x%05x", value, address);
+        cp->known_bits[index] = amd_register_known_bits(address);
+    }
+    if (value & ~cp->known_bits[index])
+        return cp_check_bits(cp, amd_register_name(address), value, cp->known_bits[index]);
+
     cp->registers[index] = value;
     bitset_add(cp->state.registers_set, index);
     return true;
@@ -60,7 +70,8 @@ bool cp_is_register_set(const struct cp *cp, uint32_t address)
 
 bool cp_read_register(struct cp *cp, uint32_t address, uint32_t *value)
 {
-    if (cp_is_register_set(cp, address)) {
+    if (cp_is_register_set(cp, address) ||
+        (cp->state.context_is_cleared && is_context_register(address))) {
         *value = cp->registers[index_of(address)];
         return true;
     }
@@ -71,18 +82,51 @@ bool cp_read_register(struct cp *cp, uint32_t address, uint32_t *value)
     return fault_set(cp->front.fault, "unset-state", "the submission has not set %s", name);
 }
 
+uint32_t cp_get(struct cp *cp, uint32_t address)
+{
+    uint32_t value = 0;
+
+    cp_read_register(cp, address, &value);
+    return value;
+}
+
+float cp_get_float(struct cp *cp, uint32_t address)
+{
+    return float_from_bits(cp_get(cp, address));
+}
+
+uint64_t cp_get_address(struct cp *cp, uint32_t low_register, uint32_t high_register)
+{
+    uint32_t low = cp_get(cp, low_register);
+    return join_halves(low, cp_get(cp, high_register)) << SURFACE_ADDRESS_SHIFT;
+}
+
+void cp_get_user_data(struct cp *cp, uint32_t first, unsigned count, uint32_t *values)
+{
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t address = first + i * sizeof(uint32_t);
+        values[i] = cp_is_register_set(cp, address) ? cp_get(cp, address) : UNSET_USER_DATA;
+    }
+}
+
+bool cp_expect(struct cp *cp, uint32_t address, uint32_t expected)
+{
+    uint32_t value = 0;
+    if (!cp_read_register(cp, address, &value))
+        return false;
+
+    return value == expected ||
+           fault_set(cp->front.fault, "unknown-value", "%s is 0x%x, where the model needs 0x%x",
+                     amd_register_name(address), value, expected);
+}
+
 void cp_count_registers(const struct cp *cp)
 {
     for (unsigned i = 0; i < ARRAY_LENGTH(spaces); i++) {
         for (uint32_t address = spaces[i]->start; address < spaces[i]->end;
              address += sizeof(uint32_t)) {
-            if (!cp_is_register_set(cp, address))
-                continue;
-
-            char number[16];
-            snprintf(number, sizeof(number), "0x%05x", address);
-            const char *name = amd_register_name(address);
-            stats_add("register", name ? name : number, 1);
+            if (cp_is_register_set(cp, address))
+                stats_add("register", amd_register_name(address), 1);
         }
     }
 }
@@ -123,7 +167,17 @@ bool cp_set_uconfig_reg(struct cp *cp, const struct packet *packet)
                            packet->body_words - 1);
 }
 
-bool cp_load_sh_reg_index(struct cp *cp, const struct packet *packet)
+bool cp_clear_state(struct cp *cp, const struct packet *packet)
+{
+    for (unsigned i = 0; i < CONTEXT_REGISTER_COUNT; i++)
+        bitset_remove(cp->state.registers_set, context_space.first_index + i);
+
+    amd_clear_state(&cp->registers[context_space.first_index]);
+    cp->state.context_is_cleared = true;
+    return cp_check_value(cp, "CLEAR_STATE", packet->body[0], VALUE_BIT(0));
+}
+
+static bool load_registers(struct cp *cp, const struct packet *packet, const struct space *space)
 {
     uint32_t values[SH_REGISTER_COUNT];
     uint32_t count = packet->body[3];
@@ -132,5 +186,15 @@ bool cp_load_sh_reg_index(struct cp *cp, const struct packet *packet)
 
     return cp_read_argument(cp, packet, join_words(packet->body), values,
                             count * sizeof(*values)) &&
-           write_registers(cp, &sh_space, packet->body[2], values, count);
+           write_registers(cp, space, packet->body[2], values, count);
+}
+
+bool cp_load_sh_reg_index(struct cp *cp, const struct packet *packet)
+{
+    return load_registers(cp, packet, &sh_space);
+}
+
+bool cp_load_context_reg_index(struct cp *cp, const struct packet *packet)
+{
+    return load_registers(cp, packet, &context_space);
 }

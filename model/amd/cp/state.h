@@ -5,6 +5,7 @@
 #include "hw/amd/pm4/packets.h"
 #include "hw/amd/pm4/registers.h"
 #include "model/amd/cp/cp.h"
+#include "model/amd/draw/draw.h"
 #include "model/kernel/front_end.h"
 #include "util/bitset.h"
 
@@ -40,23 +41,42 @@ struct submission_state {
     uint32_t ib_count;
 
     uint64_t registers_set[BITSET_WORDS(REGISTER_COUNT)];
+    bool context_is_cleared; /* Then the other context registers hold their defaults. */
     uint64_t indirect_base;
     bool has_indirect_base;
     bool predicate_fails;
 
+    uint64_t draw_base;
+    uint64_t index_base;
+    uint32_t index_buffer_size;
+    bool has_draw_base;
+    bool has_index_base;
+    bool has_index_buffer_size;
+
+    struct draw_progress progress;
+    bool counts_statistics;
+    bool ngg_is_unflushed;
+    bool streamout_is_unflushed;
+
     bool dma_unfinished;
+    uint32_t draw_count;
     uint32_t dispatch_count;
     uint32_t packet_counts[PM4_OPCODE_COUNT];
     uint32_t event_counts[PM4_EVENT_COUNT];
 };
 
 struct cp {
+    const struct amd_chip *chip;
     enum cp_ring ring;
     struct front_end front;
     struct shader_core *core;
+    struct draw_engine *engine; /* NULL until the first draw */
+    struct draw_counts counts;
 
     struct submission_state state;
+    struct draw draw;
     uint32_t registers[REGISTER_COUNT];
+    uint32_t known_bits[REGISTER_COUNT]; /* 0 until the register is first written */
     uint32_t body[PM4_MAX_BODY_WORDS];
 };
 
@@ -90,11 +110,52 @@ bool cp_read_register(struct cp *cp, uint32_t address, uint32_t *value);
 bool cp_is_register_set(const struct cp *cp, uint32_t address);
 void cp_count_registers(const struct cp *cp);
 
+/* The same for code that reads many: they set the fault and give 0, and it asks cp_has_fault once.
+ * An address is in units of 256 bytes. */
+uint32_t cp_get(struct cp *cp, uint32_t address);
+float cp_get_float(struct cp *cp, uint32_t address);
+uint64_t cp_get_address(struct cp *cp, uint32_t low_register, uint32_t high_register);
+
+static inline bool cp_has_fault(const struct cp *cp)
+{
+    return cp->front.fault->check;
+}
+
+/* Reads a row of user registers, which may be unset. */
+void cp_get_user_data(struct cp *cp, uint32_t first, unsigned count, uint32_t *values);
+
+/* Faults unless a register has the one value that the model can work with. */
+bool cp_expect(struct cp *cp, uint32_t address, uint32_t expected);
+
+/* A target's part of CB_TARGET_MASK or CB_SHADER_MASK. */
+static inline unsigned target_field(uint32_t word, unsigned target)
+{
+    return word >> target * TARGET_FIELD_BITS & low_bits(TARGET_FIELD_BITS);
+}
+
+/* stages.c, rasteriser.c and targets.c: these fill in a zeroed draw from the registers, in this
+ * order. The attachments have `stored` samples; 0 if there are none. */
+bool cp_describe_geometry(struct cp *cp, struct draw *draw);
+bool cp_describe_rasteriser(struct cp *cp, struct draw *draw);
+bool cp_describe_targets(struct cp *cp, struct raster_state *state);
+bool cp_describe_samples(struct cp *cp, unsigned stored, struct raster_multisample *multisample);
+bool cp_describe_pixels(struct cp *cp, struct draw *draw);
+
+/* counters.c */
+void cp_count_draw(struct cp *cp, const struct draw_counts *counts);
+void cp_count_dispatch(struct cp *cp, uint64_t threads);
+bool cp_write_counters(struct cp *cp, enum pm4_event type, uint64_t address);
+
 /* The handlers of packets, by file. */
 typedef bool packet_handler(struct cp *cp, const struct packet *packet);
 
-packet_handler cp_set_sh_reg, cp_set_context_reg, cp_set_uconfig_reg, cp_load_sh_reg_index;
+packet_handler cp_set_sh_reg, cp_set_context_reg, cp_set_uconfig_reg, cp_clear_state;
+packet_handler cp_load_sh_reg_index, cp_load_context_reg_index;
 packet_handler cp_set_base, cp_dispatch_direct, cp_dispatch_indirect;
+packet_handler cp_index_base, cp_index_buffer_size, cp_index_type, cp_num_instances;
+packet_handler cp_draw_index_auto, cp_draw_index_2, cp_draw_index_offset_2;
+packet_handler cp_draw_indirect, cp_draw_indirect_multi;
+packet_handler cp_strmout_buffer_update;
 packet_handler cp_event_write, cp_acquire_mem, cp_release_mem, cp_wait_reg_mem, cp_pfp_sync_me;
 packet_handler cp_write_data, cp_copy_data, cp_dma_data;
 

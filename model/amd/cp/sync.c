@@ -1,5 +1,4 @@
-/* The packets that wait and that act on caches. All but a wait for memory matter only to the
- * checks. */
+/* Events, and the packets that wait and that act on caches. Most matter only to the checks. */
 #include "model/amd/cp/state.h"
 
 /* The EVENT_INDEX that goes with an event. */
@@ -18,6 +17,15 @@ static unsigned event_index(enum pm4_event type)
     case CS_DONE:
     case PS_DONE:
         return EVENT_INDEX_SHADER_DONE;
+    case ZPASS_DONE:
+        return EVENT_INDEX_ZPASS_DONE;
+    case SAMPLE_PIPELINESTAT:
+        return EVENT_INDEX_SAMPLE_PIPELINESTAT;
+    case SAMPLE_STREAMOUTSTATS:
+    case SAMPLE_STREAMOUTSTATS1:
+    case SAMPLE_STREAMOUTSTATS2:
+    case SAMPLE_STREAMOUTSTATS3:
+        return EVENT_INDEX_SAMPLE_STREAMOUTSTATS;
     default:
         return EVENT_INDEX_OTHER;
     }
@@ -39,18 +47,52 @@ static bool take_event(struct cp *cp, unsigned type, unsigned index, uint64_t in
     return true;
 }
 
+static bool act_on_event(struct cp *cp, enum pm4_event type)
+{
+    switch (type) {
+    case CS_PARTIAL_FLUSH:
+        front_end_wait_for(&cp->front, UNIT_SHADER);
+        break;
+    case VS_PARTIAL_FLUSH:
+        front_end_wait_for(&cp->front, UNIT_GEOMETRY);
+        break;
+    case PS_PARTIAL_FLUSH:
+        front_end_wait_for(&cp->front, UNIT_FRAGMENT);
+        break;
+    case PIPELINESTAT_START:
+    case PIPELINESTAT_STOP:
+        cp->state.counts_statistics = type == PIPELINESTAT_START;
+        break;
+    case VGT_FLUSH:
+        cp->state.ngg_is_unflushed = false;
+        break;
+    case SO_VGTSTREAMOUT_FLUSH:
+        cp->state.streamout_is_unflushed = false;
+        return cp_write_register(cp, CP_STRMOUT_CNTL, FLAG(CP_STRMOUT_CNTL__OFFSET_UPDATE_DONE));
+    default:
+        break;
+    }
+    return true;
+}
+
 bool cp_event_write(struct cp *cp, const struct packet *packet)
 {
     uint32_t word = packet->body[0];
     unsigned type = FIELD_GET(EVENT_WRITE__EVENT_TYPE, word);
+    unsigned index = FIELD_GET(EVENT_WRITE__EVENT_INDEX, word);
     if (!cp_check_bits(cp, "EVENT_WRITE", word, pm4_known_bits(PM4_WORD_EVENT_WRITE)) ||
-        !take_event(cp, type, FIELD_GET(EVENT_WRITE__EVENT_INDEX, word),
-                    VALUE_BIT(EVENT_INDEX_OTHER) | VALUE_BIT(EVENT_INDEX_PARTIAL_FLUSH)))
+        !take_event(cp, type, index, low_bits(EVENT_INDEX_PARTIAL_FLUSH + 1)))
         return false;
 
-    if (type == CS_PARTIAL_FLUSH)
-        front_end_wait_for(&cp->front, UNIT_SHADER);
-    return true;
+    bool writes_counters = index != EVENT_INDEX_OTHER && index != EVENT_INDEX_PARTIAL_FLUSH;
+    if (packet->body_words != (writes_counters ? 3 : 1))
+        return fault_set(cp->front.fault, "malformed-packet",
+                         "with %s its body cannot have %u words", pm4_event_name(type),
+                         packet->body_words);
+
+    if (writes_counters)
+        return cp_write_counters(cp, type, join_words(&packet->body[1]));
+    return act_on_event(cp, type);
 }
 
 bool cp_pfp_sync_me(struct cp *cp, MAYBE_UNUSED const struct packet *packet)
@@ -116,6 +158,24 @@ static bool check_release(struct cp *cp, uint32_t control, uint32_t select)
                       VALUE_BIT(EVENT_INDEX_END_OF_PIPE) | VALUE_BIT(EVENT_INDEX_SHADER_DONE));
 }
 
+/* The commands that have finished when an event arrives. */
+static struct progress event_mark(const struct hazards *hazards, enum pm4_event type)
+{
+    struct progress mark = hazards_mark(hazards, type == CS_DONE ? UNIT_SHADER : UNIT_FRAGMENT);
+
+    if (type != PS_DONE)
+        mark.before[UNIT_SHADER] = hazards->command_count;
+    return mark;
+}
+
+static unsigned flushed_attachments(enum pm4_event type)
+{
+    bool both = type == CACHE_FLUSH_AND_INV_TS_EVENT;
+
+    return (unsigned)(both || type == FLUSH_AND_INV_CB_DATA_TS) << CACHE_COLOR |
+           (unsigned)(both || type == FLUSH_AND_INV_DB_DATA_TS) << CACHE_DEPTH;
+}
+
 bool cp_release_mem(struct cp *cp, const struct packet *packet)
 {
     uint32_t control = packet->body[0];
@@ -124,12 +184,12 @@ bool cp_release_mem(struct cp *cp, const struct packet *packet)
         return false;
 
     unsigned data = FIELD_GET(RELEASE_MEM_SEL__DATA_SEL, select);
-    bool follows_dispatches = FIELD_GET(RELEASE_MEM__EVENT_TYPE, control) != PS_DONE;
+    enum pm4_event type = FIELD_GET(RELEASE_MEM__EVENT_TYPE, control);
     struct release release = {
         .address = join_words(&packet->body[2]),
-        .mark = follows_dispatches ? hazards_mark(&cp->front.hazards, UNIT_SHADER)
-                                   : cp->front.hazards.finished,
-        .caches = FIELD_GET(RELEASE_MEM__GLV_INV, control) << CACHE_VECTOR |
+        .mark = event_mark(&cp->front.hazards, type),
+        .caches = flushed_attachments(type) |
+                  FIELD_GET(RELEASE_MEM__GLV_INV, control) << CACHE_VECTOR |
                   FIELD_GET(RELEASE_MEM__GL1_INV, control) << CACHE_SHARED |
                   FIELD_GET(RELEASE_MEM__GL2_INV, control) << CACHE_L2 |
                   FIELD_GET(RELEASE_MEM__GL2_WB, control) << CACHE_L2_DIRTY,
@@ -140,6 +200,21 @@ bool cp_release_mem(struct cp *cp, const struct packet *packet)
 
     uint64_t value = data == RELEASE_MEM_DATA_GPU_CLOCK ? cp_clock() : join_words(&packet->body[4]);
     return front_end_release(&cp->front, release, value);
+}
+
+/* Only the stream itself changes registers, so the wait ends at once or never. */
+static bool wait_for_register(struct cp *cp, const struct packet *packet)
+{
+    uint32_t address = packet->body[1] * sizeof(uint32_t);
+    uint32_t value;
+    if (!CP_CHECK_FIELD(cp, WAIT_REG_MEM__FUNCTION, packet->body[0],
+                        VALUE_BIT(WAIT_FUNCTION_EQUAL)) ||
+        !cp_read_register(cp, address, &value))
+        return false;
+
+    return (value & packet->body[4]) == packet->body[3] ||
+           fault_set(cp->front.fault, "hang", "%s holds 0x%x, and the wait is for 0x%x",
+                     amd_register_name(address), value, packet->body[3]);
 }
 
 bool cp_wait_reg_mem(struct cp *cp, const struct packet *packet)
@@ -158,10 +233,14 @@ bool cp_wait_reg_mem(struct cp *cp, const struct packet *packet)
     bool prefetched;
     if (!cp_check_bits(cp, "WAIT_REG_MEM", control, pm4_known_bits(PM4_WORD_WAIT_REG_MEM)) ||
         !CP_CHECK_FIELD(cp, WAIT_REG_MEM__FUNCTION, control, low_bits(ARRAY_LENGTH(comparisons))) ||
-        !CP_CHECK_FIELD(cp, WAIT_REG_MEM__MEM_SPACE, control, VALUE_BIT(WAIT_MEM_SPACE_MEMORY)) ||
+        !CP_CHECK_FIELD(cp, WAIT_REG_MEM__MEM_SPACE, control,
+                        VALUE_BIT(WAIT_MEM_SPACE_REGISTER) | VALUE_BIT(WAIT_MEM_SPACE_MEMORY)) ||
         !CP_CHECK_FIELD(cp, WAIT_REG_MEM__OPERATION, control, VALUE_BIT(0)) ||
         !cp_select_engine(cp, FIELD_GET(WAIT_REG_MEM__ENGINE_SEL, control), &prefetched))
         return false;
+
+    if (FIELD_GET(WAIT_REG_MEM__MEM_SPACE, control) == WAIT_MEM_SPACE_REGISTER)
+        return wait_for_register(cp, packet);
 
     struct acquire acquire = {
         .address = join_words(&packet->body[1]),
