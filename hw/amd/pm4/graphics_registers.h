@@ -116,6 +116,7 @@
     X(PA_CL_VS_OUT_CNTL, 0x2881c)                          \
     X(PA_CL_NANINF_CNTL, 0x28820)                          \
     X(PA_SU_LINE_STIPPLE_CNTL, 0x28824)                    \
+    X(PA_SU_LINE_STIPPLE_SCALE, 0x28828)                   \
     X(PA_SU_PRIM_FILTER_CNTL, 0x2882c)                     \
     X(PA_SU_SMALL_PRIM_FILTER_CNTL, 0x28830)               \
     X(PA_CL_NGG_CNTL, 0x28838)                             \

@@ -302,7 +302,7 @@ static bool describe_output_primitives(struct cp *cp, struct draw *draw)
     static const unsigned sizes[] = {[OUTPRIM_TYPE_POINTLIST] = 1,
                                      [OUTPRIM_TYPE_LINESTRIP] = 2,
                                      [OUTPRIM_TYPE_TRISTRIP] = 3,
-                                     [OUTPRIM_TYPE_RECTLIST] = 3};
+                                     [OUTPRIM_TYPE_RECT_2D] = 3};
     struct draw_output *output = &draw->output;
 
     if (!draw->merged.enabled) {
@@ -313,11 +313,11 @@ static bool describe_output_primitives(struct cp *cp, struct draw *draw)
 
     uint32_t type = cp_get(cp, VGT_GS_OUT_PRIM_TYPE);
     if (!CP_CHECK_FIELD(cp, VGT_GS_OUT_PRIM_TYPE__OUTPRIM_TYPE, type,
-                        low_bits(OUTPRIM_TYPE_TRISTRIP + 1) | VALUE_BIT(OUTPRIM_TYPE_RECTLIST)))
+                        low_bits(ARRAY_LENGTH(sizes))))
         return false;
 
     output->primitive_size = sizes[type];
-    output->has_rectangles = type == OUTPRIM_TYPE_RECTLIST;
+    output->has_rectangles = type == OUTPRIM_TYPE_RECT_2D;
     if (draw->subgroups.has_geometry_shader || sizes[type] == draw_input_primitive_size(draw))
         return true;
     return fault_set(cp->front.fault, "bad-state",
