@@ -32,6 +32,7 @@ icd_sources = files(
   'vk/device.c',
   'vk/disk_cache.c',
   'vk/event.c',
+  'vk/external.c',
   'vk/fence.c',
   'vk/format.c',
   'vk/graphics_pipeline.c',
@@ -42,6 +43,7 @@ icd_sources = files(
   'vk/loader.c',
   'vk/memory.c',
   'vk/object.c',
+  'vk/payloads.c',
   'vk/physical_device.c',
   'vk/pipeline.c',
   'vk/pipeline_build.c',
@@ -64,10 +66,12 @@ icd_sources = files(
   'vk/view.c',
 )
 
+subdir('wsi')
+
 icd_sources += custom_target(
   input: ['vk/generate.py', vulkan_registry, 'vk/extensions.txt'],
   output: ['generated.h', 'generated.c'],
-  command: [python, '-B', '@INPUT@', '@OUTPUT@'],
+  command: [python, '-B', '@INPUT@', '@OUTPUT@', wsi_extensions],
   depend_files: ['vk/formats.py', 'vk/registry.py'],
 )
 
@@ -89,7 +93,7 @@ icd_library = shared_library(
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   ],
   link_depends: 'exports.map',
-  dependencies: [compiler_dep, winsys_dep, vulkan_headers_dep],
+  dependencies: [compiler_dep, winsys_dep, vulkan_headers_dep, wsi_dependencies],
   # Where the model is.
   build_rpath: '$ORIGIN/..',
   install_rpath: '$ORIGIN',

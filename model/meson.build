@@ -27,6 +27,7 @@ model_sources = files(
   'kernel/address_space.c',
   'kernel/buffer.c',
   'kernel/descriptor.c',
+  'kernel/dma_buf.c',
   'kernel/drm.c',
   'kernel/fault.c',
   'kernel/fence.c',

@@ -8,6 +8,11 @@
 
 #include <pthread.h>
 
+struct winsys_shared_buffer {
+    uint32_t handle;
+    uint32_t references; /* one for each memory */
+};
+
 /* A back end's own device starts with this. */
 struct winsys_device {
     struct winsys_adapter adapter;
@@ -18,6 +23,10 @@ struct winsys_device {
     pthread_mutex_t address_lock;
     struct ranges window;
     struct ranges addresses;
+
+    pthread_mutex_t shared_lock;
+    struct winsys_shared_buffer *shared;
+    uint32_t shared_count;
 };
 
 /* A job has to fit in the kernel's ring. The smallest, amdgpu's for compute, holds some 120. */
@@ -72,6 +81,11 @@ struct winsys_backend {
                                         struct winsys_memory *memory);
     void (*destroy_memory)(struct winsys_device *device, const struct winsys_memory *memory);
 
+    /* For imports; they return 0 or the errno. The first finds the size and the placement of a
+     * handle, and the second does the rest of `create_memory`. */
+    int (*describe_memory)(struct winsys_device *device, struct winsys_memory *memory);
+    int (*bind_memory)(struct winsys_device *device, uint32_t flags, struct winsys_memory *memory);
+
     /* Sets memory->map. The optional second function tells the kernel that the map has gone. */
     enum winsys_result (*map_memory)(struct winsys_device *device, struct winsys_memory *memory);
     void (*unmap_memory)(struct winsys_device *device, const struct winsys_memory *memory);
@@ -111,7 +125,14 @@ uint64_t winsys_usable_host_memory(uint64_t page_B);
 extern const struct winsys_sync_backend drm_syncs;
 enum winsys_result winsys_map_gem(struct winsys_device *device, struct winsys_memory *memory);
 bool winsys_has_timelines(const struct winsys_device *device);
-void winsys_close_memory(const struct winsys_device *device, const struct winsys_memory *memory);
+bool winsys_add_shared_memory(struct winsys_device *device, struct winsys_memory *memory);
+void winsys_close_memory(struct winsys_device *device, const struct winsys_memory *memory);
+
+/* To the kernel, point 0 is that of a binary sync object. */
+static inline uint64_t drm_point(struct winsys_point point)
+{
+    return point.sync.is_binary ? 0 : point.value;
+}
 
 /* The largest alignment that helps an allocation of this size to use large pages. */
 uint64_t winsys_alignment_for(uint64_t size_B);

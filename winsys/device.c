@@ -61,6 +61,7 @@ static enum winsys_result start(struct winsys_device *device)
     }
 
     pthread_mutex_init(&device->address_lock, NULL);
+    pthread_mutex_init(&device->shared_lock, NULL);
     return WINSYS_SUCCESS;
 }
 
@@ -106,6 +107,8 @@ void winsys_device_destroy(struct winsys_device *device)
     ranges_finish(&device->window);
     ranges_finish(&device->addresses);
     pthread_mutex_destroy(&device->address_lock);
+    pthread_mutex_destroy(&device->shared_lock);
+    free(device->shared);
     free(device);
 }
 

@@ -1,16 +1,11 @@
 /* What DRM's drivers share: GEM objects, and syncs as timeline sync objects.
  *
- * To the kernel, point 0 means that the object is a binary one, so that point never reaches it. */
+ * To the kernel, point 0 means that the object is a binary one, so a timeline's never reaches it.
+ */
 #include "winsys/backend.h"
 
 #include <drm.h>
 #include <stdlib.h>
-
-void winsys_close_memory(const struct winsys_device *device, const struct winsys_memory *memory)
-{
-    struct drm_gem_close request = {.handle = memory->handle};
-    winsys_ioctl(device, DRM_IOCTL_GEM_CLOSE, &request);
-}
 
 enum winsys_result winsys_map_gem(struct winsys_device *device, struct winsys_memory *memory)
 {
@@ -42,13 +37,17 @@ static enum winsys_result signal_sync(struct winsys_device *device, struct winsy
     if (!point.value)
         return WINSYS_SUCCESS;
 
-    struct drm_syncobj_timeline_array request = {
+    struct drm_syncobj_array binary = {.handles = (uintptr_t)&point.sync.handle,
+                                       .count_handles = 1};
+    struct drm_syncobj_timeline_array timeline = {
         .handles = (uintptr_t)&point.sync.handle,
         .points = (uintptr_t)&point.value,
         .count_handles = 1,
     };
-    return winsys_result_of(winsys_ioctl(device, DRM_IOCTL_SYNCOBJ_TIMELINE_SIGNAL, &request),
-                            "signal a sync object");
+    int error = point.sync.is_binary
+                    ? winsys_ioctl(device, DRM_IOCTL_SYNCOBJ_SIGNAL, &binary)
+                    : winsys_ioctl(device, DRM_IOCTL_SYNCOBJ_TIMELINE_SIGNAL, &timeline);
+    return winsys_result_of(error, "signal a sync object");
 }
 
 static enum winsys_result read_sync(struct winsys_device *device, struct winsys_sync sync,
@@ -84,7 +83,7 @@ static enum winsys_result wait_for_syncs(struct winsys_device *device,
     uint32_t *handles = (uint32_t *)(values + count);
     uint32_t unreached = 0;
     for (uint32_t i = 0; i < count; i++) {
-        values[unreached] = points[i].value;
+        values[unreached] = drm_point(points[i]);
         handles[unreached] = points[i].sync.handle;
         unreached += points[i].value != 0;
     }

@@ -41,9 +41,16 @@ enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t s
         return result;
 
     result = device->adapter.backend->create_memory(device, placement, flags, memory);
-    if (result != WINSYS_SUCCESS)
+    if (result != WINSYS_SUCCESS) {
         winsys_range_release(device, memory->range);
-    return result;
+        return result;
+    }
+
+    if (flags & WINSYS_MEMORY_SHARED && !winsys_add_shared_memory(device, memory)) {
+        winsys_memory_destroy(device, memory);
+        return WINSYS_NO_HOST_MEMORY;
+    }
+    return WINSYS_SUCCESS;
 }
 
 void winsys_memory_destroy(struct winsys_device *device, struct winsys_memory *memory)

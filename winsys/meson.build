@@ -11,6 +11,7 @@ winsys_dep = declare_dependency(
       'device.c',
       'ioctl_log.c',
       'drm.c',
+  'drm_files.c',
       'memory.c',
       'nouveau/channel.c',
       'nouveau/device.c',

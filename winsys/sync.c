@@ -13,6 +13,7 @@ uint64_t winsys_now_ns(void)
 
 enum winsys_result winsys_sync_create(struct winsys_device *device, struct winsys_sync *sync)
 {
+    *sync = (struct winsys_sync){0};
     return device->adapter.backend->syncs->create(device, sync);
 }
 

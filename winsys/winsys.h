@@ -36,6 +36,7 @@ struct winsys_adapter {
     struct winsys_pci_address pci; /* zero for a model */
     bool is_model;
     bool is_integrated;
+    bool shares_files; /* see "Files" below */
 
     uint32_t core_count;          /* compute units or multiprocessors */
     uint32_t queue_count;         /* that only compute */
@@ -103,6 +104,7 @@ enum winsys_memory_flags {
     WINSYS_MEMORY_IN_WINDOW = 1 << 0,
     WINSYS_MEMORY_EXECUTABLE = 1 << 1,   /* holds code or commands */
     WINSYS_MEMORY_GPU_UNCACHED = 1 << 2, /* the host and running work see each other's writes */
+    WINSYS_MEMORY_SHARED = 1 << 3,       /* can be exported */
 };
 
 struct winsys_memory {
@@ -111,6 +113,7 @@ struct winsys_memory {
     uint32_t handle;           /* the kernel's */
     uint64_t map_offset;       /* the kernel's name for its mapping */
     enum winsys_placement placement;
+    bool is_shared;
 };
 
 enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t size_B,
@@ -126,6 +129,7 @@ void winsys_memory_unmap(struct winsys_device *device, struct winsys_memory *mem
 
 struct winsys_sync {
     uint32_t handle; /* the back end's */
+    bool is_binary;  /* see "Files" below */
 };
 
 struct winsys_point {
@@ -150,6 +154,48 @@ enum winsys_result winsys_sync_wait(struct winsys_device *device, const struct w
                                     uint32_t count, uint32_t flags, uint64_t deadline_ns);
 
 uint64_t winsys_now_ns(void);
+
+/* Files, for an adapter that shares them. An import leaves its file open. */
+
+void winsys_close_file(struct winsys_device *device, int fd);
+
+/* Memory is a dma-buf. Imported memory has the size and the placement that its maker chose. */
+enum winsys_result winsys_memory_export(struct winsys_device *device,
+                                        const struct winsys_memory *memory, int *fd);
+enum winsys_result winsys_memory_import(struct winsys_device *device, int fd,
+                                        struct winsys_memory *memory);
+enum winsys_result winsys_memory_inspect(struct winsys_device *device, int fd,
+                                         enum winsys_placement *placement);
+
+/* Makes other users of a dma-buf wait for a point. False if the kernel cannot, as before Linux 6.0.
+ */
+bool winsys_fence_dma_buf(struct winsys_device *device, int fd, struct winsys_point written);
+
+/* A binary sync has one point, which each signal replaces and a reset takes away. The host may wait
+ * for it, but a queue only for a copy. */
+static inline struct winsys_point winsys_binary_point(struct winsys_sync binary)
+{
+    return (struct winsys_point){binary, 1};
+}
+
+enum winsys_result winsys_binary_create(struct winsys_device *device, bool is_signalled,
+                                        struct winsys_sync *sync);
+enum winsys_result winsys_binary_reset(struct winsys_device *device, struct winsys_sync sync);
+
+/* The importer gets the same sync. */
+enum winsys_result winsys_sync_export(struct winsys_device *device, struct winsys_sync sync,
+                                      int *fd);
+enum winsys_result winsys_sync_import(struct winsys_device *device, int fd, bool is_binary,
+                                      struct winsys_sync *sync);
+
+/* These take the signal that a point has now, or is about to get from a submission: to another
+ * point, to a sync file, and from that to a new binary sync. The file -1 is a signalled one. */
+enum winsys_result winsys_point_copy(struct winsys_device *device, struct winsys_point from,
+                                     struct winsys_point to);
+enum winsys_result winsys_point_export(struct winsys_device *device, struct winsys_point point,
+                                       int *fd);
+enum winsys_result winsys_point_import(struct winsys_device *device, int fd,
+                                       struct winsys_sync *binary);
 
 /* Queues, by an index below the device's count. */
 

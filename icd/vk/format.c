@@ -1,6 +1,7 @@
 /* Vulkan's questions about formats and the images that can be made of them. */
 #include "icd/vk/format.h"
 
+#include "icd/vk/external.h"
 #include "icd/vk/physical_device.h"
 #include "icd/vk/vendor.h"
 
@@ -205,8 +206,17 @@ scoria_GetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice handle,
     const VkPhysicalDeviceExternalImageFormatInfo *external =
         FIND_IN_CHAIN(info, PHYSICAL_DEVICE_EXTERNAL_IMAGE_FORMAT_INFO);
     if (external && external->handleType) {
-        properties->imageFormatProperties = (VkImageFormatProperties){0};
-        return VK_ERROR_FORMAT_NOT_SUPPORTED;
+        VkExternalMemoryProperties sharing =
+            external_memory_properties(physical_device_from_handle(handle), external->handleType);
+        if (!sharing.externalMemoryFeatures) {
+            properties->imageFormatProperties = (VkImageFormatProperties){0};
+            return VK_ERROR_FORMAT_NOT_SUPPORTED;
+        }
+
+        VkExternalImageFormatProperties *answer =
+            FIND_IN_CHAIN(properties, EXTERNAL_IMAGE_FORMAT_PROPERTIES);
+        if (answer)
+            answer->externalMemoryProperties = sharing;
     }
 
     const VkImageStencilUsageCreateInfo *stencil =

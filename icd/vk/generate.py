@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes the driver's tables of commands, extensions, features, properties and formats.
 
-Usage: generate.py VK_XML EXTENSIONS_TXT HEADER SOURCE
+Usage: generate.py VK_XML EXTENSIONS_TXT HEADER SOURCE [FURTHER_EXTENSION...]
 
 The command vkName is the function scoria_Name, and the link fails if that is missing. A command
 of a feature that no device has is generated instead, as one that fails. The types of the tables
@@ -118,20 +118,34 @@ def extending(registry: Registry, base: str) -> list[Structure]:
     return [structure for structure in registry.structures() if base in structure.extends]
 
 
+def platform_macros(registry: Registry) -> dict[str, str]:
+    """For each extension of a window system, the macro that makes vulkan.h declare its types."""
+    return {
+        extension.name: f"VK_USE_PLATFORM_{extension.platform.upper()}_KHR"
+        for extension in registry.extensions()
+        if extension.platform
+    }
+
+
+def guarded(text: str, macro: str | None) -> str:
+    return f"#ifdef {macro}\n{text}\n#endif" if macro else text
+
+
 def header(registry: Registry, commands: list[Command]) -> list[str]:
     features = extending(registry, "VkPhysicalDeviceFeatures2")
     properties = extending(registry, "VkPhysicalDeviceProperties2")
+    macros = platform_macros(registry)
     return [
         NOTICE,
         "#ifndef ICD_GENERATED_H\n#define ICD_GENERATED_H\n",
-        "#include <vulkan/vulkan_core.h>\n",
+        "#include <vulkan/vulkan.h>\n",
         "enum extension_index {",
         *(f"    EXTENSION_{extension.name[3:]}," for extension in registry.extensions()),
         "    EXTENSION_COUNT,\n};\n",
         f"#define ENTRY_POINT_COUNT {len(commands)}\n",
         *flat_structure("features", "VkPhysicalDeviceFeatures", features),
         *flat_structure("properties", "VkPhysicalDeviceProperties", properties),
-        *(prototype(command) for command in commands if command.name == command.target),
+        *(guarded(prototype(c), macros.get(c.provider)) for c in commands if c.name == c.target),
         "\n#endif",
     ]
 
@@ -141,6 +155,7 @@ def source(registry: Registry, commands: list[Command]) -> list[str]:
     properties = extending(registry, "VkPhysicalDeviceProperties2")
     return [
         NOTICE,
+        *(f"#define {macro}" for macro in platform_macros(registry).values()),
         '#include "icd/vk/format.h"\n',
         *(refusal(c) for c in commands if c.name == c.target and is_unsupported(c)),
         "const struct entry_point entry_points[ENTRY_POINT_COUNT] = {",
@@ -159,8 +174,8 @@ def source(registry: Registry, commands: list[Command]) -> list[str]:
 
 
 def main() -> None:
-    xml_path, list_path, header_path, source_path = map(Path, sys.argv[1:])
-    lines = list_path.read_text().splitlines()
+    xml_path, list_path, header_path, source_path = map(Path, sys.argv[1:5])
+    lines = list_path.read_text().splitlines() + sys.argv[5:]
     registry = Registry(xml_path, [line for line in lines if line and not line.startswith("#")])
     commands = [c for c in registry.commands() if c.name not in LOADER_COMMANDS]
 

@@ -2,6 +2,7 @@
 
 #include "icd/vk/device.h"
 #include "icd/vk/memory.h"
+#include "icd/wsi/swapchain.h"
 #include "util/log.h"
 
 static bool is_supported(const struct device *device, const VkImageCreateInfo *info)
@@ -137,8 +138,8 @@ VkResult scoria_BindImageMemory2(VkDevice device, uint32_t count,
 {
     VkResult result = VK_SUCCESS;
     for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
-        result =
-            scoria_BindImageMemory(device, infos[i].image, infos[i].memory, infos[i].memoryOffset);
+        result = scoria_BindImageMemory(device, infos[i].image, swapchain_memory_to_bind(&infos[i]),
+                                        infos[i].memoryOffset);
     return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "icd/vk/capabilities.h"
 #include "icd/vk/device.h"
+#include "icd/vk/external.h"
 
 VkMemoryRequirements memory_requirements(VkDevice device, uint64_t size_B, uint64_t alignment_B)
 {
@@ -12,7 +13,8 @@ VkMemoryRequirements memory_requirements(VkDevice device, uint64_t size_B, uint6
     };
 }
 
-void fill_memory_requirements(VkDevice device, uint64_t size_B, uint64_t alignment_B, VkMemoryRequirements2 *requirements)
+void fill_memory_requirements(VkDevice device, uint64_t size_B, uint64_t alignment_B,
+                              VkMemoryRequirements2 *requirements)
 {
     requirements->memoryRequirements = memory_requirements(device, size_B, alignment_B);
 
@@ -37,12 +39,10 @@ VkResult scoria_AllocateMemory(VkDevice device_handle, const VkMemoryAllocateInf
     if (!memory)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
-    enum winsys_result result =
-        winsys_memory_create(device->winsys, MAX(info->allocationSize, 1),
-                             physical->placements[info->memoryTypeIndex], 0, &memory->pages);
-    if (result != WINSYS_SUCCESS) {
+    VkResult result = external_allocate(device, info, &memory->pages);
+    if (result != VK_SUCCESS) {
         object_destroy(device, allocator, memory);
-        return result_from_winsys(result, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+        return result;
     }
 
     memory->heap = physical->memory.memoryTypes[info->memoryTypeIndex].heapIndex;

@@ -1,6 +1,7 @@
 #include "icd/vk/physical_device.h"
 
 #include "icd/vk/capabilities.h"
+#include "icd/vk/external.h"
 #include "icd/vk/hash.h"
 #include "icd/vk/instance.h"
 #include "icd/vk/vendor.h"
@@ -137,6 +138,7 @@ bool physical_device_init(struct physical_device *physical, struct instance *ins
     limits->minStorageBufferOffsetAlignment = physical->vendor->buffer_alignment_B;
 
     select_extensions(EXTENSION_OF_EVERY_DEVICE, physical->extensions);
+    external_limit_extensions(physical);
     physical->vendor->describe(physical);
     return true;
 }
@@ -254,33 +256,4 @@ void scoria_GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice handle, uin
         if (family)
             family->queueFamilyProperties = describe_family(physical, i);
     }
-}
-
-/* No external handle can be imported or exported. */
-
-void scoria_GetPhysicalDeviceExternalBufferProperties(
-    MAYBE_UNUSED VkPhysicalDevice handle, const VkPhysicalDeviceExternalBufferInfo *info,
-    VkExternalBufferProperties *properties)
-{
-    /* The specification wants a handle type to be compatible with itself in any case. */
-    properties->externalMemoryProperties =
-        (VkExternalMemoryProperties){.compatibleHandleTypes = info->handleType};
-}
-
-void scoria_GetPhysicalDeviceExternalFenceProperties(
-    MAYBE_UNUSED VkPhysicalDevice handle,
-    MAYBE_UNUSED const VkPhysicalDeviceExternalFenceInfo *info,
-    VkExternalFenceProperties *properties)
-{
-    *properties =
-        (VkExternalFenceProperties){.sType = properties->sType, .pNext = properties->pNext};
-}
-
-void scoria_GetPhysicalDeviceExternalSemaphoreProperties(
-    MAYBE_UNUSED VkPhysicalDevice handle,
-    MAYBE_UNUSED const VkPhysicalDeviceExternalSemaphoreInfo *info,
-    VkExternalSemaphoreProperties *properties)
-{
-    *properties =
-        (VkExternalSemaphoreProperties){.sType = properties->sType, .pNext = properties->pNext};
 }

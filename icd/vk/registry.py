@@ -42,6 +42,7 @@ class Extension:
     name: str
     is_for_device: bool
     version: str
+    platform: str  # such as "xcb", or empty
 
 
 def for_vulkan(parent: Element, path: str) -> Iterator[Element]:
@@ -83,6 +84,7 @@ class Registry:
                     for enum in element.iterfind("require/enum")
                     if enum.attrib["name"].endswith("_SPEC_VERSION")
                 ),
+                element.get("platform", ""),
             )
             for element in self._extensions
         ]

@@ -16,10 +16,17 @@ VkResult scoria_CreateSemaphore(VkDevice device_handle, const VkSemaphoreCreateI
     }
 
     const VkSemaphoreTypeCreateInfo *type = FIND_IN_CHAIN(info, SEMAPHORE_TYPE_CREATE_INFO);
+    semaphore->device = device;
     semaphore->is_timeline = type && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
 
+    const VkExportSemaphoreCreateInfo *export = FIND_IN_CHAIN(info, EXPORT_SEMAPHORE_CREATE_INFO);
+    bool needs_payload = !semaphore->is_timeline && export &&
+                         export->handleTypes & VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
+
     struct winsys_point start = {semaphore->sync, semaphore->is_timeline ? type->initialValue : 0};
-    if (winsys_sync_signal(device->winsys, start) != WINSYS_SUCCESS) {
+    if (winsys_sync_signal(device->winsys, start) != WINSYS_SUCCESS ||
+        (needs_payload &&
+         payloads_make_exportable(device, &semaphore->payloads, false) != VK_SUCCESS)) {
         scoria_DestroySemaphore(device_handle, semaphore_to_handle(semaphore), allocator);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
@@ -36,23 +43,54 @@ void scoria_DestroySemaphore(VkDevice device_handle, VkSemaphore handle,
     if (!semaphore)
         return;
 
+    if (semaphore->has_taken)
+        winsys_sync_destroy(device->winsys, semaphore->last_taken.sync);
+    payloads_finish(device, &semaphore->payloads);
     winsys_sync_destroy(device->winsys, semaphore->sync);
     object_destroy(device, allocator, semaphore);
 }
 
+static struct winsys_point current_point(const struct semaphore *semaphore, uint64_t value)
+{
+    struct winsys_point own = {semaphore->sync,
+                               semaphore->is_timeline ? value : semaphore->binary_signals};
+    return payloads_point(&semaphore->payloads, own);
+}
+
+/* The payload may be signalled again, or be gone, before a held submission reaches the kernel. */
+static bool take_signal(struct semaphore *semaphore)
+{
+    struct device *device = semaphore->device;
+    struct winsys_point *taken = &semaphore->last_taken;
+
+    if (!semaphore->has_taken)
+        semaphore->has_taken = winsys_sync_create(device->winsys, &taken->sync) == WINSYS_SUCCESS;
+    if (!semaphore->has_taken)
+        return false;
+
+    taken->value++;
+    return winsys_point_copy(device->winsys, current_point(semaphore, 0), *taken) ==
+               WINSYS_SUCCESS &&
+           payloads_consume(device, &semaphore->payloads) == VK_SUCCESS;
+}
+
 struct winsys_point semaphore_point_to_wait(VkSemaphore handle, uint64_t value)
 {
-    const struct semaphore *semaphore = semaphore_from_handle(handle);
-    return (struct winsys_point){semaphore->sync,
-                                 semaphore->is_timeline ? value : semaphore->binary_signals};
+    struct semaphore *semaphore = semaphore_from_handle(handle);
+    if (!payloads_in_use(&semaphore->payloads))
+        return current_point(semaphore, value);
+
+    if (!take_signal(semaphore))
+        device_lose(semaphore->device, "a shared semaphore had no signal to wait for");
+    return semaphore->last_taken;
 }
 
 struct winsys_point semaphore_point_to_signal(VkSemaphore handle, uint64_t value)
 {
     struct semaphore *semaphore = semaphore_from_handle(handle);
-    if (!semaphore->is_timeline)
+    if (!semaphore->is_timeline && !payloads_in_use(&semaphore->payloads))
         semaphore->binary_signals++;
-    return semaphore_point_to_wait(handle, value);
+    return current_point(semaphore, value);
 }
 
 VkResult scoria_GetSemaphoreCounterValue(VkDevice device_handle, VkSemaphore handle,
@@ -92,4 +130,50 @@ VkResult scoria_WaitSemaphores(VkDevice device_handle, const VkSemaphoreWaitInfo
 
     host_free(&device->allocator, points);
     return result;
+}
+
+static VkResult import_timeline(struct device *device, struct semaphore *semaphore, int fd)
+{
+    struct winsys_sync sync;
+    enum winsys_result result = winsys_sync_import(device->winsys, fd, false, &sync);
+    if (result != WINSYS_SUCCESS)
+        return result_from_winsys(result, VK_ERROR_INVALID_EXTERNAL_HANDLE);
+
+    winsys_close_file(device->winsys, fd);
+    winsys_sync_destroy(device->winsys, semaphore->sync);
+    semaphore->sync = sync;
+    return VK_SUCCESS;
+}
+
+VkResult scoria_ImportSemaphoreFdKHR(VkDevice device_handle, const VkImportSemaphoreFdInfoKHR *info)
+{
+    struct device *device = device_from_handle(device_handle);
+    struct semaphore *semaphore = semaphore_from_handle(info->semaphore);
+    if (semaphore->is_timeline)
+        return import_timeline(device, semaphore, info->fd);
+
+    struct payload_import import = {
+        .fd = info->fd,
+        .is_sync_file = info->handleType == VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT,
+        .is_temporary = info->flags & VK_SEMAPHORE_IMPORT_TEMPORARY_BIT,
+    };
+    return payloads_import(device, &semaphore->payloads, import);
+}
+
+VkResult scoria_GetSemaphoreFdKHR(VkDevice device_handle, const VkSemaphoreGetFdInfoKHR *info,
+                                  int *fd)
+{
+    struct device *device = device_from_handle(device_handle);
+    struct semaphore *semaphore = semaphore_from_handle(info->semaphore);
+
+    if (semaphore->is_timeline)
+        return result_from_winsys(winsys_sync_export(device->winsys, semaphore->sync, fd),
+                                  VK_ERROR_TOO_MANY_OBJECTS);
+    if (info->handleType != VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT)
+        return payloads_export(device, &semaphore->payloads, fd);
+
+    /* A sync file takes the signal with it. */
+    if (winsys_point_export(device->winsys, current_point(semaphore, 0), fd) != WINSYS_SUCCESS)
+        return VK_ERROR_TOO_MANY_OBJECTS;
+    return payloads_consume(device, &semaphore->payloads);
 }

@@ -108,7 +108,7 @@ static struct submission *convert_info2(const void *infos, uint32_t index)
 
 static VkResult submit(VkQueue handle, const void *infos, uint32_t count,
                        struct submission *(*convert)(const void *infos, uint32_t index),
-                       struct fence *fence)
+                       VkFence fence)
 {
     struct queue *queue = queue_from_handle(handle);
 
@@ -121,10 +121,8 @@ static VkResult submit(VkQueue handle, const void *infos, uint32_t count,
         if (!submission)
             return device_lose(queue->device, "the host ran out of memory during a submission");
 
-        if (fence && i == submission_count - 1) {
-            submission->signals[submission->signal_count++] = fence->point;
-            fence->is_submitted = true;
-        }
+        if (fence && i == submission_count - 1)
+            submission->signals[submission->signal_count++] = fence_point_to_signal(fence);
 
         VkResult result = queue_accept(queue, submission);
         if (result != VK_SUCCESS)
@@ -135,11 +133,11 @@ static VkResult submit(VkQueue handle, const void *infos, uint32_t count,
 
 VkResult scoria_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
 {
-    return submit(queue, infos, count, convert_info, fence_from_handle(fence));
+    return submit(queue, infos, count, convert_info, fence);
 }
 
 VkResult scoria_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos,
                              VkFence fence)
 {
-    return submit(queue, infos, count, convert_info2, fence_from_handle(fence));
+    return submit(queue, infos, count, convert_info2, fence);
 }

@@ -1,5 +1,6 @@
 #include "model/kernel/buffer.h"
 
+#include "model/kernel/fence.h"
 #include "model/kernel/kernel.h"
 
 #include <errno.h>
@@ -86,6 +87,7 @@ void buffer_release(void *object)
                   (off_t)buffer->size_B);
         buffer->heap->used_B -= buffer->size_B;
     }
+    fence_release(buffer->users);
     free(buffer);
 }
 

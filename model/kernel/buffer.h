@@ -26,9 +26,15 @@ struct buffer {
     uint64_t offset;   /* In the memfd; it is also the offset that mmap takes. */
 
     bool mappable;        /* By mmap. */
+    bool shareable;       /* As a dma-buf. */
     bool read_only;       /* For the GPU, whatever a mapping says. */
     bool always_resident; /* It need not be in a submission's list. */
     uint64_t listed_in;   /* The last submission that listed it; see address_space_view. */
+    struct fence *users;  /* What those who share it have put on it, or NULL. */
+
+    /* As the program asked, in the vendor's terms. */
+    uint64_t domains;
+    uint64_t flags;
 };
 
 /* `size_B` is a whole number of pages. NULL if the heap or the host has no room. */

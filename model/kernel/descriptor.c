@@ -80,6 +80,9 @@ static void release_closed(void)
 
 int descriptor_create(const struct descriptor_type *type, void *object)
 {
+    /* An exported descriptor is closed by plain libc, which would leave our end open for ever. */
+    release_closed();
+
     struct descriptor *descriptor = malloc(sizeof(*descriptor));
     if (!descriptor)
         return -ENOMEM;

@@ -1,5 +1,6 @@
 #include "model/kernel/drm.h"
 
+#include "model/kernel/dma_buf.h"
 #include "model/kernel/kernel.h"
 #include "model/kernel/syncobj.h"
 
@@ -66,6 +67,8 @@ static int ioctl_get_cap(MAYBE_UNUSED struct drm_file *file, void *argument)
     request->value = request->capability == DRM_CAP_SYNCOBJ ||
                      request->capability == DRM_CAP_SYNCOBJ_TIMELINE ||
                      request->capability == DRM_CAP_TIMESTAMP_MONOTONIC;
+    if (request->capability == DRM_CAP_PRIME)
+        request->value = DRM_PRIME_CAP_IMPORT | DRM_PRIME_CAP_EXPORT;
     return 0;
 }
 
@@ -92,7 +95,7 @@ static const struct drm_ioctl core_ioctls[] = {
 
 static const struct drm_ioctl *find_ioctl(const struct drm_driver *driver, unsigned long request)
 {
-    const struct drm_ioctl *tables[] = {driver->ioctls, syncobj_ioctls, core_ioctls};
+    const struct drm_ioctl *tables[] = {driver->ioctls, syncobj_ioctls, prime_ioctls, core_ioctls};
     for (unsigned i = 0; i < ARRAY_LENGTH(tables); i++) {
         for (const struct drm_ioctl *row = tables[i]; row->handler; row++) {
             if (_IOC_NR(row->request) == _IOC_NR(request))

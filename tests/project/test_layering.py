@@ -25,7 +25,10 @@ LOADER_ENTRY_POINTS = {
     "vk_icdGetPhysicalDeviceProcAddr",
     "vk_icdNegotiateLoaderICDInterfaceVersion",
 }
-ALLOWED_LIBRARIES = re.compile(r"(lib(c|m|dl|pthread|gcc_s|drm|xxhash)|ld-linux[\w-]*)\.so\.\d+")
+WINDOW_LIBRARIES = r"X11-xcb|xcb(-dri3|-present|-shm)?|wayland-client"
+ALLOWED_LIBRARIES = re.compile(
+    rf"(lib(c|m|dl|pthread|gcc_s|drm|xxhash|{WINDOW_LIBRARIES})|ld-linux[\w-]*)\.so\.\d+"
+)
 
 
 def vendors(path):

@@ -16,6 +16,12 @@ BUILD = {
     "ninja-build": "ninja",
     "pkgconf": "pkg-config",
     "libdrm-dev": "/usr/include/xf86drm.h",
+    "libx11-xcb-dev": "/usr/include/X11/Xlib-xcb.h",
+    "libxcb-dri3-dev": "/usr/include/xcb/dri3.h",
+    "libxcb-present-dev": "/usr/include/xcb/present.h",
+    "libxcb-shm0-dev": "/usr/include/xcb/shm.h",
+    "libwayland-dev": "/usr/include/wayland-client.h",
+    "wayland-protocols": "/usr/share/wayland-protocols/stable",
     "libvulkan-dev": "/usr/share/vulkan/registry/vk.xml",
     "libpng-dev": "/usr/include/png.h",
     "libxxhash-dev": "/usr/include/xxhash.h",
@@ -27,6 +33,8 @@ DEMO = BUILD | {"vulkan-tools": "vulkaninfo"}
 HWCHECK = BUILD | {"binutils": "readelf"}
 TEST = DEMO | {
     "binutils": "readelf",
+    "xvfb": "Xvfb",
+    "weston": "weston",
     "llvm-19": "llvm-mc-19",
     "vulkan-validationlayers": "/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json",
 }

@@ -19,6 +19,8 @@ static inline struct amdgpu_device *amdgpu_device(struct winsys_device *device)
 enum winsys_result amdgpu_create_memory(struct winsys_device *device,
                                         enum winsys_placement placement, uint32_t flags,
                                         struct winsys_memory *memory);
+int amdgpu_describe_memory(struct winsys_device *device, struct winsys_memory *memory);
+int amdgpu_bind_memory(struct winsys_device *device, uint32_t flags, struct winsys_memory *memory);
 void amdgpu_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory);
 
 int amdgpu_submit(struct winsys_device *device, uint32_t queue, const struct winsys_job *job);

@@ -49,6 +49,7 @@ static bool describe(struct winsys_device *device)
     adapter->vendor_id = AMD_PCI_VENDOR_ID;
     adapter->device_id = info.device_id;
     adapter->is_integrated = info.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
+    adapter->shares_files = true;
     adapter->core_count = info.cu_active_number;
     adapter->queue_count = MIN(count_bits(rings.available_rings), WINSYS_QUEUES_PER_KIND);
     adapter->timestamp_Hz = (uint64_t)info.gpu_counter_freq * HZ_PER_KHZ;
@@ -104,6 +105,8 @@ const struct winsys_backend amdgpu_backend = {
     .is_lost = is_lost,
     .create_memory = amdgpu_create_memory,
     .destroy_memory = amdgpu_destroy_memory,
+    .describe_memory = amdgpu_describe_memory,
+    .bind_memory = amdgpu_bind_memory,
     .map_memory = winsys_map_gem,
     .submit = amdgpu_submit,
 };

@@ -1,8 +1,9 @@
 #include "winsys/amdgpu/amdgpu.h"
 
-/* Any buffer can be reached through a device address, so all of them stay resident, and submissions
- * need no list of buffers. */
-#define COMMON_FLAGS (AMDGPU_GEM_CREATE_VM_ALWAYS_VALID | AMDGPU_GEM_CREATE_EXPLICIT_SYNC)
+/* Any buffer can be reached through a device address, so all of them stay resident. The kernel
+ * cannot promise that for a shared one, which each submission has to list. */
+#define PRIVATE_FLAGS (AMDGPU_GEM_CREATE_VM_ALWAYS_VALID | AMDGPU_GEM_CREATE_EXPLICIT_SYNC)
+#define SHARED_FLAGS (AMDGPU_GEM_CREATE_VRAM_CLEARED | AMDGPU_GEM_CREATE_EXPLICIT_SYNC)
 
 static const struct {
     uint32_t domains;
@@ -44,6 +45,34 @@ static int find_map_offset(struct winsys_device *device, struct winsys_memory *m
     return error;
 }
 
+int amdgpu_bind_memory(struct winsys_device *device, uint32_t flags, struct winsys_memory *memory)
+{
+    int error = memory->placement == WINSYS_DEVICE ? 0 : find_map_offset(device, memory);
+    return error ? error : change_binding(device, memory, AMDGPU_VA_OP_MAP, page_flags(flags));
+}
+
+int amdgpu_describe_memory(struct winsys_device *device, struct winsys_memory *memory)
+{
+    struct drm_amdgpu_gem_create_in made = {0};
+    struct drm_amdgpu_gem_op request = {
+        .handle = memory->handle,
+        .op = AMDGPU_GEM_OP_GET_GEM_CREATE_INFO,
+        .value = (uintptr_t)&made,
+    };
+    int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_OP, &request);
+
+    memory->range.size_B = made.bo_size;
+    if (made.domain_flags & AMDGPU_GEM_CREATE_NO_CPU_ACCESS)
+        memory->placement = WINSYS_DEVICE;
+    else if (made.domains & AMDGPU_GEM_DOMAIN_VRAM)
+        memory->placement = WINSYS_DEVICE_MAPPABLE;
+    else if (made.domain_flags & AMDGPU_GEM_CREATE_CPU_GTT_USWC)
+        memory->placement = WINSYS_HOST_WRITE_COMBINED;
+    else
+        memory->placement = WINSYS_HOST_CACHED;
+    return error;
+}
+
 enum winsys_result amdgpu_create_memory(struct winsys_device *device,
                                         enum winsys_placement placement, uint32_t flags,
                                         struct winsys_memory *memory)
@@ -56,17 +85,15 @@ enum winsys_result amdgpu_create_memory(struct winsys_device *device,
         .in.bo_size = memory->range.size_B,
         .in.alignment = winsys_alignment_for(memory->range.size_B),
         .in.domains = placements[placement].domains | also,
-        .in.domain_flags = placements[placement].flags | COMMON_FLAGS,
+        .in.domain_flags = placements[placement].flags |
+                           (flags & WINSYS_MEMORY_SHARED ? SHARED_FLAGS : PRIVATE_FLAGS),
     };
     int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_CREATE, &request);
     if (error)
         return winsys_allocation_result(error);
 
     memory->handle = request.out.handle;
-    if (placement != WINSYS_DEVICE)
-        error = find_map_offset(device, memory);
-    if (!error)
-        error = change_binding(device, memory, AMDGPU_VA_OP_MAP, page_flags(flags));
+    error = amdgpu_bind_memory(device, flags, memory);
     if (error)
         winsys_close_memory(device, memory);
     return winsys_allocation_result(error);

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* One for each indirect buffer, one for the waits and one for the signals. */
-#define MAX_CHUNKS (WINSYS_MAX_JOB_SEGMENTS + 2)
+/* One for each indirect buffer, and one each for the waits, the signals and the buffers. */
+#define MAX_CHUNKS (WINSYS_MAX_JOB_SEGMENTS + 3)
 
 struct chunk_list {
     struct drm_amdgpu_cs_chunk chunks[MAX_CHUNKS];
@@ -20,6 +20,35 @@ static void add_chunk(struct chunk_list *list, uint32_t id, const void *data, si
     struct drm_amdgpu_cs_chunk *chunk = &list->chunks[list->count];
     *chunk = (struct drm_amdgpu_cs_chunk){id, size_B / sizeof(uint32_t), (uintptr_t)data};
     list->pointers[list->count++] = (uintptr_t)chunk;
+}
+
+/* Expects the lock of the shared buffers held, so that none is closed meanwhile. */
+static int send_with_shared_buffers(struct winsys_device *device, struct chunk_list *list)
+{
+    struct drm_amdgpu_bo_list_entry *entries =
+        calloc(MAX(device->shared_count, 1), sizeof(*entries));
+    if (!entries)
+        return ENOMEM;
+
+    for (uint32_t i = 0; i < device->shared_count; i++)
+        entries[i].bo_handle = device->shared[i].handle;
+
+    const struct drm_amdgpu_bo_list_in buffers = {
+        .bo_number = device->shared_count,
+        .bo_info_size = sizeof(*entries),
+        .bo_info_ptr = (uintptr_t)entries,
+    };
+    add_chunk(list, AMDGPU_CHUNK_ID_BO_HANDLES, &buffers,
+              device->shared_count ? sizeof(buffers) : 0);
+
+    union drm_amdgpu_cs request = {
+        .in.ctx_id = amdgpu_device(device)->context,
+        .in.num_chunks = list->count,
+        .in.chunks = (uintptr_t)list->pointers,
+    };
+    int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_CS, &request);
+    free(entries);
+    return error;
 }
 
 int amdgpu_submit(struct winsys_device *device, uint32_t queue, const struct winsys_job *job)
@@ -43,19 +72,17 @@ int amdgpu_submit(struct winsys_device *device, uint32_t queue, const struct win
 
     for (uint32_t i = 0; i < point_count; i++) {
         points[i].handle = job->points[i].sync.handle;
-        points[i].point = job->points[i].value;
+        points[i].point = drm_point(job->points[i]);
     }
     add_chunk(&list, AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_WAIT, points,
               job->wait_count * sizeof(*points));
     add_chunk(&list, AMDGPU_CHUNK_ID_SYNCOBJ_TIMELINE_SIGNAL, points + job->wait_count,
               job->signal_count * sizeof(*points));
 
-    union drm_amdgpu_cs request = {
-        .in.ctx_id = amdgpu_device(device)->context,
-        .in.num_chunks = list.count,
-        .in.chunks = (uintptr_t)list.pointers,
-    };
-    int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_CS, &request);
+    pthread_mutex_lock(&device->shared_lock);
+    int error = send_with_shared_buffers(device, &list);
+    pthread_mutex_unlock(&device->shared_lock);
+
     free(points);
     return error;
 }

@@ -71,9 +71,12 @@ int nouveau_submit(struct winsys_device *device, uint32_t queue, const struct wi
     if (!points)
         return ENOMEM;
 
-    for (uint32_t i = 0; i < point_count; i++)
-        points[i] = (struct drm_nouveau_sync){DRM_NOUVEAU_SYNC_TIMELINE_SYNCOBJ,
-                                              job->points[i].sync.handle, job->points[i].value};
+    for (uint32_t i = 0; i < point_count; i++) {
+        struct winsys_point point = job->points[i];
+        uint32_t type =
+            point.sync.is_binary ? DRM_NOUVEAU_SYNC_SYNCOBJ : DRM_NOUVEAU_SYNC_TIMELINE_SYNCOBJ;
+        points[i] = (struct drm_nouveau_sync){type, point.sync.handle, drm_point(point)};
+    }
 
     struct drm_nouveau_exec_push pushes[WINSYS_MAX_JOB_SEGMENTS];
     for (uint32_t i = 0; i < job->segment_count; i++)

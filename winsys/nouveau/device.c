@@ -32,6 +32,7 @@ static bool describe(struct winsys_device *device)
     adapter->chip = chip->name;
     adapter->vendor_id = NV_PCI_VENDOR_ID;
     adapter->device_id = parameter(device, NOUVEAU_GETPARAM_PCI_DEVICE);
+    adapter->shares_files = true;
     adapter->core_count = NOUVEAU_TPC_COUNT(units) * NV_SMS_PER_TPC;
     adapter->queue_count = WINSYS_QUEUES_PER_KIND;
     adapter->timestamp_Hz = TIMESTAMP_HZ;
@@ -70,6 +71,8 @@ const struct winsys_backend nouveau_backend = {
     .is_lost = nouveau_is_lost,
     .create_memory = nouveau_create_memory,
     .destroy_memory = nouveau_destroy_memory,
+    .describe_memory = nouveau_describe_memory,
+    .bind_memory = nouveau_bind_memory,
     .map_memory = winsys_map_gem,
     .submit = nouveau_submit,
 };

@@ -25,12 +25,32 @@ static int change_binding(struct winsys_device *device, struct winsys_range rang
 }
 
 /* All pages are executable, and the GPU does not cache the host's, so the flags ask for nothing. */
+int nouveau_bind_memory(struct winsys_device *device, MAYBE_UNUSED uint32_t flags,
+                        struct winsys_memory *memory)
+{
+    return change_binding(device, memory->range, DRM_NOUVEAU_VM_BIND_OP_MAP, memory->handle);
+}
+
+/* The kernel says only where a buffer is now, and moves it when the CPU cannot reach it there. */
+int nouveau_describe_memory(struct winsys_device *device, struct winsys_memory *memory)
+{
+    struct drm_nouveau_gem_info info = {.handle = memory->handle};
+    int error = winsys_ioctl(device, NOUVEAU_IOCTL(GEM_INFO, info), &info);
+
+    memory->range.size_B = info.size;
+    memory->map_offset = info.map_handle;
+    memory->placement =
+        info.domain & NOUVEAU_GEM_DOMAIN_VRAM ? WINSYS_DEVICE_MAPPABLE : WINSYS_HOST_CACHED;
+    return error;
+}
+
 enum winsys_result nouveau_create_memory(struct winsys_device *device,
-                                         enum winsys_placement placement,
-                                         MAYBE_UNUSED uint32_t flags, struct winsys_memory *memory)
+                                         enum winsys_placement placement, uint32_t flags,
+                                         struct winsys_memory *memory)
 {
     struct drm_nouveau_gem_new request = {
-        .info.domain = domains[placement] | NOUVEAU_GEM_DOMAIN_NO_SHARE,
+        .info.domain =
+            domains[placement] | (flags & WINSYS_MEMORY_SHARED ? 0 : NOUVEAU_GEM_DOMAIN_NO_SHARE),
         .info.size = memory->range.size_B,
         .info.tile_flags = NOUVEAU_GEM_TILE_NONCONTIG, /* or it needs one unbroken run of VRAM */
         .align = NOUVEAU_PAGE_B,
@@ -41,7 +61,7 @@ enum winsys_result nouveau_create_memory(struct winsys_device *device,
 
     memory->handle = request.info.handle;
     memory->map_offset = placement == WINSYS_DEVICE ? 0 : request.info.map_handle;
-    error = change_binding(device, memory->range, DRM_NOUVEAU_VM_BIND_OP_MAP, memory->handle);
+    error = nouveau_bind_memory(device, flags, memory);
     if (error)
         winsys_close_memory(device, memory);
     return winsys_allocation_result(error);

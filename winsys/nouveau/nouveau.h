@@ -32,6 +32,8 @@ int nouveau_submit(struct winsys_device *device, uint32_t queue, const struct wi
 enum winsys_result nouveau_create_memory(struct winsys_device *device,
                                          enum winsys_placement placement, uint32_t flags,
                                          struct winsys_memory *memory);
+int nouveau_describe_memory(struct winsys_device *device, struct winsys_memory *memory);
+int nouveau_bind_memory(struct winsys_device *device, uint32_t flags, struct winsys_memory *memory);
 void nouveau_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory);
 
 #endif

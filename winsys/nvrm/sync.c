@@ -97,7 +97,8 @@ static void destroy_sync(struct winsys_device *device, struct winsys_sync sync)
     struct nvrm_device *nvrm = nvrm_device(device);
     pthread_mutex_lock(&nvrm->sync_lock);
     if (nvrm->first_free_sync)
-        nvrm_sync(nvrm, (struct winsys_sync){nvrm->last_free_sync})->next_free = sync.handle;
+        nvrm_sync(nvrm, (struct winsys_sync){.handle = nvrm->last_free_sync})->next_free =
+            sync.handle;
     else
         nvrm->first_free_sync = sync.handle;
 

@@ -44,6 +44,7 @@ int amdgpu_ioctl_info(struct drm_file *file, void *argument);
 int amdgpu_ioctl_gem_create(struct drm_file *file, void *argument);
 int amdgpu_ioctl_gem_userptr(struct drm_file *file, void *argument);
 int amdgpu_ioctl_gem_mmap(struct drm_file *file, void *argument);
+int amdgpu_ioctl_gem_op(struct drm_file *file, void *argument);
 int amdgpu_ioctl_gem_va(struct drm_file *file, void *argument);
 
 int amdgpu_ioctl_ctx(struct drm_file *file, void *argument);

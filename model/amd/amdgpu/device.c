@@ -10,6 +10,7 @@ static const struct drm_ioctl ioctls[] = {
     DRM_IOCTL_ROW(AMDGPU_GEM_CREATE, amdgpu_ioctl_gem_create),
     DRM_IOCTL_ROW(AMDGPU_GEM_USERPTR, amdgpu_ioctl_gem_userptr),
     DRM_IOCTL_ROW(AMDGPU_GEM_MMAP, amdgpu_ioctl_gem_mmap),
+    DRM_IOCTL_ROW(AMDGPU_GEM_OP, amdgpu_ioctl_gem_op),
     DRM_IOCTL_ROW(AMDGPU_GEM_VA, amdgpu_ioctl_gem_va),
     DRM_IOCTL_ROW(AMDGPU_CTX, amdgpu_ioctl_ctx),
     DRM_IOCTL_ROW(AMDGPU_CS, amdgpu_ioctl_cs),

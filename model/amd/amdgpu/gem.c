@@ -61,6 +61,9 @@ int amdgpu_ioctl_gem_create(struct drm_file *file, void *argument)
     if (buffer) {
         buffer->mappable = !(in.domain_flags & AMDGPU_GEM_CREATE_NO_CPU_ACCESS);
         buffer->always_resident = in.domain_flags & AMDGPU_GEM_CREATE_VM_ALWAYS_VALID;
+        buffer->shareable = !buffer->always_resident;
+        buffer->domains = in.domains;
+        buffer->flags = in.domain_flags;
     }
 
     *request = (union drm_amdgpu_gem_create){0};
@@ -98,6 +101,27 @@ int amdgpu_ioctl_gem_mmap(struct drm_file *file, void *argument)
         return kernel_refuse(EPERM, "buffer %u has no CPU access", request->in.handle);
 
     request->out.addr_ptr = buffer->offset;
+    return 0;
+}
+
+int amdgpu_ioctl_gem_op(struct drm_file *file, void *argument)
+{
+    const struct drm_amdgpu_gem_op *request = argument;
+    const struct buffer *buffer = drm_find_buffer(file, request->handle);
+    if (!buffer)
+        return -ENOENT;
+    if (request->op != AMDGPU_GEM_OP_GET_GEM_CREATE_INFO)
+        return kernel_refuse(EINVAL, "operation %u is not modelled", request->op);
+    if (!request->value)
+        return -EFAULT;
+
+    *(struct drm_amdgpu_gem_create_in *)user_pointer(request->value) =
+        (struct drm_amdgpu_gem_create_in){
+            .bo_size = buffer->size_B,
+            .alignment = KERNEL_PAGE_B,
+            .domains = buffer->domains,
+            .domain_flags = buffer->flags,
+        };
     return 0;
 }
 

@@ -64,6 +64,7 @@ static const struct drm_ioctl ioctls[] = {
     ROW(CHANNEL_FREE, struct drm_nouveau_channel_free, nouveau_ioctl_channel_free),
     ROW(NVIF, uint8_t[DRM_MAX_ARGUMENT_B], nouveau_ioctl_nvif),
     ROW(GEM_NEW, struct drm_nouveau_gem_new, nouveau_ioctl_gem_new),
+    ROW(GEM_INFO, struct drm_nouveau_gem_info, nouveau_ioctl_gem_info),
     ROW(VM_INIT, struct drm_nouveau_vm_init, nouveau_ioctl_vm_init),
     ROW(VM_BIND, struct drm_nouveau_vm_bind, nouveau_ioctl_vm_bind),
     ROW(EXEC, struct drm_nouveau_exec, nouveau_ioctl_exec),

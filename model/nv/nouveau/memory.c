@@ -16,6 +16,27 @@
 /* The kernel offers less than the GPU could address. */
 #define SPACE_END (UINT64_C(1) << 47)
 
+static void describe_buffer(const struct nouveau_device *device, const struct buffer *buffer,
+                            struct drm_nouveau_gem_info *info)
+{
+    info->domain =
+        buffer->heap == &device->vram ? NOUVEAU_GEM_DOMAIN_VRAM : NOUVEAU_GEM_DOMAIN_GART;
+    info->size = buffer->size_B;
+    info->offset = 0;
+    info->map_handle = buffer->offset;
+}
+
+int nouveau_ioctl_gem_info(struct drm_file *file, void *argument)
+{
+    struct drm_nouveau_gem_info *info = argument;
+    const struct buffer *buffer = drm_find_buffer(file, info->handle);
+    if (!buffer)
+        return -ENOENT;
+
+    describe_buffer(nouveau_device_of(file), buffer, info);
+    return 0;
+}
+
 int nouveau_ioctl_gem_new(struct drm_file *file, void *argument)
 {
     struct nouveau_device *device = nouveau_device_of(file);
@@ -39,11 +60,8 @@ int nouveau_ioctl_gem_new(struct drm_file *file, void *argument)
     if (buffer) {
         buffer->mappable = true;
         buffer->always_resident = true;
-        info->domain =
-            buffer->heap == &device->vram ? NOUVEAU_GEM_DOMAIN_VRAM : NOUVEAU_GEM_DOMAIN_GART;
-        info->size = size_B;
-        info->offset = 0;
-        info->map_handle = buffer->offset;
+        buffer->shareable = !(info->domain & NOUVEAU_GEM_DOMAIN_NO_SHARE);
+        describe_buffer(device, buffer, info);
     }
     return drm_add_buffer(file, buffer, &info->handle);
 }

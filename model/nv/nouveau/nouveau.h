@@ -67,6 +67,7 @@ int nouveau_ioctl_channel_free(struct drm_file *file, void *argument);
 int nouveau_ioctl_nvif(struct drm_file *file, void *argument);
 
 int nouveau_ioctl_gem_new(struct drm_file *file, void *argument);
+int nouveau_ioctl_gem_info(struct drm_file *file, void *argument);
 int nouveau_ioctl_vm_init(struct drm_file *file, void *argument);
 int nouveau_ioctl_vm_bind(struct drm_file *file, void *argument);
 
