@@ -7,6 +7,7 @@
 enum {
     /* Shared and local addresses have 24 bits. */
     WINDOW_MASK = 0xffffff,
+    CONSTANT_OFFSET_BITS = 16,
 };
 
 ALWAYS_INLINE unsigned access_size_B(const struct sass_step *step)
@@ -54,7 +55,11 @@ static const struct sass_step *run_load_constant(struct warp *warp, const struct
 {
     const uint32_t *offsets = warp_row(warp, step->sources[1]);
     uint32_t *result = warp_row(warp, ROW_RESULT);
-    uint32_t base = step->instr.src[0].value + step->instr.offset;
+    uint32_t base = step->instr.src[0].value;
+
+    /* Beside a register, the instruction's offset has a sign. */
+    if (step->sources[1] != ROW_ZERO)
+        base = sign_extend(base, CONSTANT_OFFSET_BITS);
 
     /* Threads mostly agree, so each offset is read once for all that have it. */
     for (uint32_t rest = lanes; rest;) {
