@@ -28,7 +28,8 @@ struct lookup {
     uint32_t lanes;
     uint32_t handle;
     const struct nv_texture *texture;
-    union texel_value values[SAMPLER_MAX_LANES];
+    union texel_value values[SAMPLER_MAX_LANES]; /* A load may overwrite those of other lanes. */
+    union texel_value results[MAX_LANES];
 
     /* The rows that have to be unpacked from arguments */
     uint32_t layer[MAX_LANES];
@@ -101,6 +102,11 @@ static void for_each_handle(struct lookup *lookup, uint32_t lanes, operation *ru
         lookup->lanes = pack_mask(same, MAX_LANES) & rest;
         if (!find_texture(lookup) || !run(lookup))
             warp_abort(lookup->warp);
+
+        for (uint64_t done = lookup->lanes; done;) {
+            unsigned lane = take_lowest_bit(&done);
+            lookup->results[lane] = lookup->values[lane];
+        }
     }
 }
 
@@ -321,7 +327,7 @@ static void write_channels(const struct lookup *lookup, unsigned row, uint64_t c
 
         for (uint64_t rest = lanes; rest;) {
             unsigned lane = take_lowest_bit(&rest);
-            to[lane] = poisoned >> lane & 1 ? POISON : lookup->values[lane].u[channel];
+            to[lane] = poisoned >> lane & 1 ? POISON : lookup->results[lane].u[channel];
         }
     }
 }
