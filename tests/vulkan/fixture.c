@@ -35,6 +35,9 @@ bool gpu_is_nvidia(const struct gpu *gpu)
 static void create_device(struct gpu *gpu, bool robust_buffer_access)
 {
     static const char *const extensions[] = {
+        VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME,
+        VK_EXT_INDEX_TYPE_UINT8_EXTENSION_NAME,
+        VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME,
         VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME,
         VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
         VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME,
@@ -51,8 +54,14 @@ static void create_device(struct gpu *gpu, bool robust_buffer_access)
         INFO(PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR, .pNext = &robustness);
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables =
         INFO(PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, .pNext = &clock);
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions =
+        INFO(PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT, .pNext = &executables);
+    VkPhysicalDeviceIndexTypeUint8FeaturesEXT indices =
+        INFO(PHYSICAL_DEVICE_INDEX_TYPE_UINT8_FEATURES_EXT, .pNext = &conditions);
+    VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback =
+        INFO(PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT, .pNext = &indices);
     VkPhysicalDeviceVulkan13Features v13 =
-        INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = &executables);
+        INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = &feedback);
     VkPhysicalDeviceVulkan12Features v12 = INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &v13);
     VkPhysicalDeviceVulkan11Features v11 = INFO(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &v12);
     VkPhysicalDeviceFeatures2 features = INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &v11);
@@ -67,6 +76,9 @@ static void create_device(struct gpu *gpu, bool robust_buffer_access)
                                    .enabledExtensionCount = ARRAY_LENGTH(extensions) - !is_nvidia,
                                    .ppEnabledExtensionNames = extensions);
     CHECK_VK(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
+    gpu->extension_usages = VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
+                            VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
+                            VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT;
 
     for (uint32_t i = 0; i < GPU_QUEUES; i++)
         vkGetDeviceQueue(gpu->device, 0, i, &gpu->queues[i]);
@@ -145,11 +157,15 @@ static void destroy(VkDevice device, const struct owned *owned)
         DESTROY(DEVICE_MEMORY, vkFreeMemory, VkDeviceMemory);
         DESTROY(EVENT, vkDestroyEvent, VkEvent);
         DESTROY(FENCE, vkDestroyFence, VkFence);
+        DESTROY(FRAMEBUFFER, vkDestroyFramebuffer, VkFramebuffer);
         DESTROY(IMAGE, vkDestroyImage, VkImage);
+        DESTROY(IMAGE_VIEW, vkDestroyImageView, VkImageView);
         DESTROY(PIPELINE, vkDestroyPipeline, VkPipeline);
         DESTROY(PIPELINE_CACHE, vkDestroyPipelineCache, VkPipelineCache);
         DESTROY(PIPELINE_LAYOUT, vkDestroyPipelineLayout, VkPipelineLayout);
         DESTROY(QUERY_POOL, vkDestroyQueryPool, VkQueryPool);
+        DESTROY(RENDER_PASS, vkDestroyRenderPass, VkRenderPass);
+        DESTROY(SAMPLER, vkDestroySampler, VkSampler);
         DESTROY(SEMAPHORE, vkDestroySemaphore, VkSemaphore);
     default:
         FAIL("the fixture cannot destroy an object of type %d", owned->type);
@@ -206,7 +222,9 @@ struct buffer gpu_buffer_in(struct gpu *gpu, uint64_t size_B, VkMemoryPropertyFl
     VkBufferCreateInfo info = INFO(BUFFER_CREATE_INFO, .size = size_B);
     info.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                 VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+                 gpu->extension_usages;
     struct buffer buffer = {0};
     CHECK_VK(vkCreateBuffer(gpu->device, &info, NULL, &buffer.handle));
     GPU_OWN(gpu, BUFFER, buffer.handle);
@@ -319,6 +337,8 @@ VkDescriptorSet gpu_set(struct gpu *gpu, VkDescriptorSetLayout layout, uint32_t 
         {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, POOL_DESCRIPTORS},
         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, POOL_DESCRIPTORS},
         {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, POOL_DESCRIPTORS},
+        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, POOL_DESCRIPTORS},
+        {VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, POOL_DESCRIPTORS},
         {VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, POOL_DESCRIPTORS},
     };
     VkDescriptorPoolInlineUniformBlockCreateInfo blocks =

@@ -21,6 +21,7 @@ struct gpu {
     VkDevice device;
     VkQueue queues[GPU_QUEUES];
     VkCommandPool command_pool;
+    VkBufferUsageFlags extension_usages; /* that every buffer has */
 
     /* The usual layout: set 0 has GPU_BINDINGS storage buffers, and there are push constants. */
     VkDescriptorSetLayout set_layout;
@@ -96,7 +97,7 @@ struct buffer gpu_buffer(struct gpu *gpu, uint64_t size_B);
 /* In device memory, neither mapped nor cleared. */
 struct buffer gpu_device_buffer(struct gpu *gpu, uint64_t size_B);
 
-/* Pipelines. A shader's name is its path from tests/vulkan, without ".comp". */
+/* Pipelines. A shader's name is its path from tests/vulkan, without ".comp" if it is that. */
 
 struct pipeline_options {
     VkPipelineLayout layout; /* null for the usual one */

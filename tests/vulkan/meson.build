@@ -1,4 +1,4 @@
-fixture_sources = files('adder.c', 'fixture.c')
+fixture_sources = files('adder.c', 'canvas.c', 'fixture.c')
 fixture_dependencies = [check_dep, vulkan_loader_dep]
 
 fixture_dep = declare_dependency(
@@ -23,9 +23,13 @@ vulkan_test_sources = files(
   'test_descriptors.c',
   'test_device.c',
   'test_dispatch.c',
+  'test_draw.c',
   'test_pipeline.c',
   'test_precision.c',
+  'test_query.c',
+  'test_render_pass.c',
   'test_spills.c',
+  'test_state.c',
   'test_sync.c',
   'test_transfer.c',
 )

@@ -98,12 +98,12 @@ static VkResult try_device(struct gpu *gpu, const void *features, VkDevice *devi
 GPU_TEST(invalid_feature_is_refused_by_name)
 {
     VkPhysicalDeviceVulkan11Features features =
-        INFO(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .multiview = true);
+        INFO(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .protectedMemory = true);
     VkDevice device;
 
     check_begin_capture();
     CHECK_EQUAL(try_device(gpu, &features, &device), VK_ERROR_FEATURE_NOT_PRESENT);
-    CHECK_CONTAINS(check_end_capture(), "multiview");
+    CHECK_CONTAINS(check_end_capture(), "protectedMemory");
 }
 
 GPU_TEST(only_enabled_extensions_have_commands)
@@ -114,13 +114,12 @@ GPU_TEST(only_enabled_extensions_have_commands)
     CHECK(!vkGetDeviceProcAddr(gpu->device, "vkNoSuchCommand"));
 }
 
-GPU_TEST(invalid_draw_fails_the_command_buffer)
+GPU_TEST(invalid_command_of_an_absent_feature_is_refused_by_name)
 {
-    VkCommandBuffer commands = gpu_begin(gpu);
     check_begin_capture();
-    vkCmdDraw(commands, 3, 1, 0, 0);
-    CHECK_CONTAINS(check_end_capture(), "vkCmdDraw is not supported");
-    CHECK_EQUAL(vkEndCommandBuffer(commands), VK_ERROR_FEATURE_NOT_PRESENT);
+    CHECK_EQUAL(vkQueueBindSparse(gpu->queues[0], 0, NULL, VK_NULL_HANDLE),
+                VK_ERROR_FEATURE_NOT_PRESENT);
+    CHECK_CONTAINS(check_end_capture(), "vkQueueBindSparse needs a feature");
 }
 
 GPU_TEST(invalid_allocation_size_is_out_of_memory)

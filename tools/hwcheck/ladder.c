@@ -9,6 +9,7 @@
 /* A GPU_TEST of tests/vulkan. List none that provokes a fault or a hang, has a loop without a
  * bound, or allocates gigabytes: these run on people's own machines. */
 #define TEST(step) RUNG(step, "semaphore")
+#define DRAWING(step) RUNG(step, "triangle_covers_the_centres_inside_it")
 
 #define SPEED(kernel)                                                                            \
     {                                                                                            \
@@ -76,6 +77,20 @@ const struct step ladder[] = {
     TEST(values_and_booleans_of_lanes_spill),
     TEST(robust_device_keeps_accesses_in_their_ranges),
     TEST(robust_pipeline_keeps_accesses_in_their_ranges),
+
+    /* Drawing, one new thing at a time. */
+    TEST(attachment_is_cleared_in_the_area_and_in_a_rectangle),
+    RUNG(triangle_covers_the_centres_inside_it,
+         "attachment_is_cleared_in_the_area_and_in_a_rectangle"),
+    DRAWING(texture_is_sampled_with_an_immutable_sampler),
+    DRAWING(depth_test_keeps_the_nearest_box),
+    DRAWING(indices_of_each_size_restart_a_strip),
+    DRAWING(indirect_draws_stop_at_the_count_that_the_gpu_wrote),
+    DRAWING(stencil_and_depth_state_change_between_draws),
+    DRAWING(blend_constants_change_between_draws),
+    DRAWING(second_subpass_reads_the_first_as_an_input),
+    DRAWING(suspended_rendering_is_cleared_and_resolved_once),
+    DRAWING(occlusion_counts_draws_and_not_clears),
 
     SPEED(copy),
     VENDOR_SPEED(copy),

@@ -18,3 +18,14 @@ foreach name : [
 ]
   vulkan_shaders += custom_target(input: name + '.comp', output: name + '.spv', command: compile_glsl)
 endforeach
+
+foreach name : [
+  'box.vert',
+  'captured.vert',
+  'color.frag',
+  'input.frag',
+  'texture.frag',
+  'vertices.vert',
+]
+  vulkan_shaders += custom_target(input: name, output: name + '.spv', command: compile_glsl)
+endforeach
