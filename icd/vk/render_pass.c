@@ -84,6 +84,10 @@ static void finish_subpass(struct subpass *subpass, struct description *descript
 {
     uint32_t views = MAX(subpass->formats.view_mask, 1);
 
+    /* Vulkan implies a dependency that makes earlier writes visible to inputs. */
+    if (subpass->has_inputs)
+        subpass->barrier_before |= BARRIER_TO_SHADERS;
+
     for (unsigned i = 0; i < SLOT_COUNT; i++) {
         struct subpass_slot *slot = &subpass->slots[i];
         if (slot->attachment == VK_ATTACHMENT_UNUSED)
