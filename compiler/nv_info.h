@@ -6,6 +6,7 @@
 
 /* On NVIDIA the code reads the root as this constant bank. */
 #define COMPILER_NV_ROOT_BANK 0
+#define COMPILER_NV_ROOT_CHUNK_B 32
 
 /* What the driver must set up to launch code on NVIDIA. `scratch_B` is the local memory of a
  * thread, of which the code uses the low part, and `shared_B` includes what the chip reserves. */
@@ -14,6 +15,7 @@ struct compiler_nv_info {
     uint32_t gprs;        /* with the two that the hardware keeps for itself */
     uint32_t barriers;    /* 1 if the code has a workgroup barrier */
     uint32_t root_read_B; /* how much of the root it reads, from the start */
+    uint64_t root_chunks; /* a bit for each COMPILER_NV_ROOT_CHUNK_B bytes that it may read */
     uint32_t header_B;    /* a graphics stage's instructions follow its program header */
 
     /* If this is not zero, the code reads its constant data as COMPILER_NV_DATA_BANK. The data

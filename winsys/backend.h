@@ -20,6 +20,7 @@ struct winsys_device {
     uint32_t queue_count;
     uint32_t drawing_queue_count; /* they come first */
 
+    pthread_mutex_t alias_lock; /* guards the aliases of every memory */
     pthread_mutex_t address_lock;
     struct ranges window;
     struct ranges addresses;
@@ -85,6 +86,13 @@ struct winsys_backend {
      * handle, and the second does the rest of `create_memory`. */
     int (*describe_memory)(struct winsys_device *device, struct winsys_memory *memory);
     int (*bind_memory)(struct winsys_device *device, uint32_t flags, struct winsys_memory *memory);
+
+    /* Optional: bind the same pages at another address, as another kind, and undo that. */
+    enum winsys_result (*bind_alias)(struct winsys_device *device,
+                                     const struct winsys_memory *memory, uint64_t address,
+                                     unsigned kind);
+    void (*unbind_alias)(struct winsys_device *device, const struct winsys_memory *memory,
+                         uint64_t address);
 
     /* Sets memory->map. The optional second function tells the kernel that the map has gone. */
     enum winsys_result (*map_memory)(struct winsys_device *device, struct winsys_memory *memory);

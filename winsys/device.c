@@ -60,6 +60,7 @@ static enum winsys_result start(struct winsys_device *device)
         return WINSYS_NO_HOST_MEMORY;
     }
 
+    pthread_mutex_init(&device->alias_lock, NULL);
     pthread_mutex_init(&device->address_lock, NULL);
     pthread_mutex_init(&device->shared_lock, NULL);
     return WINSYS_SUCCESS;
@@ -109,6 +110,7 @@ void winsys_device_destroy(struct winsys_device *device)
     pthread_mutex_destroy(&device->address_lock);
     pthread_mutex_destroy(&device->shared_lock);
     free(device->shared);
+    pthread_mutex_destroy(&device->alias_lock);
     free(device);
 }
 

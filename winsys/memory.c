@@ -53,8 +53,44 @@ enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t s
     return WINSYS_SUCCESS;
 }
 
+static enum winsys_result create_alias(struct winsys_device *device, struct winsys_memory *memory,
+                                       unsigned kind)
+{
+    struct winsys_range range;
+    enum winsys_result result = winsys_range_reserve(device, memory->range.size_B, false, &range);
+    if (result != WINSYS_SUCCESS)
+        return result;
+
+    result = device->adapter.backend->bind_alias(device, memory, range.address, kind);
+    if (result == WINSYS_SUCCESS)
+        memory->aliases[kind] = range.address;
+    else
+        winsys_range_release(device, range);
+    return result;
+}
+
+enum winsys_result winsys_memory_alias(struct winsys_device *device, struct winsys_memory *memory,
+                                       unsigned kind, uint64_t *address)
+{
+    pthread_mutex_lock(&device->alias_lock);
+    enum winsys_result result =
+        memory->aliases[kind] ? WINSYS_SUCCESS : create_alias(device, memory, kind);
+    *address = memory->aliases[kind];
+    pthread_mutex_unlock(&device->alias_lock);
+    return result;
+}
+
 void winsys_memory_destroy(struct winsys_device *device, struct winsys_memory *memory)
 {
+    for (unsigned kind = 0; kind < WINSYS_PAGE_KINDS; kind++) {
+        uint64_t address = memory->aliases[kind];
+        if (!address)
+            continue;
+
+        device->adapter.backend->unbind_alias(device, memory, address);
+        winsys_range_release(device, (struct winsys_range){address, memory->range.size_B});
+    }
+
     winsys_memory_unmap(device, memory);
     device->adapter.backend->destroy_memory(device, memory);
     winsys_range_release(device, memory->range);

@@ -38,6 +38,8 @@ struct winsys_adapter {
     bool is_integrated;
     bool shares_files; /* see "Files" below */
 
+    bool allows_privileged_methods; /* NVIDIA's SET_FALCON ones */
+
     uint32_t core_count;          /* compute units or multiprocessors */
     uint32_t queue_count;         /* that only compute */
     uint32_t drawing_queue_count; /* beside those */
@@ -107,6 +109,8 @@ enum winsys_memory_flags {
     WINSYS_MEMORY_SHARED = 1 << 3,       /* can be exported */
 };
 
+#define WINSYS_PAGE_KINDS 7
+
 struct winsys_memory {
     struct winsys_range range; /* whole pages */
     void *map;                 /* NULL unless mapped */
@@ -114,12 +118,18 @@ struct winsys_memory {
     uint64_t map_offset;       /* the kernel's name for its mapping */
     enum winsys_placement placement;
     bool is_shared;
+    uint64_t aliases[WINSYS_PAGE_KINDS]; /* 0 until one is asked for */
 };
 
 enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t size_B,
                                         enum winsys_placement placement, uint32_t flags,
                                         struct winsys_memory *memory);
 void winsys_memory_destroy(struct winsys_device *device, struct winsys_memory *memory);
+
+/* A further address for all of a memory, at which its pages are of this kind (hw/nv/page_kinds.h).
+ * It lasts as long as the memory. Only NVIDIA has kinds. */
+enum winsys_result winsys_memory_alias(struct winsys_device *device, struct winsys_memory *memory,
+                                       unsigned kind, uint64_t *address);
 
 /* These do nothing if the memory is already in the state that they ask for. */
 enum winsys_result winsys_memory_map(struct winsys_device *device, struct winsys_memory *memory);

@@ -81,7 +81,7 @@ static void encode(struct nv_program *program, const struct mach_instr *instr, u
             source_operand(program, instr, slot, *operand);
 
         if (operand->kind == MACH_BANK && operand->reg == COMPILER_NV_ROOT_BANK)
-            program->root_read_B = MAX(program->root_read_B, operand->value + 4 * operand->words);
+            nv_note_root_read(program, operand->value, operand->value + 4 * operand->words);
     }
 
     const char *reason;
@@ -144,4 +144,5 @@ void nv_emit_code(struct nv_program *program, struct mach_list *instrs, struct n
 
     info->nv.sm = program->sm;
     info->nv.root_read_B = program->root_read_B;
+    info->nv.root_chunks = program->root_chunks;
 }

@@ -96,7 +96,8 @@ struct nv_program {
      * shader's, and whether it reads the constant data as COMPILER_NV_DATA_BANK. */
     uint32_t reserved_shared_B;
     bool reads_data_bank;
-    uint32_t root_read_B; /* it raises this only for an LDC with a variable offset */
+    uint32_t root_read_B; /* it notes these two only for an LDC with a variable offset */
+    uint64_t root_chunks;
     uint32_t output_gprs; /* how many hold a fragment shader's outputs at its exit */
 };
 
@@ -120,6 +121,13 @@ void nv_build_exit(struct nv_builder *b, const struct mach_operand *outputs, uns
 struct mach_instr *nv_build_move(struct nv_builder *b, enum mach_op op,
                                  const struct mach_operand *defs, unsigned def_count,
                                  const struct mach_operand *sources, unsigned source_count);
+
+static inline void nv_note_root_read(struct nv_program *program, uint32_t first_B, uint32_t end_B)
+{
+    program->root_read_B = MAX(program->root_read_B, end_B);
+    program->root_chunks |= low_bits(divide_round_up(end_B, COMPILER_NV_ROOT_CHUNK_B)) &
+                            ~low_bits(first_B / COMPILER_NV_ROOT_CHUNK_B);
+}
 
 /* c[bank][offset_B]. A MOV or a copy of one is never spilled, but done again. */
 static inline struct mach_operand nv_bank(unsigned bank, uint32_t offset_B, unsigned words)

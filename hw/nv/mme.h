@@ -23,6 +23,7 @@ struct mme_field {
 
 #define MME_END_NEXT ((struct mme_field){0, 1, 0}) /* The next instruction is the last. */
 #define MME_PREDICATE_MODE ((struct mme_field){1, 4, 0})
+#define MME_PREDICATE ((struct mme_field){5, 5, 0}) /* A register */
 #define MME_OPERATION ((struct mme_field){10, 5, 36})
 #define MME_DESTINATION ((struct mme_field){15, 5, 36})
 #define MME_SOURCE_0 ((struct mme_field){20, 5, 36})

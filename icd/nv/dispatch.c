@@ -1,10 +1,11 @@
 /* A dispatch is a QMD in memory, with a copy of the root behind it, and two methods that launch it.
- * Nothing of it stays in the channel, so no state is ever dirty. */
-#include "icd/nv/nv.h"
+ * Nothing of it stays in the channel but its condition. */
+#include "icd/nv/graphics.h"
 
 enum {
     AXES = 3,
     LAUNCH_WORDS = 3,
+    COUNTING_WORDS = 4,
     REFRESH_WORDS = 2,
 
     /* The units in which local memory is given to a warp and to a TPC. */
@@ -40,6 +41,11 @@ uint32_t *nv_write_scratch_setup(const struct queue *queue, uint32_t *words)
         return words;
 
     uint64_t tpc_B = tpc_scratch_size(queue->device->physical, ring->subgroup_B);
+    if (queue->can_draw)
+        words =
+            NV_SEND(words, 3D, NVC5C0_SET_SHADER_LOCAL_MEMORY_A, NV_HIGH_LOW(ring->address),
+                    NV_HIGH_LOW(ring->size_B), align_up(ring->subgroup_B, WARP_SCRATCH_GRANULE_B));
+
     words = NV_SEND(words, COMPUTE, NVC5C0_SET_SHADER_LOCAL_MEMORY_A, NV_HIGH_LOW(ring->address));
     return NV_SEND(words, COMPUTE, NVC5C0_SET_SHADER_LOCAL_MEMORY_NON_THROTTLED_A,
                    NV_HIGH_LOW(tpc_B), ANY_SM_COUNT);
@@ -116,6 +122,18 @@ static void load_grid_size(struct command_buffer *commands, uint64_t qmd, uint64
     command_buffer_commit(commands, words);
 }
 
+static uint32_t *count_invocations(uint32_t *words, struct command_buffer *commands,
+                                   const struct dispatch *dispatch)
+{
+    const uint32_t *size = commands->compute.shader->info.workgroup_size;
+    uint64_t grid = dispatch->indirect_address;
+
+    if (!grid)
+        grid = command_buffer_upload(commands, dispatch->count, sizeof(dispatch->count));
+    return NV_CALL(words, NV_MACRO_COUNT_INVOCATIONS, size[0] * size[1] * size[2],
+                   NV_HIGH_LOW(grid));
+}
+
 void nv_dispatch(struct command_buffer *commands, const struct dispatch *dispatch)
 {
     uint64_t qmd = upload_qmd(commands, dispatch->count);
@@ -124,9 +142,16 @@ void nv_dispatch(struct command_buffer *commands, const struct dispatch *dispatc
     if (dispatch->indirect_address)
         load_grid_size(commands, qmd, dispatch->indirect_address);
 
-    uint32_t *words = command_buffer_reserve(commands, LAUNCH_WORDS);
+    uint32_t *words =
+        command_buffer_reserve(commands, NV_CONDITION_WORDS + COUNTING_WORDS + LAUNCH_WORDS);
     if (!words)
         return;
+
+    if (commands->observers.counters & COUNT_STATISTICS)
+        words = count_invocations(words, commands, dispatch);
+    if (commands->compute.dirty & DIRTY_CONDITION)
+        words = nv_write_condition(words, commands, NV_SUBCHANNEL_COMPUTE);
+    commands->compute.dirty = 0;
 
     words = NV_SEND(words, COMPUTE, NVC5C0_SEND_PCAS_A, qmd >> NV_QMD_ADDRESS_SHIFT);
     *words++ = commands->compute.shader->launch.dispatch_word;

@@ -1,5 +1,5 @@
-/* NVIDIA's entries in the vendor table, for channels with a compute and a copy engine, from Turing
- * to Hopper. See icd/vk/vendor.h for what each one does.
+/* NVIDIA's entries in the vendor table, for channels with a 3D, a compute and a copy engine, from
+ * Turing to Hopper. See icd/vk/vendor.h for what each one does.
  *
  * A channel waits for one engine to finish before it sends a method to another. */
 #ifndef ICD_NV_NV_H
@@ -19,18 +19,28 @@ static inline const struct nv_chip *nv_chip_of(const struct physical_device *phy
 
 /* These write at `words`, and return the end of what they wrote. */
 
-static inline uint32_t *nv_send_words(uint32_t *words, enum nv_subchannel subchannel,
-                                      uint32_t first, const uint32_t *values, unsigned count)
+/* The header has no count yet. */
+static inline uint32_t *nv_send_as(uint32_t *words, uint32_t header, const uint32_t *values,
+                                   unsigned count)
 {
-    *words++ = NV_HEADER(INC_METHOD, subchannel, first, count);
+    *words++ = header | FIELD(NV_DMA__METHOD_COUNT, count);
     memcpy(words, values, count * sizeof(uint32_t));
     return words + count;
 }
 
+static inline uint32_t *nv_send_words(uint32_t *words, enum nv_subchannel subchannel,
+                                      uint32_t first, const uint32_t *values, unsigned count)
+{
+    return nv_send_as(words, NV_HEADER(INC_METHOD, subchannel, first, 0), values, count);
+}
+
+/* A list of values, as the last two arguments of those. */
+#define NV_WORDS(...) \
+    (const uint32_t[]){__VA_ARGS__}, ARRAY_LENGTH(((const uint32_t[]){__VA_ARGS__}))
+
 /* Sends the listed values to methods that follow each other. */
-#define NV_SEND(words, ENGINE, first, ...)                                               \
-    nv_send_words(words, NV_SUBCHANNEL_##ENGINE, first, (const uint32_t[]){__VA_ARGS__}, \
-                  ARRAY_LENGTH(((const uint32_t[]){__VA_ARGS__})))
+#define NV_SEND(words, ENGINE, first, ...) \
+    nv_send_words(words, NV_SUBCHANNEL_##ENGINE, first, NV_WORDS(__VA_ARGS__))
 
 /* One word that sends a value of up to 13 bits. */
 #define NV_IMMEDIATE(ENGINE, method, value) \
@@ -55,7 +65,14 @@ void nv_write_word(struct command_buffer *commands, uint64_t address, uint32_t w
 void nv_write_timestamp(struct command_buffer *commands, uint64_t address);
 void nv_wait_for_word(struct command_buffer *commands, uint64_t address, uint32_t word);
 
+/* Makes an engine's work depend on the command buffer's condition. */
+#define NV_CONDITION_WORDS (NV_COPY_WORDS + 4)
+uint32_t *nv_write_condition(uint32_t *words, struct command_buffer *commands,
+                             enum nv_subchannel engine);
+
 /* copy.c */
+#define NV_COPY_WORDS 10
+uint32_t *nv_write_word_copy(uint32_t *words, uint64_t to, uint64_t from);
 void nv_copy(struct command_buffer *commands, uint64_t to, uint64_t from, uint64_t size_B);
 void nv_fill(struct command_buffer *commands, uint64_t to, uint32_t word, uint64_t size_B);
 

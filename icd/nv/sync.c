@@ -3,10 +3,11 @@
  * L2 serves all engines, and does not keep the host's memory. So a barrier only has to empty the
  * SMs' caches and, for the host, to wait until writes have crossed the bus. */
 #include "hw/nv/classes/host.h"
-#include "icd/nv/nv.h"
+#include "icd/nv/graphics.h"
 
 enum {
-    BARRIER_WORDS = 8,
+    BARRIER_WORDS = 11,
+    COMPARED_PAIR_B = 32,
     SEMAPHORE_WORDS = 5,
 };
 
@@ -19,10 +20,35 @@ enum {
     (FLAG(NVC5C0_INVALIDATE_SHADER_CACHES__DATA) | \
      FLAG(NVC5C0_INVALIDATE_SHADER_CACHES__FLUSH_DATA))
 
+static uint32_t *bind_header_pools(uint32_t *words, const struct device *device,
+                                   enum nv_subchannel engine)
+{
+    const struct slot_table *images = &device->tables[TABLE_IMAGES];
+    const struct slot_table *samplers = &device->tables[TABLE_SAMPLERS];
+
+    words = nv_send_words(
+        words, engine, NVC5C0_SET_TEX_HEADER_POOL_A,
+        NV_WORDS(NV_HIGH_LOW(images->memory.range.address), images->shape.slot_count - 1));
+    words = nv_send_words(
+        words, engine, NVC5C0_SET_TEX_SAMPLER_POOL_A,
+        NV_WORDS(NV_HIGH_LOW(samplers->memory.range.address), samplers->shape.slot_count - 1));
+
+    *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_INVALIDATE_TEXTURE_HEADER_CACHE, 0);
+    *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_INVALIDATE_SAMPLER_CACHE, 0);
+    *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_INVALIDATE_TEXTURE_DATA_CACHE, 0);
+    return words;
+}
+
 uint32_t *nv_write_preamble(const struct queue *queue, uint32_t *words)
 {
-    const struct physical_device *physical = queue->device->physical;
-    words = NV_SEND(words, COMPUTE, NVC56F_SET_OBJECT, nv_chip_of(physical)->class_compute);
+    if (queue->can_draw) {
+        words = nv_write_graphics_setup(queue, words);
+        words = bind_header_pools(words, queue->device, NV_SUBCHANNEL_3D);
+    }
+
+    words = NV_SEND(words, COMPUTE, NVC56F_SET_OBJECT,
+                    nv_chip_of(queue->device->physical)->class_compute);
+    words = bind_header_pools(words, queue->device, NV_SUBCHANNEL_COMPUTE);
 
     /* The host and other queues may have written anything: code, QMDs and descriptors too. */
     *words++ = NV_IMMEDIATE(COMPUTE, NVC5C0_INVALIDATE_SHADER_CACHES,
@@ -44,22 +70,65 @@ static uint32_t *write_system_barrier(uint32_t *words)
                    NV_VALUE(NVC56F_MEM_OP_D__OPERATION, MEMBAR));
 }
 
+static uint32_t *invalidate_shader_caches(uint32_t *words, enum nv_subchannel engine)
+{
+    /* The two classes have the same fields at different addresses. */
+    uint32_t method = engine == NV_SUBCHANNEL_3D ? NVC597_INVALIDATE_SHADER_CACHES_NO_WFI
+                                                 : NVC5C0_INVALIDATE_SHADER_CACHES_NO_WFI;
+
+    *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, method,
+                         FLAG(NVC5C0_INVALIDATE_SHADER_CACHES_NO_WFI__GLOBAL_DATA) |
+                             FLAG(NVC5C0_INVALIDATE_SHADER_CACHES_NO_WFI__CONSTANT));
+    *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_INVALIDATE_TEXTURE_DATA_CACHE_NO_WFI, 0);
+    return words;
+}
+
 void nv_barrier(struct command_buffer *commands, uint32_t flags)
 {
+    enum nv_subchannel engine = flags & BARRIER_DRAWS ? NV_SUBCHANNEL_3D : NV_SUBCHANNEL_COMPUTE;
     uint32_t *words = command_buffer_reserve(commands, BARRIER_WORDS);
     if (!words)
         return;
 
-    /* This waits for the compute engine, and as a method of that engine, for the copy engine. */
+    /* This waits for its own engine, and as a method of that engine, for the others. */
     if (flags & BARRIER_WAIT)
-        *words++ = NV_IMMEDIATE(COMPUTE, NVC5C0_INVALIDATE_SHADER_CACHES, WAIT_AND_FLUSH);
+        *words++ =
+            NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_INVALIDATE_SHADER_CACHES, WAIT_AND_FLUSH);
     if (flags & (BARRIER_TO_HOST | BARRIER_FROM_HOST))
         words = write_system_barrier(words);
+
+    /* Macros read memory ahead of the engine's waits, so the channel itself has to wait. */
+    if (flags & BARRIER_TO_COMMANDS && commands->can_draw) {
+        *words++ = NV_IMMEDIATE(3D, NVC56F_WFI, NV_VALUE(NVC56F_WFI__SCOPE, CURRENT_SCG_TYPE));
+        *words++ = NV_IMMEDIATE(3D, NVC5C0_MME_DMA_SYSMEMBAR, 0);
+    }
+
     if (flags & BARRIER_TO_SHADERS)
-        *words++ = NV_IMMEDIATE(COMPUTE, NVC5C0_INVALIDATE_SHADER_CACHES_NO_WFI,
-                                FLAG(NVC5C0_INVALIDATE_SHADER_CACHES_NO_WFI__GLOBAL_DATA) |
-                                    FLAG(NVC5C0_INVALIDATE_SHADER_CACHES_NO_WFI__CONSTANT));
+        words = invalidate_shader_caches(words, engine);
     command_buffer_commit(commands, words);
+}
+
+/* An engine compares two 64-bit values, so the condition is copied beside a zero. */
+uint32_t *nv_write_condition(uint32_t *words, struct command_buffer *commands,
+                             enum nv_subchannel engine)
+{
+    const struct condition *condition = &commands->observers.condition;
+    const uint32_t zeros[COMPARED_PAIR_B / sizeof(uint32_t)] = {0};
+
+    if (!condition->address) {
+        *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_SET_RENDER_ENABLE_C,
+                             NV_VALUE(NVC5C0_SET_RENDER_ENABLE_C__MODE, TRUE));
+        return words;
+    }
+
+    uint64_t pair = command_buffer_upload(commands, zeros, sizeof(zeros));
+    uint32_t mode = condition->is_inverted
+                        ? NV_VALUE(NVC5C0_SET_RENDER_ENABLE_C__MODE, RENDER_IF_EQUAL)
+                        : NV_VALUE(NVC5C0_SET_RENDER_ENABLE_C__MODE, RENDER_IF_NOT_EQUAL);
+
+    words = nv_write_word_copy(words, pair, condition->address);
+    return nv_send_words(words, engine, NVC5C0_SET_RENDER_ENABLE_A,
+                         NV_WORDS(NV_HIGH_LOW(pair), mode));
 }
 
 static void use_semaphore(struct command_buffer *commands, uint64_t address, uint32_t word,

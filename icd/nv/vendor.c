@@ -1,4 +1,4 @@
-#include "icd/nv/nv.h"
+#include "icd/nv/graphics.h"
 
 /* What a workgroup can have on every chip, beside the part that Hopper reserves. */
 #define MAX_SHARED_B (48 << 10)
@@ -60,7 +60,15 @@ const struct vendor nv_vendor = {
     .max_subgroup_scratch_B = MAX_THREAD_SCRATCH_B * NV_WARP_LANES,
     .segment_multiple_words = 1,
 
+    .device_data_B = sizeof(struct nv_device),
+    .pipeline_data_B = sizeof(struct nv_pipeline),
+    .command_data_B = sizeof(struct nv_commands),
+
     .describe = describe,
+    .init_device = nv_init_graphics,
+    .finish_device = nv_finish_graphics,
+    .bind_image = nv_bind_image,
+    .prepare_pipeline = nv_prepare_pipeline,
     .prepare_shader = nv_prepare_shader,
     .list_statistics = nv_list_statistics,
     .scratch_ring_size = nv_scratch_ring_size,
@@ -68,10 +76,18 @@ const struct vendor nv_vendor = {
     .write_scratch_setup = nv_write_scratch_setup,
 
     .dispatch = nv_dispatch,
+    .draw = nv_draw,
+    .write_rendering = nv_write_rendering,
     .barrier = nv_barrier,
     .copy = nv_copy,
     .fill = nv_fill,
     .write_word = nv_write_word,
     .write_timestamp = nv_write_timestamp,
     .wait_for_word = nv_wait_for_word,
+
+    .query_layout = nv_query_layout,
+    .begin_query = nv_begin_query,
+    .end_query = nv_end_query,
+    .begin_feedback = nv_begin_feedback,
+    .end_feedback = nv_end_feedback,
 };

@@ -125,7 +125,7 @@ VkResult scoria_BindImageMemory(VkDevice device_handle, VkImage handle, VkDevice
 {
     struct device *device = device_from_handle(device_handle);
     struct image *image = image_from_handle(handle);
-    const struct winsys_memory *pages = &device_memory_from_handle(memory)->pages;
+    struct winsys_memory *pages = &device_memory_from_handle(memory)->pages;
 
     for (uint32_t i = 0; i < image->plane_count; i++)
         image->planes[i].address = pages->range.address + offset_B + image->planes[i].offset_B;

@@ -167,7 +167,7 @@ struct vendor {
     /* These may be NULL. The first runs when each plane has its address in the memory, and may
      * give it another. The second runs when an image is destroyed, bound or not. */
     VkResult (*bind_image)(struct device *device, struct image *image,
-                           const struct winsys_memory *memory);
+                           struct winsys_memory *memory);
     void (*finish_image)(struct device *device, struct image *image);
 
     /* These fill the descriptors of an object that is otherwise complete. */

@@ -41,6 +41,8 @@ int nouveau_open_channel(struct winsys_device *device, const struct nv_chip *chi
     nouveau->channels[nouveau->channel_count++] = request.channel;
 
     error = create_engine(device, request.channel, chip->class_copy);
+    if (!error)
+        error = create_engine(device, request.channel, chip->class_3d);
     return error ? error : create_engine(device, request.channel, chip->class_compute);
 }
 

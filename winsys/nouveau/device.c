@@ -34,7 +34,8 @@ static bool describe(struct winsys_device *device)
     adapter->device_id = parameter(device, NOUVEAU_GETPARAM_PCI_DEVICE);
     adapter->shares_files = true;
     adapter->core_count = NOUVEAU_TPC_COUNT(units) * NV_SMS_PER_TPC;
-    adapter->queue_count = WINSYS_QUEUES_PER_KIND;
+    adapter->allows_privileged_methods = true;
+    adapter->drawing_queue_count = WINSYS_QUEUES_PER_KIND;
     adapter->timestamp_Hz = TIMESTAMP_HZ;
     adapter->device_memory_B = video_B;
     adapter->mappable_device_memory_B = MIN(MAX(bar_B, SMALLEST_BAR_B), video_B);
@@ -73,6 +74,8 @@ const struct winsys_backend nouveau_backend = {
     .destroy_memory = nouveau_destroy_memory,
     .describe_memory = nouveau_describe_memory,
     .bind_memory = nouveau_bind_memory,
+    .bind_alias = nouveau_bind_alias,
+    .unbind_alias = nouveau_unbind,
     .map_memory = winsys_map_gem,
     .submit = nouveau_submit,
 };

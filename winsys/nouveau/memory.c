@@ -1,3 +1,4 @@
+#include "hw/nv/page_kinds.h"
 #include "winsys/nouveau/nouveau.h"
 
 /* Device memory may spill to the host's. */
@@ -12,10 +13,11 @@ static const uint32_t domains[] = {
 };
 
 static int change_binding(struct winsys_device *device, struct winsys_range range,
-                          uint32_t operation, uint32_t handle)
+                          uint32_t operation, uint32_t handle, unsigned kind)
 {
     struct drm_nouveau_vm_bind_op change = {
         .op = operation,
+        .flags = kind,
         .handle = handle,
         .addr = range.address,
         .range = range.size_B,
@@ -28,7 +30,8 @@ static int change_binding(struct winsys_device *device, struct winsys_range rang
 int nouveau_bind_memory(struct winsys_device *device, MAYBE_UNUSED uint32_t flags,
                         struct winsys_memory *memory)
 {
-    return change_binding(device, memory->range, DRM_NOUVEAU_VM_BIND_OP_MAP, memory->handle);
+    return change_binding(device, memory->range, DRM_NOUVEAU_VM_BIND_OP_MAP, memory->handle,
+                          NV_MMU_PTE_KIND_PITCH);
 }
 
 /* The kernel says only where a buffer is now, and moves it when the CPU cannot reach it there. */
@@ -67,8 +70,24 @@ enum winsys_result nouveau_create_memory(struct winsys_device *device,
     return winsys_allocation_result(error);
 }
 
+enum winsys_result nouveau_bind_alias(struct winsys_device *device,
+                                      const struct winsys_memory *memory, uint64_t address,
+                                      unsigned kind)
+{
+    struct winsys_range range = {address, memory->range.size_B};
+    return winsys_allocation_result(
+        change_binding(device, range, DRM_NOUVEAU_VM_BIND_OP_MAP, memory->handle, kind));
+}
+
+void nouveau_unbind(struct winsys_device *device, const struct winsys_memory *memory,
+                    uint64_t address)
+{
+    struct winsys_range range = {address, memory->range.size_B};
+    change_binding(device, range, DRM_NOUVEAU_VM_BIND_OP_UNMAP, 0, 0);
+}
+
 void nouveau_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory)
 {
-    change_binding(device, memory->range, DRM_NOUVEAU_VM_BIND_OP_UNMAP, 0);
+    nouveau_unbind(device, memory, memory->range.address);
     winsys_close_memory(device, memory);
 }

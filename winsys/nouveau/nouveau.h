@@ -34,6 +34,11 @@ enum winsys_result nouveau_create_memory(struct winsys_device *device,
                                          struct winsys_memory *memory);
 int nouveau_describe_memory(struct winsys_device *device, struct winsys_memory *memory);
 int nouveau_bind_memory(struct winsys_device *device, uint32_t flags, struct winsys_memory *memory);
+enum winsys_result nouveau_bind_alias(struct winsys_device *device,
+                                      const struct winsys_memory *memory, uint64_t address,
+                                      unsigned kind);
+void nouveau_unbind(struct winsys_device *device, const struct winsys_memory *memory,
+                    uint64_t address);
 void nouveau_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory);
 
 #endif

@@ -97,12 +97,9 @@ static enum winsys_result allocate_engines(struct nvrm_device *nvrm, uint32_t ch
         .engineType = NV2080_ENGINE_TYPE_COPY0,
     };
 
-    /* Some boards only compute, though their chip has a 3D class. */
-    uint32_t abilities;
     uint32_t object;
-    enum winsys_result result =
-        nvrm_graphics_info(nvrm, NV2080_CTRL_GR_INFO_INDEX_GFX_CAPABILITIES, &abilities);
-    if (result == WINSYS_SUCCESS && abilities & NV2080_CTRL_GR_INFO_GFX_CAPABILITIES_3D)
+    enum winsys_result result = WINSYS_SUCCESS;
+    if (nvrm->base.adapter.drawing_queue_count)
         result = nvrm_allocate(nvrm, channel, chip->class_3d, NULL, 0, &object);
     if (result == WINSYS_SUCCESS)
         result = nvrm_allocate(nvrm, channel, chip->class_compute, NULL, 0, &object);

@@ -61,6 +61,20 @@ static bool read_memory_sizes(struct nvrm_device *nvrm)
     return adapter->mappable_device_memory_B;
 }
 
+/* Some boards only compute, though their chip has a 3D class. */
+static bool read_queue_counts(struct nvrm_device *nvrm)
+{
+    uint32_t abilities;
+    if (nvrm_graphics_info(nvrm, NV2080_CTRL_GR_INFO_INDEX_GFX_CAPABILITIES, &abilities) !=
+        WINSYS_SUCCESS)
+        return false;
+
+    bool can_draw = abilities & NV2080_CTRL_GR_INFO_GFX_CAPABILITIES_3D;
+    nvrm->base.adapter.drawing_queue_count = can_draw ? WINSYS_QUEUES_PER_KIND : 0;
+    nvrm->base.adapter.queue_count = can_draw ? 0 : WINSYS_QUEUES_PER_KIND;
+    return true;
+}
+
 static bool describe_card(struct nvrm_device *nvrm, const nv_ioctl_card_info_t *card)
 {
     const nv_pci_info_t *pci = &card->pci_info;
@@ -70,12 +84,12 @@ static bool describe_card(struct nvrm_device *nvrm, const nv_ioctl_card_info_t *
     adapter->vendor_id = NV_PCI_VENDOR_ID;
     adapter->device_id = pci->device_id;
     adapter->pci = (struct winsys_pci_address){pci->domain, pci->bus, pci->slot, pci->function};
-    adapter->queue_count = WINSYS_QUEUES_PER_KIND;
     adapter->timestamp_Hz = TIMESTAMP_HZ;
     if (nvrm_open_client(nvrm) != WINSYS_SUCCESS)
         return false;
 
-    bool is_usable = read_chip(nvrm) && read_core_count(nvrm) && read_memory_sizes(nvrm);
+    bool is_usable = read_chip(nvrm) && read_core_count(nvrm) && read_queue_counts(nvrm) &&
+                     read_memory_sizes(nvrm);
     nvrm_close_client(nvrm);
     return is_usable;
 }
@@ -178,6 +192,8 @@ const struct winsys_backend nvrm_backend = {
     .is_lost = nvrm_is_lost,
     .create_memory = nvrm_create_memory,
     .destroy_memory = nvrm_destroy_memory,
+    .bind_alias = nvrm_bind_alias,
+    .unbind_alias = nvrm_unbind,
     .map_memory = nvrm_map_memory,
     .unmap_memory = nvrm_unmap_memory,
     .submit = nvrm_submit,

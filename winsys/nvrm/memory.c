@@ -8,26 +8,26 @@
 
 /* A size of page, as each call names it. RM is always told the size: left to choose, it may round
  * a binding up, over the next one. */
-struct page_kind {
+struct page_size {
     uint64_t size_B;
     uint32_t attr;
     uint32_t attr2;
     uint32_t binding;
 };
 
-static const struct page_kind host_pages = {
+static const struct page_size host_pages = {
     .size_B = HOST_PAGE_B,
     .attr = NV_VALUE(NVOS32_ATTR__PAGE_SIZE, 4KB),
     .binding = NV_VALUE(NVOS46_FLAGS__PAGE_SIZE, 4KB) | FLAG(NVOS46_FLAGS__CACHE_SNOOP),
 };
 
-static const struct page_kind big_pages = {
+static const struct page_size big_pages = {
     .size_B = NVRM_BIG_PAGE_B,
     .attr = NV_VALUE(NVOS32_ATTR__PAGE_SIZE, BIG),
     .binding = NV_VALUE(NVOS46_FLAGS__PAGE_SIZE, BIG),
 };
 
-static const struct page_kind huge_pages = {
+static const struct page_size huge_pages = {
     .size_B = NVRM_HUGE_PAGE_B,
     .attr = NV_VALUE(NVOS32_ATTR__PAGE_SIZE, HUGE),
     .attr2 = NV_VALUE(NVOS32_ATTR2__PAGE_SIZE_HUGE, 2MB),
@@ -40,7 +40,7 @@ static bool is_host(const struct winsys_memory *memory)
            memory->placement == WINSYS_HOST_CACHED;
 }
 
-static const struct page_kind *pages_of(const struct winsys_memory *memory)
+static const struct page_size *pages_of(const struct winsys_memory *memory)
 {
     if (is_host(memory))
         return &host_pages;
@@ -51,7 +51,7 @@ static const struct page_kind *pages_of(const struct winsys_memory *memory)
  * kernel change each page's attributes. The GPU's L2 must not keep it: barriers rely on that. */
 static enum winsys_result allocate_pages(struct nvrm_device *nvrm, struct winsys_memory *memory)
 {
-    const struct page_kind *pages = pages_of(memory);
+    const struct page_size *pages = pages_of(memory);
     NV_MEMORY_ALLOCATION_PARAMS request = {
         .owner = nvrm->client,
         .type = NVOS32_TYPE_IMAGE,
@@ -78,6 +78,19 @@ static enum winsys_result allocate_pages(struct nvrm_device *nvrm, struct winsys
     return nvrm_allocate(nvrm, nvrm->gpu, class, &request, sizeof(request), &memory->handle);
 }
 
+/* Completes a request that has the address, and perhaps a kind. */
+static enum winsys_result bind_pages(struct nvrm_device *nvrm, const struct winsys_memory *memory,
+                                     NVOS46_PARAMETERS request)
+{
+    request.hClient = nvrm->client;
+    request.hDevice = nvrm->gpu;
+    request.hDma = nvrm->virtual_memory;
+    request.hMemory = memory->handle;
+    request.length = memory->range.size_B;
+    request.flags |= pages_of(memory)->binding | FLAG(NVOS46_FLAGS__DMA_OFFSET_FIXED);
+    return NVRM_CALL(nvrm, NV_ESC_RM_MAP_MEMORY_DMA, request, "bind memory");
+}
+
 /* All pages are executable, and the GPU does not cache the host's, so the flags ask for nothing. */
 enum winsys_result nvrm_create_memory(struct winsys_device *device,
                                       MAYBE_UNUSED enum winsys_placement placement,
@@ -88,22 +101,24 @@ enum winsys_result nvrm_create_memory(struct winsys_device *device,
     if (result != WINSYS_SUCCESS)
         return result;
 
-    NVOS46_PARAMETERS request = {
-        .hClient = nvrm->client,
-        .hDevice = nvrm->gpu,
-        .hDma = nvrm->virtual_memory,
-        .hMemory = memory->handle,
-        .length = memory->range.size_B,
-        .flags = pages_of(memory)->binding | FLAG(NVOS46_FLAGS__DMA_OFFSET_FIXED),
-        .dmaOffset = memory->range.address,
-    };
-    result = NVRM_CALL(nvrm, NV_ESC_RM_MAP_MEMORY_DMA, request, "bind memory");
+    result = bind_pages(nvrm, memory, (NVOS46_PARAMETERS){.dmaOffset = memory->range.address});
     if (result != WINSYS_SUCCESS)
         nvrm_free(nvrm, nvrm->gpu, memory->handle);
     return result;
 }
 
-void nvrm_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory)
+enum winsys_result nvrm_bind_alias(struct winsys_device *device, const struct winsys_memory *memory,
+                                   uint64_t address, unsigned kind)
+{
+    NVOS46_PARAMETERS request = {
+        .flags = FLAG(NVOS46_FLAGS__PAGE_KIND_OVERRIDE),
+        .kindOverride = kind,
+        .dmaOffset = address,
+    };
+    return bind_pages(nvrm_device(device), memory, request);
+}
+
+void nvrm_unbind(struct winsys_device *device, const struct winsys_memory *memory, uint64_t address)
 {
     struct nvrm_device *nvrm = nvrm_device(device);
     NVOS47_PARAMETERS request = {
@@ -111,9 +126,15 @@ void nvrm_destroy_memory(struct winsys_device *device, const struct winsys_memor
         .hDevice = nvrm->gpu,
         .hDma = nvrm->virtual_memory,
         .hMemory = memory->handle,
-        .dmaOffset = memory->range.address,
+        .dmaOffset = address,
     };
     NVRM_CALL(nvrm, NV_ESC_RM_UNMAP_MEMORY_DMA, request, "unbind memory");
+}
+
+void nvrm_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory)
+{
+    struct nvrm_device *nvrm = nvrm_device(device);
+    nvrm_unbind(device, memory, memory->range.address);
     nvrm_free(nvrm, nvrm->gpu, memory->handle);
 }
 

@@ -150,6 +150,10 @@ void nvrm_free(struct nvrm_device *nvrm, uint32_t parent, uint32_t object);
 /* memory.c */
 enum winsys_result nvrm_create_memory(struct winsys_device *device, enum winsys_placement placement,
                                       uint32_t flags, struct winsys_memory *memory);
+enum winsys_result nvrm_bind_alias(struct winsys_device *device, const struct winsys_memory *memory,
+                                   uint64_t address, unsigned kind);
+void nvrm_unbind(struct winsys_device *device, const struct winsys_memory *memory,
+                 uint64_t address);
 void nvrm_destroy_memory(struct winsys_device *device, const struct winsys_memory *memory);
 enum winsys_result nvrm_map_memory(struct winsys_device *device, struct winsys_memory *memory);
 void nvrm_unmap_memory(struct winsys_device *device, const struct winsys_memory *memory);

@@ -324,8 +324,11 @@ static void select_bank_load(struct nv_selection *s, const struct ir_instr *inst
     s->program->reads_data_bank |= !is_root;
 
     if (instr->src[IR_OFFSET] || instr->bits < 32) {
+        uint64_t last_B =
+            (uint64_t)instr->offset_B + s->shader->ranges.at[instr->src[IR_OFFSET]].max;
         if (is_root)
-            s->program->root_read_B = size_B;
+            nv_note_root_read(s->program, MIN((uint32_t)instr->offset_B, size_B),
+                              MIN(last_B + 4 * ir_word_count(instr), size_B));
         load_indexed(s, instr, bank, size_B);
         return;
     }

@@ -108,6 +108,7 @@
     X(NVC5C0_SET_GLOBAL_RENDER_ENABLE_C, MODE, RENDER_IF_EQUAL, 3)                     \
     X(NVC5C0_SET_GLOBAL_RENDER_ENABLE_C, MODE, RENDER_IF_NOT_EQUAL, 4)                 \
     X(NVC5C0_LAUNCH_DMA, DST_MEMORY_LAYOUT, PITCH, 1)                                  \
+    X(NVC5C0_SET_MME_DATA_FIFO_CONFIG, FIFO_SIZE, SIZE_4KB, 1)                         \
     X(NVC5C0_LAUNCH_DMA, COMPLETION_TYPE, FLUSH_DISABLE, 0)                            \
     X(NVC5C0_LAUNCH_DMA, COMPLETION_TYPE, FLUSH_ONLY, 1)                               \
     X(NVC5C0_SET_RENDER_ENABLE_C, MODE, FALSE, 0)                                      \

@@ -1,0 +1,151 @@
+/* Attachments, and the pages that they need. Their sizes count samples. */
+#include "hw/nv/formats.h"
+#include "hw/nv/page_kinds.h"
+#include "hw/sample_positions.h"
+#include "icd/nv/graphics.h"
+
+/* The hardware checks the width even of a target that is switched off. */
+#define ABSENT_TARGET_WIDTH 64
+
+#define TARGET_INDEX_BITS 3
+#define SAMPLE_POSITION_WORDS 4
+
+static const struct nv_layout *layout_of(const struct image *image)
+{
+    return (const struct nv_layout *)image->planes[0].vendor_data;
+}
+
+static bool is_zeta(const struct image *image)
+{
+    return !(image->format->aspects & VK_IMAGE_ASPECT_COLOR_BIT);
+}
+
+VkResult nv_bind_image(struct device *device, struct image *image, struct winsys_memory *memory)
+{
+    if (image->is_linear)
+        return VK_SUCCESS;
+
+    enum nv_page_kind kind =
+        is_zeta(image) ? nv_zeta_page_kind(nv_zeta_format_code(layout_of(image)->shape.format))
+                       : NV_MMU_PTE_KIND_GENERIC_MEMORY;
+    uint64_t start;
+    enum winsys_result result = winsys_memory_alias(device->winsys, memory, kind, &start);
+    if (result == WINSYS_SUCCESS)
+        image->planes[0].address += start - memory->range.address;
+
+    return result_from_winsys(result, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+}
+
+/* What colour and zeta targets have in common. */
+struct target {
+    uint64_t address;
+    struct nv_tiling tiling;
+    uint32_t width; /* with its padding; in bytes if it is laid out by pitch */
+    uint32_t height;
+    uint32_t layer_end;
+    uint32_t array_pitch;
+};
+
+static struct target target_of(const struct image_view *view)
+{
+    const struct nv_layout *layout = layout_of(view->image);
+    const struct nv_level *level = &layout->levels[view->first_level];
+
+    return (struct target){
+        .address = view->image->planes[0].address + level->offset_B,
+        .tiling = level->tiling,
+        .width = level->tiling.pitch_B ? level->tiling.pitch_B
+                                       : level->row_B / texel_size_B(layout->shape.format),
+        .height = view->extent.height << nv_sample_grids[layout->shape.sample_mode].y_shift,
+        .layer_end = view->first_layer + view->layer_count,
+        .array_pitch = level->tiling.pitch_B ? 0 : layout->layer_B >> NV_ARRAY_PITCH_SHIFT,
+    };
+}
+
+static uint32_t *write_color_target(uint32_t *words, unsigned index, const struct image_view *view)
+{
+    if (!view)
+        return NV_SEND(words, 3D, NV_AT(NVC597_SET_COLOR_TARGET_A, index), 0, 0,
+                       ABSENT_TARGET_WIDTH, 0, NVC597_SET_COLOR_TARGET_FORMAT__V_DISABLED, 0, 1, 0,
+                       0);
+
+    struct target target = target_of(view);
+    uint32_t memory =
+        FIELD(NVC597_SET_COLOR_TARGET_MEMORY__BLOCK_HEIGHT, target.tiling.height_shift) |
+        FIELD(NVC597_SET_COLOR_TARGET_MEMORY__BLOCK_DEPTH, target.tiling.depth_shift);
+
+    if (target.tiling.pitch_B)
+        memory = NV_VALUE(NVC597_SET_COLOR_TARGET_MEMORY__LAYOUT, PITCH);
+    if (view->image->type == VK_IMAGE_TYPE_3D) {
+        memory |= NV_VALUE(NVC597_SET_COLOR_TARGET_MEMORY__THIRD_DIMENSION_CONTROL,
+                           THIRD_DIMENSION_DEFINES_DEPTH_SIZE);
+        target.layer_end = image_level_extent(view->image, view->first_level).depth;
+    }
+
+    return NV_SEND(words, 3D, NV_AT(NVC597_SET_COLOR_TARGET_A, index), NV_HIGH_LOW(target.address),
+                   target.width, target.height, nv_color_format_code(view->format->texel), memory,
+                   target.layer_end, target.array_pitch, view->first_layer);
+}
+
+static uint32_t *write_zeta_target(uint32_t *words, const struct image_view *view)
+{
+    words = nv_set(words, NVC597_SET_ZT_SELECT, view != NULL);
+    if (!view)
+        return words;
+
+    struct target target = target_of(view);
+    words = NV_SEND(words, 3D, NVC597_SET_ZT_A, NV_HIGH_LOW(target.address),
+                    nv_zeta_format_code(layout_of(view->image)->shape.format),
+                    FIELD(NVC597_SET_ZT_BLOCK_SIZE__HEIGHT, target.tiling.height_shift),
+                    target.array_pitch);
+    words = NV_SEND(words, 3D, NVC597_SET_ZT_SIZE_A, target.width, target.height, target.layer_end);
+    return nv_set(words, NVC597_SET_ZT_LAYER, view->first_layer);
+}
+
+/* The horizontal and the vertical method have the same fields. */
+static uint32_t area_word(uint32_t start, uint32_t length)
+{
+    return FIELD(NVC597_SET_SURFACE_CLIP_HORIZONTAL__X, start) |
+           FIELD(NVC597_SET_SURFACE_CLIP_HORIZONTAL__WIDTH, length);
+}
+
+uint32_t *nv_write_targets(uint32_t *words, const struct rendering *rendering)
+{
+    /* Alpha to coverage takes the first colour, even if there is no attachment for it. */
+    unsigned count = MAX(rendering->formats.color_count, 1);
+    uint32_t selection = FIELD(NVC597_SET_CT_SELECT__TARGET_COUNT, count);
+
+    for (unsigned i = 0; i < count; i++) {
+        bool is_present = i < rendering->formats.color_count;
+
+        words = write_color_target(words, i, is_present ? rendering->colors[i].view : NULL);
+        selection |= FIELD(NVC597_SET_CT_SELECT__TARGET0, i) << TARGET_INDEX_BITS * i;
+    }
+
+    words = nv_set(words, NVC597_SET_CT_SELECT, selection);
+    words = write_zeta_target(words, rendering->depth.view ? rendering->depth.view
+                                                           : rendering->stencil.view);
+    return NV_SEND(words, 3D, NVC597_SET_SURFACE_CLIP_HORIZONTAL,
+                   area_word(rendering->area.offset.x, rendering->area.extent.width),
+                   area_word(rendering->area.offset.y, rendering->area.extent.height));
+}
+
+/* The hardware takes the positions of 16 samples, which are those of several pixels in turn. */
+uint32_t *nv_write_sample_count(uint32_t *words, uint32_t sample_count)
+{
+    static const uint8_t modes[] = {NV_SAMPLES_1X1, NV_SAMPLES_2X1_D3D, NV_SAMPLES_2X2,
+                                    NV_SAMPLES_4X2_D3D};
+    uint32_t positions[SAMPLE_POSITION_WORDS] = {0};
+
+    for (unsigned i = 0; i < sizeof(positions); i++) {
+        struct sample_position position = standard_sample_position(sample_count, i % sample_count);
+
+        positions[i / 4] |= (FIELD(NVC597_SET_ANTI_ALIAS_SAMPLE_POSITIONS__X0, position.x) |
+                             FIELD(NVC597_SET_ANTI_ALIAS_SAMPLE_POSITIONS__Y0, position.y))
+                            << 8 * (i % 4);
+    }
+
+    words = nv_set(words, NVC597_SET_ANTI_ALIAS, modes[highest_bit(sample_count)]);
+    return nv_send_words(words, NV_SUBCHANNEL_3D, NVC597_SET_ANTI_ALIAS_SAMPLE_POSITIONS, positions,
+                         SAMPLE_POSITION_WORDS);
+}
