@@ -11,6 +11,7 @@
 enum {
     SURFACE_MAX_SAMPLES = 16,
     SURFACE_MAX_LEVELS = 16,
+    CUBE_FACES = 6,
     SURFACE_UNBLOCKED = 31, /* The `block_shift` of an axis that is not divided into blocks. */
 };
 

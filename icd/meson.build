@@ -4,6 +4,8 @@ vulkan_registry = vulkan_loader_dep.get_variable('prefix') / 'share/vulkan/regis
 icd_sources = files(
   'amd/dispatch.c',
   'amd/dma.c',
+  'amd/image.c',
+  'amd/image_descriptors.c',
   'amd/shader.c',
   'amd/sync.c',
   'amd/vendor.c',
@@ -16,6 +18,8 @@ icd_sources = files(
   'nv/macros.c',
   'nv/pipeline.c',
   'nv/setup.c',
+  'nv/image.c',
+  'nv/image_descriptors.c',
   'nv/shader.c',
   'nv/sync.c',
   'nv/targets.c',

@@ -35,6 +35,15 @@ struct nv_sample_grid {
 
 extern const struct nv_sample_grid nv_sample_grids[NV_SAMPLE_MODE_COUNT];
 
+/* A grid in one word, for a shader that finds samples itself. It starts with an entry for each
+ * sample: its column, and then its row. */
+enum {
+    NV_SAMPLE_MAP_COLUMN_BITS = 2,
+    NV_SAMPLE_MAP_ENTRY_BITS = 3,
+    NV_SAMPLE_MAP_X_SHIFT_BIT = 24,
+    NV_SAMPLE_MAP_Y_SHIFT_BIT = 26,
+};
+
 struct nv_tiling {
     uint32_t pitch_B;     /* 0 for block-linear */
     uint8_t height_shift; /* A block's height and depth in GOBs, as powers of 2 */

@@ -1,6 +1,7 @@
 #include "hw/amd/chips.h"
 #include "hw/amd/pm4/descriptors.h"
 #include "icd/amd/amd.h"
+#include "icd/amd/image.h"
 
 #define MAX_SHARED_B 65536
 #define WAVE32 32
@@ -54,10 +55,20 @@ const struct vendor amd_vendor = {
     .shader_transfer_B = SHADER_TRANSFER_B,
     .prefetch_B = PREFETCH_B,
     .max_subgroup_scratch_B = FIELD_MAX(COMPUTE_TMPRING_SIZE__WAVESIZE) * COMPUTE_SCRATCH_GRANULE_B,
+    .image_descriptor_B = SQ_IMG_RSRC_WORDS * sizeof(uint32_t),
+    .sampler_descriptor_B = SQ_IMG_SAMP_WORDS * sizeof(uint32_t),
+    .texel_buffer_descriptor_B = SQ_BUF_RSRC_WORDS * sizeof(uint32_t),
+    .tables[TABLE_SAMPLERS] = {AMD_BORDER_COLOR_COUNT, sizeof(VkClearColorValue)},
     .segment_multiple_words = IB_MULTIPLE_WORDS,
     .padding_word = PM4_NOP_PAD,
 
     .describe = describe,
+    .format_abilities = amd_format_abilities,
+    .lay_out_image = amd_lay_out_image,
+    .linear_row_pitch = amd_linear_row_pitch,
+    .init_image_view = amd_init_image_view,
+    .init_buffer_view = amd_init_buffer_view,
+    .init_sampler = amd_init_sampler,
     .prepare_shader = amd_prepare_shader,
     .list_statistics = amd_list_statistics,
     .scratch_ring_size = amd_scratch_ring_size,

@@ -103,7 +103,8 @@ static void write_origin(const struct place *place, int32_t origin[4])
 
     origin[0] = place->offset.x / place->image->format->block_width;
     origin[1] = place->offset.y / place->image->format->block_height;
-    origin[2] = place_kind(place) == PLACE_IN_3D ? place->offset.z : 0;
+    origin[2] =
+        place_kind(place) == PLACE_IN_3D && !place->image->has_lone_slices ? place->offset.z : 0;
 }
 
 static void pack_value(const struct format *format, const VkClearValue *clear, uint32_t bits[4])
@@ -218,7 +219,8 @@ static void move_plane(struct command_buffer *commands, const struct transfer *t
 
 static bool is_compressed_array(const struct image *image)
 {
-    return image && image->type != VK_IMAGE_TYPE_3D && format_is_compressed(image->format);
+    return image && format_is_compressed(image->format) &&
+           (image->type != VK_IMAGE_TYPE_3D || image->has_lone_slices);
 }
 
 /* A view that shows compressed blocks as texels has one layer. */

@@ -50,7 +50,9 @@ VkImageView place_view(struct command_buffer *commands, const struct place *plac
     if (kind == PLACE_IN_1D)
         info.viewType = VK_IMAGE_VIEW_TYPE_1D_ARRAY;
 
-    if (kind == PLACE_IN_3D && usage != VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT) {
+    bool is_slice = usage == VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT ||
+                    (place->image->has_lone_slices && aspect == VK_IMAGE_ASPECT_PLANE_0_BIT);
+    if (kind == PLACE_IN_3D && !is_slice) {
         info.viewType = VK_IMAGE_VIEW_TYPE_3D;
         info.subresourceRange.baseArrayLayer = 0;
         info.subresourceRange.layerCount = 1;

@@ -1,7 +1,11 @@
 #include "icd/nv/graphics.h"
+#include "icd/nv/image.h"
 
 /* What a workgroup can have on every chip, beside the part that Hopper reserves. */
 #define MAX_SHARED_B (48 << 10)
+
+/* The pool keeps a few more for the driver's own work. */
+#define MAX_SAMPLERS 4000
 
 #define MAX_THREAD_SCRATCH_B (512 << 10)
 
@@ -31,6 +35,7 @@ static void describe(struct physical_device *physical)
 
     properties->core.limits.maxComputeSharedMemorySize = MAX_SHARED_B;
     properties->core.limits.maxComputeWorkGroupSize[2] = NV_MAX_BLOCK_DEPTH;
+    properties->core.limits.maxSamplerAllocationCount = MAX_SAMPLERS;
     properties->subgroupSize = NV_WARP_LANES;
     properties->minSubgroupSize = NV_WARP_LANES;
     properties->maxSubgroupSize = NV_WARP_LANES;
@@ -58,6 +63,11 @@ const struct vendor nv_vendor = {
 
     .prefetch_B = PREFETCH_B,
     .max_subgroup_scratch_B = MAX_THREAD_SCRATCH_B * NV_WARP_LANES,
+    .image_descriptor_B = 2 * sizeof(uint32_t),
+    .sampler_descriptor_B = sizeof(uint32_t),
+    .texel_buffer_descriptor_B = 2 * sizeof(uint32_t),
+    .tables[TABLE_IMAGES] = {NV_TEXTURE_HEADER_COUNT, TEXHEAD_WORDS * sizeof(uint32_t)},
+    .tables[TABLE_SAMPLERS] = {NV_SAMPLER_COUNT, TEXSAMP_WORDS * sizeof(uint32_t)},
     .segment_multiple_words = 1,
 
     .device_data_B = sizeof(struct nv_device),
@@ -69,6 +79,12 @@ const struct vendor nv_vendor = {
     .finish_device = nv_finish_graphics,
     .bind_image = nv_bind_image,
     .prepare_pipeline = nv_prepare_pipeline,
+    .format_abilities = nv_format_abilities,
+    .lay_out_image = nv_lay_out_image,
+    .linear_row_pitch = nv_linear_row_pitch,
+    .init_image_view = nv_init_image_view,
+    .init_buffer_view = nv_init_buffer_view,
+    .init_sampler = nv_init_sampler,
     .prepare_shader = nv_prepare_shader,
     .list_statistics = nv_list_statistics,
     .scratch_ring_size = nv_scratch_ring_size,

@@ -35,6 +35,10 @@ struct image {
      * sample. */
     bool is_linear;
 
+    /* Vendor's lay_out_image sets this if a view of the blocks of a compressed 3D image as texels
+     * must be of one slice, as a layer. Shaders still see it as 3D. */
+    bool has_lone_slices;
+
     uint64_t size_B;
     uint64_t alignment_B;
     uint32_t plane_count;

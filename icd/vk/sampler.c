@@ -2,6 +2,17 @@
 
 #include "icd/vk/device.h"
 
+#include <math.h>
+
+#define LOD_STEPS 256
+#define LARGEST_LOD 15
+#define LARGEST_ANISOTROPY 16
+
+static int32_t fixed_lod(float lod, float lowest)
+{
+    return (int32_t)lrintf(fminf(fmaxf(lod, lowest), LARGEST_LOD) * LOD_STEPS);
+}
+
 static VkClearColorValue standard_border(VkBorderColor border)
 {
     switch (border) {
@@ -26,6 +37,7 @@ static struct sampler_state read_state(const VkSamplerCreateInfo *info)
         FIND_IN_CHAIN(info, SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT);
     bool is_custom = custom && (info->borderColor == VK_BORDER_COLOR_FLOAT_CUSTOM_EXT ||
                                 info->borderColor == VK_BORDER_COLOR_INT_CUSTOM_EXT);
+    float anisotropy = info->anisotropyEnable ? info->maxAnisotropy : 1;
 
     return (struct sampler_state){
         .info = info,
@@ -33,6 +45,10 @@ static struct sampler_state read_state(const VkSamplerCreateInfo *info)
             reduction ? reduction->reductionMode : VK_SAMPLER_REDUCTION_MODE_WEIGHTED_AVERAGE,
         .border = is_custom ? custom->customBorderColor : standard_border(info->borderColor),
         .has_custom_border = is_custom,
+        .anisotropy = (uint32_t)fminf(fmaxf(anisotropy, 1), LARGEST_ANISOTROPY),
+        .lod_bias = fixed_lod(info->mipLodBias, -LARGEST_LOD),
+        .min_lod = fixed_lod(info->minLod, 0),
+        .max_lod = fixed_lod(info->maxLod, 0),
     };
 }
 

@@ -12,6 +12,12 @@ struct sampler_state {
     VkSamplerReductionMode reduction;
     VkClearColorValue border; /* whether info->borderColor is custom or not */
     bool has_custom_border;
+    uint32_t anisotropy; /* from 1 to 16 */
+
+    /* In 256ths of a level, and within 16 levels, as both vendors take them. */
+    int32_t lod_bias;
+    int32_t min_lod;
+    int32_t max_lod;
 };
 
 struct sampler {

@@ -5,7 +5,6 @@
 #include "util/log.h"
 
 #define PLANE_ASPECTS (VK_IMAGE_ASPECT_PLANE_0_BIT | VK_IMAGE_ASPECT_PLANE_1_BIT)
-#define SAMPLED_USAGES (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT)
 #define ATTACHMENT_USAGES \
     (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
 
@@ -22,6 +21,21 @@ static void read_swizzle(const VkComponentMapping *mapping, VkComponentSwizzle s
         bool is_identity = given[i] == VK_COMPONENT_SWIZZLE_IDENTITY;
         swizzle[i] = is_identity ? VK_COMPONENT_SWIZZLE_R + i : given[i];
     }
+}
+
+struct texel_format image_view_swizzled(const struct image_view *view, struct texel_format format)
+{
+    uint8_t sources[4];
+
+    for (unsigned i = 0; i < ARRAY_LENGTH(sources); i++) {
+        VkComponentSwizzle swizzle = view->swizzle[i];
+        enum texel_source constant =
+            swizzle == VK_COMPONENT_SWIZZLE_ONE ? TEXEL_FROM_1 : TEXEL_FROM_0;
+
+        sources[i] =
+            swizzle >= VK_COMPONENT_SWIZZLE_R ? swizzle - VK_COMPONENT_SWIZZLE_R : constant;
+    }
+    return texel_swizzled(format, sources);
 }
 
 static void read_range(const VkImageSubresourceRange *range, struct image_view *view)

@@ -9,6 +9,8 @@
 
 #include "icd/vk/image.h"
 
+#define SAMPLED_USAGES (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT)
+
 #define MAX_VIEW_DESCRIPTOR_WORDS 8
 #define VIEW_VENDOR_DATA_B 128
 
@@ -45,6 +47,9 @@ struct image_view {
     _Alignas(8) unsigned char attachment[VIEW_VENDOR_DATA_B];
 };
 DEFINE_HANDLE(image_view, VkImageView)
+
+/* A format with the view's swizzle on top of its own. */
+struct texel_format image_view_swizzled(const struct image_view *view, struct texel_format format);
 
 struct buffer_view {
     struct object base;

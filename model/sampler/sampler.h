@@ -3,8 +3,9 @@
  *
  * A vendor decodes its descriptors to `struct texture` and `struct sampler`, and points a request
  * at its registers. An operand is a row: one dword for each lane, a float's bits or an integer. A
- * row that is NULL reads as zeros. Results go to an array of their own, indexed by lane, and only
- * the lanes of the request get one. Lanes 4n to 4n + 3 are a quad, row by row. */
+ * row that is NULL reads as zeros. Results go to an array of their own, indexed by lane; what it
+ * then holds for lanes outside the request is undefined. Lanes 4n to 4n + 3 are a quad, row by row.
+ */
 #ifndef MODEL_SAMPLER_SAMPLER_H
 #define MODEL_SAMPLER_SAMPLER_H
 
@@ -14,7 +15,6 @@
 
 enum {
     SAMPLER_MAX_LANES = 64,
-    CUBE_FACES = 6,
 };
 
 enum texture_kind {

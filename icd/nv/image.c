@@ -1,0 +1,107 @@
+/* What the GPU can do with each format, and where an image's texels lie. */
+#include "icd/nv/image.h"
+
+#include "hw/nv/formats.h"
+
+_Static_assert(sizeof(struct nv_layout) <= PLANE_VENDOR_DATA_B, "a plane holds its layout");
+
+#define LARGEST_BLOCK_SHIFT 4
+#define LINEAR_PITCH_ALIGNMENT_B 128 /* of a colour target */
+#define PAGE_B 4096                  /* Each page has a kind, which a depth image sets. */
+
+static uint32_t depth_abilities(const struct format *format)
+{
+    bool is_interleaved =
+        count_bits(format->aspects) == 1 || texel_has_depth_and_stencil(format->texel);
+    return is_interleaved && nv_zeta_format_code(format->texel)
+               ? FORMAT_CAN_SAMPLE | FORMAT_CAN_RENDER
+               : 0;
+}
+
+uint32_t nv_format_abilities(MAYBE_UNUSED const struct physical_device *physical,
+                             const struct format *format, bool is_linear)
+{
+    struct texel_format texel = format->texel;
+    if (format->aspects != VK_IMAGE_ASPECT_COLOR_BIT)
+        return depth_abilities(format);
+
+    uint32_t abilities = 0;
+    if (nv_vertex_format_codes(texel).component_bit_widths)
+        abilities |= FORMAT_CAN_FETCH_VERTICES;
+    if (!nv_texture_format_word(texel, false))
+        return abilities;
+
+    if (texel.type != TEXEL_SRGB && !texel_is_compressed(texel))
+        abilities |= FORMAT_CAN_FETCH_TEXELS;
+    if (is_power_of_two(format->block_B))
+        abilities |= FORMAT_CAN_SAMPLE;
+    if (!nv_color_format_code(texel))
+        return abilities;
+
+    if (texel.type != TEXEL_SRGB && texel_layouts[texel.layout].bits[0] >= 8)
+        abilities |= FORMAT_CAN_STORE | FORMAT_CAN_STORE_TEXELS;
+
+    /* A linear colour target cannot stand beside a block-linear one, or beside depth. */
+    if (!is_linear)
+        abilities |= FORMAT_CAN_RENDER | (texel_is_integer(texel) ? 0 : FORMAT_CAN_BLEND);
+    return abilities;
+}
+
+static enum nv_sample_mode sample_mode_of(uint32_t sample_count)
+{
+    static const enum nv_sample_mode modes[] = {NV_SAMPLES_1X1, NV_SAMPLES_2X1_D3D, NV_SAMPLES_2X2,
+                                                NV_SAMPLES_4X2_D3D};
+    return modes[lowest_bit(sample_count)];
+}
+
+/* The largest block of which the image fills more than two thirds. */
+static uint8_t block_shift(uint32_t length, uint32_t gob_length)
+{
+    uint8_t shift = LARGEST_BLOCK_SHIFT;
+    while (shift && 3 * length <= 2 * (gob_length << shift))
+        shift--;
+    return shift;
+}
+
+static struct nv_tiling choose_tiling(const struct image *image)
+{
+    uint64_t row_B = (uint64_t)image->extent.width * image->format->block_B;
+    if (image->is_linear)
+        return (struct nv_tiling){.pitch_B = align_up(row_B, LINEAR_PITCH_ALIGNMENT_B)};
+
+    /* A view can start at any slice only if blocks are one slice deep. */
+    if (image->type == VK_IMAGE_TYPE_3D &&
+        !(image->flags & VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT))
+        return (struct nv_tiling){.depth_shift = block_shift(image->extent.depth, 1)};
+
+    return (struct nv_tiling){.height_shift = block_shift(image->extent.height, NV_GOB_ROWS)};
+}
+
+void nv_lay_out_image(MAYBE_UNUSED const struct physical_device *physical, struct image *image)
+{
+    struct image_plane *plane = &image->planes[0];
+    struct nv_layout *layout = (struct nv_layout *)plane->vendor_data;
+    const struct nv_image_shape shape = {
+        .format = image->format->texel,
+        .tiling = choose_tiling(image),
+        .sample_mode = sample_mode_of(image->sample_count),
+        .is_3d = image->type == VK_IMAGE_TYPE_3D,
+        .width = image->extent.width,
+        .height = image->extent.height,
+        .depth = image->extent.depth * image->layer_count,
+        .levels = image->level_count,
+    };
+
+    nv_layout_init(layout, &shape);
+    layout->shape.tiling = layout->levels[0].tiling;
+
+    image->plane_count = 1;
+    plane->format = image->format;
+    plane->alignment_B = image->is_linear ? layout->alignment_B : MAX(layout->alignment_B, PAGE_B);
+    plane->size_B = align_up(layout->size_B, plane->alignment_B);
+}
+
+uint32_t nv_linear_row_pitch(const struct image *image)
+{
+    return nv_image_layout(image)->levels[0].row_B;
+}
