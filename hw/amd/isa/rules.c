@@ -136,8 +136,8 @@ static const char *check_scalar_range(unsigned reg, unsigned dwords)
     if (reg % MIN(dwords, 4))
         return "scalar registers are not aligned";
 
-    unsigned end = reg < AMD_REG_VCC_LO    ? AMD_REG_VCC_LO
-                   : reg < AMD_REG_TTMP0   ? AMD_REG_TTMP0
+    /* VCC follows the last SGPRs, and RADV uses the four as one operand. */
+    unsigned end = reg < AMD_REG_TTMP0     ? AMD_REG_TTMP0
                    : reg < AMD_REG_EXEC_LO ? AMD_REG_M0
                                            : AMD_REG_INT_0;
     return reg + dwords > end ? "an operand runs past the end of its registers" : NULL;

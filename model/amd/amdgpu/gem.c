@@ -38,6 +38,12 @@ int amdgpu_ioctl_gem_create(struct drm_file *file, void *argument)
 
     if (in.domain_flags & ~(uint64_t)CREATE_FLAGS)
         return kernel_refuse(EINVAL, "unknown flags 0x%llx", in.domain_flags);
+
+    /* Such a buffer stands for a share of the chip, which each queue of the model has anyway. */
+    if (in.domains == AMDGPU_GEM_DOMAIN_GDS || in.domains == AMDGPU_GEM_DOMAIN_OA) {
+        in.domains = AMDGPU_GEM_DOMAIN_GTT;
+        in.domain_flags |= AMDGPU_GEM_CREATE_NO_CPU_ACCESS;
+    }
     if (!in.domains || in.domains & ~(uint64_t)(AMDGPU_GEM_DOMAIN_GTT | AMDGPU_GEM_DOMAIN_VRAM))
         return kernel_refuse(EINVAL, "the domains 0x%llx are not VRAM or GTT", in.domains);
 

@@ -38,6 +38,7 @@ static bool describe_shader(struct cp *cp, const struct stage_registers *names, 
     *shader = (struct shader_stage){
         .address = cp_get_address(cp, names->address_low, names->address_high),
         .border_colors = cp_get_address(cp, TA_BC_BASE_ADDR, TA_BC_BASE_ADDR_HI),
+        .gds = (uint8_t *)cp->gds,
         .uses_scratch = FIELD_GET(SPI_SHADER_PGM_RSRC2_PS__SCRATCH_EN, rsrc2),
         .tmpring_size = cp_get(cp, SPI_TMPRING_SIZE),
         .user_sgpr_count = FIELD_GET(SPI_SHADER_PGM_RSRC2_PS__USER_SGPR, rsrc2) +

@@ -72,6 +72,7 @@ struct cp {
     struct shader_core *core;
     struct draw_engine *engine; /* NULL until the first draw */
     struct draw_counts counts;
+    _Alignas(uint64_t) uint32_t gds[GDS_B / sizeof(uint32_t)];
 
     struct submission_state state;
     struct draw draw;

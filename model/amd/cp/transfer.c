@@ -52,6 +52,11 @@ static bool read_words(struct cp *cp, unsigned source, uint64_t operand, uint32_
         return front_end_check_alignment(&cp->front, operand, sizeof(*words)) &&
                memory_read(cp->front.port, ACCESS_READ_COHERENT, operand, words,
                            count * sizeof(*words), cp->front.fault);
+    case COPY_DATA_SRC_GDS:
+        if (operand > GDS_B - count * sizeof(*words))
+            return fault_set(cp->front.fault, "lds-limit", "the model has %d bytes of GDS", GDS_B);
+        memcpy(words, (const uint8_t *)cp->gds + operand, count * sizeof(*words));
+        return true;
     case COPY_DATA_SRC_GPU_CLOCK:
         operand = cp_clock();
         FALLTHROUGH;

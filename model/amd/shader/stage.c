@@ -65,6 +65,7 @@ void stage_begin(const struct shader_stage *stage, struct worker *worker)
     group->lds_size_B = stage->lds_size_B;
     group->scratch_size_B = scratch_size_B(stage);
     group->border_colors = stage->border_colors;
+    group->gds = stage->gds;
     group->ports = (struct stage_ports){0};
 }
 

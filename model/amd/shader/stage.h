@@ -16,6 +16,7 @@ struct shader_stage {
     bool spans_two_units; /* WGP_MODE */
     uint32_t lds_size_B;
     uint64_t border_colors;
+    uint8_t *gds;
 
     bool uses_scratch;
     uint32_t tmpring_size;

@@ -15,6 +15,7 @@ enum {
     MAX_GROUP_THREADS = 1024,
     MAX_GROUP_WAVES = MAX_GROUP_THREADS / 32,
     MAX_LDS_B = 65536,
+    GDS_B = 256, /* As much as RADV asks the kernel for */
 };
 
 enum wave_state {
@@ -82,6 +83,7 @@ struct workgroup {
     uint32_t lds_size_B;
     uint32_t scratch_size_B; /* Of one wave */
     uint64_t border_colors;  /* The address of the table of custom ones */
+    uint8_t *gds;            /* NULL if the stage has none */
     struct stage_ports ports;
 
     unsigned wave_count;

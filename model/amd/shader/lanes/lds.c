@@ -1,7 +1,27 @@
-/* DS: the workgroup's local data share. */
+/* DS: the workgroup's local data share, and the global one. */
 #include "model/amd/shader/lanes/transfer.h"
 
-static void check_lanes(const struct transfer *transfer, const struct piece *piece)
+/* The part of a data share that an instruction may reach. */
+struct window {
+    const char *name;
+    uint8_t *bytes;
+    uint32_t size_B;
+};
+
+static struct window window_of(struct wave *wave, const struct step *step)
+{
+    if (LIKELY(!step->instr.memory.gds))
+        return (struct window){"LDS", wave->group->lds, wave->group->lds_size_B};
+
+    uint32_t size_B = wave->scalars[AMD_REG_M0];
+    if (!wave->group->gds || size_B > GDS_B)
+        wave_fault(wave, "unknown-operand",
+                   "the model has only the first %d bytes of GDS, and only for draws", GDS_B);
+    return (struct window){"GDS", wave->group->gds, size_B};
+}
+
+static void check_lanes(const struct transfer *transfer, const struct piece *piece,
+                        struct window window)
 {
     struct wave *wave = transfer->wave;
     uint64_t outside = transfer->exec & ~piece->at.lanes;
@@ -9,17 +29,17 @@ static void check_lanes(const struct transfer *transfer, const struct piece *pie
     if (outside && wave->checks) {
         unsigned lane = lowest_bit(outside);
         wave_fault(wave, "lds-limit",
-                   "lane %u takes %u bytes at LDS address %u, and the shader declares %u bytes",
-                   lane, piece->at.size_B,
-                   (uint32_t)((uintptr_t)piece->at.hosts[lane] - (uintptr_t)wave->group->lds),
-                   wave->group->lds_size_B);
+                   "lane %u takes %u bytes at %s address %u, and the shader declares %u bytes",
+                   lane, piece->at.size_B, window.name,
+                   (uint32_t)((uintptr_t)piece->at.hosts[lane] - (uintptr_t)window.bytes),
+                   window.size_B);
     }
 
     for (uint64_t lanes = step_has(transfer->step, AMD_OP_ATOMIC) ? piece->at.lanes : 0; lanes;) {
         unsigned lane = take_lowest_bit(&lanes);
         if ((uintptr_t)piece->at.hosts[lane] % piece->at.size_B)
-            wave_fault(wave, "unaligned-atomic", "lane %u updates %u bytes at LDS address %td",
-                       lane, piece->at.size_B, piece->at.hosts[lane] - wave->group->lds);
+            wave_fault(wave, "unaligned-atomic", "lane %u updates %u bytes at %s address %td", lane,
+                       piece->at.size_B, window.name, piece->at.hosts[lane] - window.bytes);
     }
 }
 
@@ -29,9 +49,10 @@ ALWAYS_INLINE void locate(const struct transfer *transfer, struct piece *piece, 
 {
     struct wave *wave = transfer->wave;
     const struct step *step = transfer->step;
-    uintptr_t lds = (uintptr_t)wave->group->lds;
+    struct window window = window_of(wave, step);
+    uintptr_t lds = (uintptr_t)window.bytes;
     uint32_t size_B = step->memory.size_B;
-    uint32_t end = wave->group->lds_size_B ? wave->group->lds_size_B - size_B + 1 : 0;
+    uint32_t end = window.size_B ? window.size_B - size_B + 1 : 0;
 
     ROWS(inside, 1);
     FOR_LANES (lane, transfer->count) {
@@ -45,7 +66,7 @@ ALWAYS_INLINE void locate(const struct transfer *transfer, struct piece *piece, 
     piece->at.size_B = size_B;
     piece->at.lanes = transfer->exec & pack_mask(inside, transfer->count);
     piece->at.contiguous = false;
-    check_lanes(transfer, piece);
+    check_lanes(transfer, piece, window);
 }
 
 static const uint32_t *address_vgpr(struct wave *wave, const struct step *step)
@@ -119,8 +140,8 @@ static const struct step *run_counter(struct wave *wave, const struct step *step
 
 void lds_prepare(struct step *step)
 {
-    if (step->instr.memory.gds)
-        step_refuse(step, "unknown-operand", "the model has no global data share");
+    if (step->instr.memory.gds && !step_has(step, AMD_OP_ATOMIC))
+        step_refuse(step, "unknown-operand", "the model has only atomics in the global data share");
     else if (step->instr.op == AMD_DS_APPEND || step->instr.op == AMD_DS_CONSUME)
         step->run = run_counter;
     else if (step->instr.op == AMD_DS_READ_ADDTID_B32 || step->instr.op == AMD_DS_WRITE_ADDTID_B32)

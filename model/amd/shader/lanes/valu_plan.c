@@ -148,9 +148,7 @@ static void plan_source(struct step *step, unsigned index, struct operand operan
     if (amd_reg_is_vgpr(operand.reg)) {
         step->valu.vgprs[index] = operand.reg - AMD_REG_VGPR0;
     } else {
-        /* The constants of v_fma_mix are f32 even where it reads an f16. */
-        enum amd_type constant_type = step_has(step, AMD_OP_MIX) ? AMD_TYPE_F32 : type;
-        source->scalar = scalar_source(&step->instr, operand.reg, constant_type, wave_size);
+        source->scalar = scalar_source(&step->instr, operand.reg, type, wave_size);
         source->stages |= STAGE_BROADCAST;
     }
 
