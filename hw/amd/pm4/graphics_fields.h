@@ -66,6 +66,7 @@
     X(SPI_SHADER_PGM_RSRC1_GS, FP16_OVFL, 31, 1)                               \
     X(SPI_SHADER_PGM_RSRC2_GS, SCRATCH_EN, 0, 1)                               \
     X(SPI_SHADER_PGM_RSRC2_GS, USER_SGPR, 1, 5)                                \
+    X(SPI_SHADER_PGM_RSRC2_GS, EXCP_EN, 7, 9)                                  \
     X(SPI_SHADER_PGM_RSRC2_GS, ES_VGPR_COMP_CNT, 16, 2)                        \
     X(SPI_SHADER_PGM_RSRC2_GS, OC_LDS_EN, 18, 1)                               \
     X(SPI_SHADER_PGM_RSRC2_GS, LDS_SIZE, 19, 8)                                \

@@ -191,6 +191,7 @@ static bool describe_merged(struct cp *cp, uint32_t stages, struct draw *draw)
                          FIELD_GET(VGT_SHADER_STAGES_EN__GS_W32_EN, stages), &stage->shader))
         return false;
 
+    /* EXCP_EN does nothing without a trap handler. RADV puts the vertex stage's SO_EN there. */
     stage->shader.spans_two_units = FIELD_GET(SPI_SHADER_PGM_RSRC1_GS__WGP_MODE, rsrc1);
     stage->shader.lds_size_B =
         FIELD_GET(SPI_SHADER_PGM_RSRC2_GS__LDS_SIZE, rsrc2) * COMPUTE_LDS_GRANULE_B;
