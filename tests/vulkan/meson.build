@@ -51,3 +51,5 @@ test(
   suite: 'unsanitized',
   kwargs: tap,
 )
+
+subdir('sharing')

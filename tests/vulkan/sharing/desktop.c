@@ -1,0 +1,67 @@
+#include "tests/vulkan/sharing/desktop.h"
+
+#include <fcntl.h>
+#include <linux/dma-buf.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+pid_t start_program(const char *const *arguments)
+{
+    pid_t process = fork();
+    CHECK(process >= 0);
+    if (process)
+        return process;
+
+    /* Servers talk a lot when all is well. */
+    int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    execvp(arguments[0], (char *const *)arguments);
+    _exit(1);
+}
+
+void stop_program(pid_t process)
+{
+    kill(process, SIGTERM);
+    CHECK_EQUAL(waitpid(process, NULL, 0), process);
+}
+
+void read_dma_buf(int fd, uint32_t row_B, VkExtent2D extent, uint32_t *pixels)
+{
+    const struct system_calls *calls = model_calls();
+    struct dma_buf_export_sync_file writers = {.flags = DMA_BUF_SYNC_READ};
+
+    CHECK_EQUAL(calls->ioctl(fd, DMA_BUF_IOCTL_EXPORT_SYNC_FILE, &writers), 0);
+    CHECK_EQUAL(poll(&(struct pollfd){.fd = writers.fd, .events = POLLIN}, 1, -1), 1);
+    calls->close(writers.fd);
+
+    size_t size_B = (size_t)row_B * extent.height;
+    uint8_t *rows = calls->mmap(NULL, size_B, PROT_READ, MAP_SHARED, fd, 0);
+    CHECK(rows != MAP_FAILED);
+
+    for (size_t y = 0; y < extent.height; y++)
+        memcpy(&pixels[y * extent.width], &rows[y * row_B], extent.width * sizeof(*pixels));
+    calls->munmap(rows, size_B);
+}
+
+static VkSurfaceKHR open_headless(VkInstance instance, MAYBE_UNUSED unsigned variant,
+                                  MAYBE_UNUSED VkExtent2D extent)
+{
+    VkHeadlessSurfaceCreateInfoEXT info = INFO(HEADLESS_SURFACE_CREATE_INFO_EXT, .pNext = NULL);
+    VkSurfaceKHR surface;
+
+    CHECK_VK(vkCreateHeadlessSurfaceEXT(instance, &info, NULL, &surface));
+    return surface;
+}
+
+TEST_LIST(add_headless)
+{
+    static const struct desktop headless = {.name = "no server", .open = open_headless};
+    add_desktop(&headless);
+}

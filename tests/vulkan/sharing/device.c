@@ -1,0 +1,99 @@
+#include "tests/vulkan/sharing/device.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#define MAX_EXTENSIONS 256
+
+struct extension_list {
+    uint32_t count;
+    VkExtensionProperties properties[MAX_EXTENSIONS];
+    const char *names[MAX_EXTENSIONS];
+};
+
+/* Of the instance, for a null device. */
+static void list_extensions(VkPhysicalDevice physical, struct extension_list *list)
+{
+    list->count = MAX_EXTENSIONS;
+    if (physical)
+        CHECK_VK(
+            vkEnumerateDeviceExtensionProperties(physical, NULL, &list->count, list->properties));
+    else
+        CHECK_VK(vkEnumerateInstanceExtensionProperties(NULL, &list->count, list->properties));
+
+    for (uint32_t i = 0; i < list->count; i++)
+        list->names[i] = list->properties[i].extensionName;
+}
+
+static void create_instance(struct gpu *gpu)
+{
+    static struct extension_list list;
+
+    /* This sets the loader's environment. */
+    vkDestroyInstance(gpu_create_instance(), NULL);
+    list_extensions(VK_NULL_HANDLE, &list);
+
+    VkApplicationInfo application = INFO(APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3);
+    VkInstanceCreateInfo info =
+        INFO(INSTANCE_CREATE_INFO, .pApplicationInfo = &application,
+             .enabledExtensionCount = list.count, .ppEnabledExtensionNames = list.names);
+    CHECK_VK(vkCreateInstance(&info, NULL, &gpu->instance));
+
+    uint32_t count = 1;
+    CHECK_VK(vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical));
+}
+
+struct gpu open_with_extensions(const char *model)
+{
+    static struct extension_list list;
+    struct gpu gpu = {.model = model};
+
+    setenv("SCORIA_DEVICE", model, true);
+    setenv("SCORIA_CACHE", "off", true);
+    create_instance(&gpu);
+    list_extensions(gpu.physical, &list);
+
+    const float priorities[GPU_QUEUES] = {0};
+    VkPhysicalDeviceVulkan12Features features =
+        INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = NULL);
+    VkPhysicalDeviceVulkan11Features older =
+        INFO(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &features);
+    VkPhysicalDeviceFeatures2 all = INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &older);
+    vkGetPhysicalDeviceFeatures2(gpu.physical, &all);
+
+    VkDeviceQueueCreateInfo queues =
+        INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = GPU_QUEUES, .pQueuePriorities = priorities);
+    VkDeviceCreateInfo info = INFO(
+        DEVICE_CREATE_INFO, .pNext = &all, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queues,
+        .enabledExtensionCount = list.count, .ppEnabledExtensionNames = list.names);
+    CHECK_VK(vkCreateDevice(gpu.physical, &info, NULL, &gpu.device));
+
+    for (uint32_t i = 0; i < GPU_QUEUES; i++)
+        vkGetDeviceQueue(gpu.device, 0, i, &gpu.queues[i]);
+    gpu_create_objects(&gpu);
+    return gpu;
+}
+
+bool has_extension(const struct gpu *gpu, const char *name)
+{
+    static struct extension_list list;
+
+    list_extensions(gpu->physical, &list);
+    for (uint32_t i = 0; i < list.count; i++) {
+        if (!strcmp(list.names[i], name))
+            return true;
+    }
+    return false;
+}
+
+const struct system_calls *model_calls(void)
+{
+    void *library = dlopen(MODEL_LIBRARY_NAME, RTLD_NOW | RTLD_NOLOAD);
+    CHECK(library);
+
+    const char *node;
+    model_start_function start = (model_start_function)dlsym(library, MODEL_START_NAME);
+    const struct system_calls *calls = start(getenv("SCORIA_DEVICE"), &node);
+    dlclose(library);
+    return calls;
+}
