@@ -26,6 +26,13 @@ bool wait_for_file(int fd, short events, uint64_t deadline_ns)
     return ready > 0;
 }
 
+VkResult swapchain_wait_for_copy(const struct swapchain *swapchain, uint32_t index,
+                                 uint64_t timeout_ns)
+{
+    const struct winsys_point *point = &swapchain->images[index].presented;
+    return device_wait(swapchain->device, point, point->value ? 1 : 0, 0, timeout_ns);
+}
+
 static VkResult receive(struct swapchain *swapchain, uint64_t deadline_ns)
 {
     if (swapchain->status == VK_SUCCESS && swapchain->window.system->receive)
@@ -63,8 +70,7 @@ static VkResult wait_for_free_image(struct swapchain *swapchain, uint64_t timeou
         return result;
 
     now_ns = winsys_now_ns();
-    return device_wait(swapchain->device, &swapchain->images[*index].presented, 1, 0,
-                       deadline_ns - MIN(now_ns, deadline_ns));
+    return swapchain_wait_for_copy(swapchain, *index, deadline_ns - MIN(now_ns, deadline_ns));
 }
 
 VkResult scoria_AcquireNextImageKHR(MAYBE_UNUSED VkDevice device, VkSwapchainKHR handle,

@@ -266,7 +266,7 @@ void scoria_DestroySwapchainKHR(VkDevice device, VkSwapchainKHR handle,
 
     /* An application has no way to wait for the copies. */
     for (uint32_t i = 0; i < swapchain->image_count; i++)
-        device_wait(swapchain->device, &swapchain->images[i].presented, 1, 0, UINT64_MAX);
+        swapchain_wait_for_copy(swapchain, i, UINT64_MAX);
 
     for (unsigned i = 0; i < MAX_PRESENTING_FAMILIES; i++)
         scoria_DestroyCommandPool(device, swapchain->pools[i], &swapchain->allocator);
