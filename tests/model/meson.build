@@ -1,13 +1,13 @@
 model_test_dep = declare_dependency(
   link_with: static_library(
     'model_test',
-    ['commands.c', 'gpu.c', 'nv_macros.c', 'nv_scene.c'],
+    ['commands.c', 'gpu.c', 'nv_draw_scene.c', 'nv_macros.c', 'nv_scene.c'],
     dependencies: model_dep,
   ),
   dependencies: [check_dep, model_dep],
 )
 
-foreach name : ['checks', 'hazards', 'kernel', 'nv_checks', 'nv_methods', 'nvrm', 'packets']
+foreach name : ['checks', 'hazards', 'kernel', 'nv_checks', 'nv_draws', 'nv_methods', 'nvrm', 'packets']
   program = executable('test_model_' + name, 'test_' + name + '.c', dependencies: model_test_dep)
   test('model ' + name, program, kwargs: tap)
 endforeach

@@ -1,7 +1,5 @@
 #include "tests/model/nv_scene.h"
 
-#include "hw/nv/isa/isa.h"
-
 #include <nouveau/nvif/ioctl.h>
 #include <sys/mman.h>
 
@@ -14,7 +12,7 @@ enum {
 #define WINDOWS (UINT64_C(1) << 40)
 #define GPR(number) nv_register(NV_FILE_GPR, number)
 
-struct gpu_buffer nv_buffer(struct nv_scene *scene, uint64_t size_B)
+struct gpu_buffer nv_buffer_of_kind(struct nv_scene *scene, uint64_t size_B, uint8_t kind)
 {
     struct gpu *gpu = &scene->gpu;
     struct drm_nouveau_gem_new create = {
@@ -31,10 +29,15 @@ struct gpu_buffer nv_buffer(struct nv_scene *scene, uint64_t size_B)
     gpu->next_address += 2 * size_B;
 
     struct drm_nouveau_vm_bind_op map = {
-        .handle = buffer.handle, .addr = buffer.address, .range = size_B};
+        .flags = kind, .handle = buffer.handle, .addr = buffer.address, .range = size_B};
     struct drm_nouveau_vm_bind bind = {.op_count = 1, .op_ptr = (uintptr_t)&map};
     CHECK_EQUAL(NOUVEAU(scene, VM_BIND, &bind), 0);
     return buffer;
+}
+
+struct gpu_buffer nv_buffer(struct nv_scene *scene, uint64_t size_B)
+{
+    return nv_buffer_of_kind(scene, size_B, 0);
 }
 
 int nv_new_object(struct nv_scene *scene, uint64_t name, int32_t class)
@@ -49,7 +52,21 @@ int nv_new_object(struct nv_scene *scene, uint64_t name, int32_t class)
     return NOUVEAU(scene, NVIF, &request);
 }
 
-/* Each instruction stalls for as long as it can, and waits for the load. */
+void nv_write_instr(const struct nv_scene *scene, struct nv_instr instr, bool waits,
+                    uint32_t *words)
+{
+    instr.schedule = (struct nv_schedule){
+        .stall = NV_MAX_STALL,
+        .write_scoreboard = instr.dst[NV_DST].file ? 0 : NV_NO_SCOREBOARD,
+        .read_scoreboard = NV_NO_SCOREBOARD,
+        .wait_mask = waits,
+    };
+
+    const char *reason;
+    if (!nv_encode(&instr, scene->chip->sm, words, &reason))
+        FAIL("%s: %s", nv_op_infos[instr.op].name, reason);
+}
+
 static void write_shader(struct nv_scene *scene, enum nv_shader shader)
 {
     struct nv_modifiers wide = {.flags = NV_WIDE};
@@ -65,18 +82,8 @@ static void write_shader(struct nv_scene *scene, enum nv_shader shader)
     };
 
     uint32_t *words = scene->code.words + shader * SHADER_STRIDE_B / sizeof(uint32_t);
-    for (unsigned i = 0; i < ARRAY_LENGTH(program); i++) {
-        program[i].schedule = (struct nv_schedule){
-            .stall = NV_MAX_STALL,
-            .write_scoreboard = program[i].dst[NV_DST].file ? 0 : NV_NO_SCOREBOARD,
-            .read_scoreboard = NV_NO_SCOREBOARD,
-            .wait_mask = 1,
-        };
-
-        const char *reason;
-        if (!nv_encode(&program[i], scene->chip->sm, words + i * NV_INSTR_DWORDS, &reason))
-            FAIL("instruction %u: %s", i, reason);
-    }
+    for (unsigned i = 0; i < ARRAY_LENGTH(program); i++)
+        nv_write_instr(scene, program[i], true, words + i * NV_INSTR_DWORDS);
 }
 
 void nv_scene_begin(struct nv_scene *scene, const char *chip)

@@ -8,6 +8,7 @@
 #include "hw/nv/classes/graphics.h"
 #include "hw/nv/classes/host.h"
 #include "hw/nv/classes/shared.h"
+#include "hw/nv/isa/isa.h"
 #include "hw/nv/nouveau.h"
 #include "hw/nv/qmd.h"
 #include "tests/model/gpu.h"
@@ -40,7 +41,12 @@ struct nv_scene {
 
 void nv_scene_begin(struct nv_scene *scene, const char *chip);
 struct gpu_buffer nv_buffer(struct nv_scene *scene, uint64_t size_B);
+struct gpu_buffer nv_buffer_of_kind(struct nv_scene *scene, uint64_t size_B, uint8_t kind);
 uint32_t *nv_word(const struct nv_scene *scene, uint64_t address);
+
+/* It stalls for as long as it can, and if it `waits`, does so for all earlier results. */
+void nv_write_instr(const struct nv_scene *scene, struct nv_instr instr, bool waits,
+                    uint32_t *words);
 
 /* Gives 0 or errno. The scene's own objects are named by their classes. */
 int nv_new_object(struct nv_scene *scene, uint64_t name, int32_t class);

@@ -166,12 +166,6 @@ static void no_object(struct nv_scene *scene, bool broken)
     finish(scene);
 }
 
-static void draw(struct nv_scene *scene, bool broken)
-{
-    PUSH(scene, 3D, broken ? NVC597_BEGIN : NVC597_BEGIN + WORD_B, 0);
-    finish(scene);
-}
-
 static void too_few_parameters(struct nv_scene *scene, bool broken)
 {
     load_copying_macro(scene);
@@ -247,7 +241,6 @@ static const struct check_case cases[] = {
     CASE(unknown_value, "unknown-value", "DATA_TRANSFER_TYPE"),
     CASE(wrong_class, "unknown-value", "takes class c7c0"),
     CASE(no_object, "unset-state", "SET_OBJECT"),
-    CASE(draw, "draw", "NVC597_BEGIN"),
     CASE(too_few_parameters, "macro", "needs a parameter"),
     CASE(qmd_of_another_chip, "unknown-value", "ga104 takes no QMD of version 2.3"),
     CASE(unknown_qmd_bits, "unknown-value", "bit 32 of the QMD"),

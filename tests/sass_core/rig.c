@@ -40,7 +40,7 @@ struct sass_rig *sass_rig_create(unsigned sm, bool portable)
         .block = {32, 1, 1},
         .register_count = 32,
         .barrier_count = 1,
-        .banks = {{true, CONSTANTS_ADDRESS, sizeof(rig->constants)}},
+        .banks = {{.valid = true, .address = CONSTANTS_ADDRESS, .size_B = sizeof(rig->constants)}},
     };
     return rig;
 }

@@ -125,11 +125,11 @@ static const struct example examples[] = {
      {{OP(S2R, .dst = {R(2, )}, WITH(.function = NV_SR_LANEID))}},
      0,
      {OP(S2R, .dst = {R(2, )}, WITH(.function = NV_SR_LANEID + 1))}},
-    {"an_instruction_for_graphics",
+    {"an_instruction_that_the_model_lacks",
      "unknown-instruction",
      {{NOP}},
      0,
-     {OP(FSWZADD, .dst = {R(2, )}, .src = {RZ, RZ})}},
+     {OP(LDTRAM, .dst = {R(2, )})}},
     {"a_branch_out_of_the_shader", "bad-branch", {{OP(BRA, BY(1))}}, 0, {OP(BRA, BY(-3))}},
     {"an_endless_loop", "hang", {{OP(BRA, BY(1))}}, 0, {OP(BRA, BY(0))}},
 

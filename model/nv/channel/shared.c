@@ -31,6 +31,11 @@ void channel_read_pools(struct channel *channel, enum nv_subchannel subchannel,
                                         channel->state.texture_headers_invalidated);
     dispatch->samplers = pool_of(channel, subchannel, NVC5C0_SET_TEX_SAMPLER_POOL_A,
                                  channel->state.samplers_invalidated);
+
+    /* Of Hopper's two layouts of a header, the model has the newer. */
+    if (channel->chip->class_3d == HOPPER_A)
+        dispatch->texture_headers.valid &=
+            channel_value(channel, subchannel, NVC5C0_SET_TEXTURE_HEADER_VERSION) == 1;
 }
 
 bool channel_check_bank(struct channel *channel, const struct sass_constant_bank *bank)

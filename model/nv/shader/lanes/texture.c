@@ -48,7 +48,7 @@ static void read_pool(struct warp *warp, const struct sass_pool *pool, const cha
     size_t size_B = NV_HEADER_WORDS * sizeof(*words);
 
     if (!pool->valid)
-        warp_fault(warp, "unset-state", "the engine has no pool of %ss", name);
+        warp_fault(warp, "unset-state", "the engine has not set up its pool of %ss", name);
     if (index > pool->maximum_index)
         warp_fault(warp, "pool-limit", "the handle names %s %u, and the pool's last is %u", name,
                    index, pool->maximum_index);
