@@ -25,7 +25,7 @@ struct trial {
 };
 
 static _Alignas(HAZARD_PAGE_B) uint8_t bytes[MEMORY_B];
-static const struct mapping mapping = {0, MEMORY_B, bytes, RIGHT_READ | RIGHT_WRITE, NULL};
+static const struct mapping mapping = {0, MEMORY_B, bytes, .rights = RIGHT_READ | RIGHT_WRITE};
 static const char *const cache_names[CACHE_COUNT] = {"0", "1", "2", "3", "4", "5"};
 
 static bool writes(enum access access)

@@ -26,10 +26,12 @@ struct sass_rig *sass_rig_create(unsigned sm, bool portable)
         abort();
 
     struct mapping mappings[] = {
-        {SASS_RIG_DATA_ADDRESS, sizeof(rig->data), (uint8_t *)rig->data, RIGHT_READ | RIGHT_WRITE,
-         NULL},
-        {CONSTANTS_ADDRESS, sizeof(rig->constants), (uint8_t *)rig->constants, RIGHT_READ, NULL},
-        {CODE_ADDRESS, sizeof(rig->code), (uint8_t *)rig->code, RIGHT_READ | RIGHT_EXECUTE, NULL},
+        {SASS_RIG_DATA_ADDRESS, sizeof(rig->data), (uint8_t *)rig->data,
+         .rights = RIGHT_READ | RIGHT_WRITE},
+        {CONSTANTS_ADDRESS, sizeof(rig->constants), (uint8_t *)rig->constants,
+         .rights = RIGHT_READ},
+        {CODE_ADDRESS, sizeof(rig->code), (uint8_t *)rig->code,
+         .rights = RIGHT_READ | RIGHT_EXECUTE},
     };
     memcpy(rig->mappings, mappings, sizeof(rig->mappings));
     memory_set_mappings(rig->memory, rig->mappings, ARRAY_LENGTH(rig->mappings));

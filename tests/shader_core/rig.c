@@ -35,11 +35,11 @@ static void map_memory(struct rig *rig)
     unsigned rights = RIGHT_READ | RIGHT_WRITE;
     unsigned half_B = RIG_DATA_B / 2;
     struct mapping mappings[] = {
-        {CODE_ADDRESS, RIG_CODE_B, rig->code, RIGHT_READ | RIGHT_EXECUTE, NULL},
-        {OUTPUT_ADDRESS, RIG_OUTPUT_B, (uint8_t *)rig->output, rights, NULL},
-        {DATA_ADDRESS, half_B, rig->data, rights, NULL},
-        {DATA_ADDRESS + half_B, half_B, rig->data + half_B, rights, NULL},
-        {SCRATCH_ADDRESS, RIG_SCRATCH_B, rig->scratch, rights, NULL},
+        {CODE_ADDRESS, RIG_CODE_B, rig->code, .rights = RIGHT_READ | RIGHT_EXECUTE},
+        {OUTPUT_ADDRESS, RIG_OUTPUT_B, (uint8_t *)rig->output, .rights = rights},
+        {DATA_ADDRESS, half_B, rig->data, .rights = rights},
+        {DATA_ADDRESS + half_B, half_B, rig->data + half_B, .rights = rights},
+        {SCRATCH_ADDRESS, RIG_SCRATCH_B, rig->scratch, .rights = rights},
     };
 
     memcpy(rig->mappings, mappings, sizeof(rig->mappings));

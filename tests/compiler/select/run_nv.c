@@ -20,10 +20,12 @@ static bool dispatch(const struct run *run, struct memory *memory, struct fault 
         .barrier_count = info->nv.barriers,
         .shared_size_B = info->shared_B,
         .local_size_B = align_up(info->scratch_B, 16),
-        .banks[0] = {info->nv.root_read_B > 0, ROOT_ADDRESS, align_up(info->nv.root_read_B, 16)},
-        .banks[COMPILER_NV_DATA_BANK] = {info->nv.data_bank_B > 0,
-                                         CODE_ADDRESS + info->nv.data_offset_B,
-                                         info->nv.data_bank_B},
+        .banks[0] = {.valid = info->nv.root_read_B > 0,
+                     .address = ROOT_ADDRESS,
+                     .size_B = align_up(info->nv.root_read_B, 16)},
+        .banks[COMPILER_NV_DATA_BANK] = {.valid = info->nv.data_bank_B > 0,
+                                         .address = CODE_ADDRESS + info->nv.data_offset_B,
+                                         .size_B = info->nv.data_bank_B},
         .cancel = &never,
     };
     memcpy(grid.grid, run->groups, sizeof(grid.grid));

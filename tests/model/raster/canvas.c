@@ -96,7 +96,7 @@ struct canvas *canvas_create(void)
     CHECK(runner_init(&canvas->runner, &no_code, sizeof(struct worker), true, false, 0));
 
     canvas->mapping = (struct mapping){0, sizeof(*canvas->memory), (uint8_t *)canvas->memory,
-                                       RIGHT_READ | RIGHT_WRITE | RIGHT_EXECUTE, NULL};
+                                       .rights = RIGHT_READ | RIGHT_WRITE | RIGHT_EXECUTE};
     memory_set_mappings(canvas->job.grid.memory, &canvas->mapping, 1);
     canvas->hazards.cache_names = cache_names;
     hazards_invalidate(&canvas->hazards, low_bits(CACHE_COUNT), canvas->hazards.finished);
