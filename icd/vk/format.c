@@ -102,7 +102,7 @@ static VkFormatFeatureFlags2 buffer_features(const struct physical_device *physi
 VkFormatProperties3 format_features(const struct physical_device *physical, VkFormat name)
 {
     const struct format *format = find_format(name);
-    if (!format || !physical->vendor->format_abilities)
+    if (!format)
         return (VkFormatProperties3){0};
 
     return (VkFormatProperties3){

@@ -61,9 +61,7 @@ VkResult scoria_CreateSampler(VkDevice device_handle, const VkSamplerCreateInfo 
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
     struct sampler_state state = read_state(info);
-    VkResult result = device->vendor->init_sampler
-                          ? device->vendor->init_sampler(device, &state, sampler)
-                          : VK_SUCCESS;
+    VkResult result = device->vendor->init_sampler(device, &state, sampler);
     if (result == VK_SUCCESS)
         *handle = sampler_to_handle(sampler);
     else
