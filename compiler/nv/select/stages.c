@@ -94,6 +94,21 @@ static void select_store(struct nv_selection *s, const struct ir_instr *instr)
     s->stored_count = 0;
 }
 
+static void select_map_vertex(struct nv_selection *s, ir_value place)
+{
+    const struct ir_instr *sum = nv_def(s, place);
+    struct nv_template read = {.op = NV_ISBERD, .modifiers.type = NV_TYPE_U8};
+
+    if (s->program->sm >= 86 && sum->op == IR_IADD && ir_is_constant(&s->ir, sum->src[1]) &&
+        nv_def(s, sum->src[1])->constant < COMPILER_MAX_PATCH_VERTICES) {
+        read.offset = (int32_t)nv_def(s, sum->src[1])->constant;
+        place = sum->src[0];
+    }
+
+    read.src[0] = optional_gpr(s, place);
+    nv_define(s, s->at, emit_with_result(s, read, 1));
+}
+
 static void select_out(struct nv_selection *s, const struct ir_instr *instr)
 {
     struct nv_ir_fields fields = nv_ir_fields(instr);
@@ -174,16 +189,12 @@ static void select_simple(struct nv_selection *s, const struct ir_instr *instr, 
         .offset = fields.offset,
         .modifiers = {.function = fields.function, .mode = fields.mode},
     };
-
-    if (op == NV_ISBERD)
-        simple.modifiers.type = NV_TYPE_U8;
     nv_define(s, s->at, emit_with_result(s, simple, 1));
 }
 
 bool nv_select_stage(struct nv_selection *s, const struct ir_instr *instr)
 {
     static const uint8_t simple_ops[IR_OP_COUNT] = {
-        [IR_NV_MAP_VERTEX] = NV_ISBERD,
         [IR_NV_INTERPOLATE] = NV_IPA,
         [IR_NV_PIXEL] = NV_PIXLD,
         [IR_NV_SPECIAL] = NV_S2R,
@@ -194,6 +205,8 @@ bool nv_select_stage(struct nv_selection *s, const struct ir_instr *instr)
         select_simple(s, instr, simple_ops[instr->op]);
     else if (instr->op == IR_NV_INPUTS || instr->op == IR_NV_LOAD_OUTPUT)
         nv_define(s, s->at, emit_with_result(s, attribute_access(s, instr, words), words));
+    else if (instr->op == IR_NV_MAP_VERTEX)
+        select_map_vertex(s, instr->src[0]);
     else if (instr->op == IR_NV_STORE_OUTPUT)
         select_store(s, instr);
     else if (instr->op == IR_NV_OUT)
