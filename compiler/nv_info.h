@@ -27,14 +27,7 @@ struct compiler_nv_info {
 #define COMPILER_NV_DATA_BANK 1
 
 /* The second word of the descriptor of a multisampled storage image, whose header counts samples as
- * texels. It has each sample's column and row in its pixel, then the pixel's width and height as
- * powers of 2. For any other image it is 0. */
-enum {
-    COMPILER_NV_SAMPLE_PLACE_BITS = 3,
-    COMPILER_NV_SAMPLE_COLUMN_BITS = 2,
-    COMPILER_NV_SAMPLE_SHIFTS_BIT = 24,
-    COMPILER_NV_SAMPLE_SHIFT_BITS = 2,
-};
+ * texels, is the map of hw/nv/layout.h. For any other image it is 0. */
 
 /* In the `outputs` of a struct compiler_feedback_buffer, this back end puts what the hardware
  * takes: an attribute's address, in words. */

@@ -26,6 +26,9 @@ static uint32_t *bind_header_pools(uint32_t *words, const struct device *device,
     const struct slot_table *images = &device->tables[TABLE_IMAGES];
     const struct slot_table *samplers = &device->tables[TABLE_SAMPLERS];
 
+    if (nv_chip_of(device->physical)->class_3d >= HOPPER_A)
+        *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_SET_TEXTURE_HEADER_VERSION, 1);
+
     words = nv_send_words(
         words, engine, NVC5C0_SET_TEX_HEADER_POOL_A,
         NV_WORDS(NV_HIGH_LOW(images->memory.range.address), images->shape.slot_count - 1));

@@ -3,17 +3,13 @@
 #include "hw/nv/page_kinds.h"
 #include "hw/sample_positions.h"
 #include "icd/nv/graphics.h"
+#include "icd/nv/image.h"
 
 /* The hardware checks the width even of a target that is switched off. */
 #define ABSENT_TARGET_WIDTH 64
 
 #define TARGET_INDEX_BITS 3
 #define SAMPLE_POSITION_WORDS 4
-
-static const struct nv_layout *layout_of(const struct image *image)
-{
-    return (const struct nv_layout *)image->planes[0].vendor_data;
-}
 
 static bool is_zeta(const struct image *image)
 {
@@ -26,8 +22,9 @@ VkResult nv_bind_image(struct device *device, struct image *image, struct winsys
         return VK_SUCCESS;
 
     enum nv_page_kind kind =
-        is_zeta(image) ? nv_zeta_page_kind(nv_zeta_format_code(layout_of(image)->shape.format))
-                       : NV_MMU_PTE_KIND_GENERIC_MEMORY;
+        is_zeta(image)
+            ? nv_zeta_page_kind(nv_zeta_format_code(nv_image_layout(image)->shape.format))
+            : NV_MMU_PTE_KIND_GENERIC_MEMORY;
     uint64_t start;
     enum winsys_result result = winsys_memory_alias(device->winsys, memory, kind, &start);
     if (result == WINSYS_SUCCESS)
@@ -48,7 +45,7 @@ struct target {
 
 static struct target target_of(const struct image_view *view)
 {
-    const struct nv_layout *layout = layout_of(view->image);
+    const struct nv_layout *layout = nv_image_layout(view->image);
     const struct nv_level *level = &layout->levels[view->first_level];
 
     return (struct target){
@@ -95,7 +92,7 @@ static uint32_t *write_zeta_target(uint32_t *words, const struct image_view *vie
 
     struct target target = target_of(view);
     words = NV_SEND(words, 3D, NVC597_SET_ZT_A, NV_HIGH_LOW(target.address),
-                    nv_zeta_format_code(layout_of(view->image)->shape.format),
+                    nv_zeta_format_code(nv_image_layout(view->image)->shape.format),
                     FIELD(NVC597_SET_ZT_BLOCK_SIZE__HEIGHT, target.tiling.height_shift),
                     target.array_pitch);
     words = NV_SEND(words, 3D, NVC597_SET_ZT_SIZE_A, target.width, target.height, target.layer_end);

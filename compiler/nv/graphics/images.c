@@ -1,6 +1,7 @@
 /* From the instructions of ir/image.h to NVIDIA's texture and surface instructions. */
 #include "compiler/ir/image.h"
 #include "compiler/nv/graphics/graphics.h"
+#include "hw/nv/layout.h"
 
 /* A level of detail is a fixed-point number, of 4 and 8 bits in an argument. */
 #define LOD_UNITS 256
@@ -53,8 +54,8 @@ static ir_value field_of(struct ir_builder *b, ir_value word, unsigned first, un
 static ir_value sample_shift(const struct lookup *l, unsigned axis)
 {
     return field_of(l->b, ir_extract(l->b, l->instr->src[IR_IMAGE_DESCRIPTOR], 1),
-                    COMPILER_NV_SAMPLE_SHIFTS_BIT + axis * COMPILER_NV_SAMPLE_SHIFT_BITS,
-                    COMPILER_NV_SAMPLE_SHIFT_BITS);
+                    axis ? NV_SAMPLE_MAP_Y_SHIFT_BIT : NV_SAMPLE_MAP_X_SHIFT_BIT,
+                    NV_SAMPLE_MAP_Y_SHIFT_BIT - NV_SAMPLE_MAP_X_SHIFT_BIT);
 }
 
 /* ---- Textures ---- */
@@ -262,11 +263,11 @@ static void find_sample(const struct lookup *l, ir_value position[2])
     struct ir_builder *b = l->b;
     ir_value sample = l->operands.at[IR_OPERAND_SAMPLE];
     ir_value place = ir_op2(b, IR_USHR, ir_extract(b, l->instr->src[IR_IMAGE_DESCRIPTOR], 1),
-                            ir_op_const(b, IR_IMUL, sample, COMPILER_NV_SAMPLE_PLACE_BITS));
+                            ir_op_const(b, IR_IMUL, sample, NV_SAMPLE_MAP_ENTRY_BITS));
     const ir_value within[] = {
-        field_of(b, place, 0, COMPILER_NV_SAMPLE_COLUMN_BITS),
-        field_of(b, place, COMPILER_NV_SAMPLE_COLUMN_BITS,
-                 COMPILER_NV_SAMPLE_PLACE_BITS - COMPILER_NV_SAMPLE_COLUMN_BITS),
+        field_of(b, place, 0, NV_SAMPLE_MAP_COLUMN_BITS),
+        field_of(b, place, NV_SAMPLE_MAP_COLUMN_BITS,
+                 NV_SAMPLE_MAP_ENTRY_BITS - NV_SAMPLE_MAP_COLUMN_BITS),
     };
 
     /* The shift must not bring a coordinate that is out of bounds back in. */

@@ -6,29 +6,28 @@
 
 #include "hw/nv/classes/method.h"
 
-#define NV_PIPELINE_METHODS(X)                                \
-    X(NVC597_SET_API_MANDATED_EARLY_Z, 0x0210, 1, 0)          \
-    X(NVC597_SET_PS_OUTPUT_SAMPLE_MASK_USAGE, 0x0300, 1, 0)   \
-    X(NVC597_SET_TESSELLATION_PARAMETERS, 0x0320, 1, 0)       \
-    X(NVC597_SET_ROOT_TABLE_SELECTOR, 0x0504, 1, 0)           \
-    X(NVC597_LOAD_ROOT_TABLE, 0x0508, 1, 0)                   \
-    X(NVC597_SET_RASTER_INPUT, 0x0740, 1, 0)                  \
-    X(NVC597_SET_STREAM_OUTPUT, 0x0744, 1, 0)                 \
-    X(NVC597_SET_SHADER_LOCAL_MEMORY_WINDOW, 0x077c, 1, 0)    \
-    X(NVC597_SET_SHADER_LOCAL_MEMORY_C, 0x0798, 1, 0)         \
-    X(NVC597_SET_SHADER_LOCAL_MEMORY_D, 0x079c, 1, 0)         \
-    X(NVC597_SET_SHADER_LOCAL_MEMORY_E, 0x07a0, 1, 0)         \
-    X(NVC597_SET_TEXTURE_HEADER_VERSION, 0x07ac, 1, HOPPER_A) \
-    X(NVC597_SET_POST_Z_PS_IMASK, 0x0f1c, 1, 0)               \
-    X(NVC597_SET_POST_PS_INITIAL_COVERAGE, 0x1138, 1, 0)      \
-    X(NVC597_SET_MESH_CONTROL, 0x114c, 1, 0)                  \
-    X(NVC597_SET_SAMPLER_BINDING, 0x1234, 1, 0)               \
-    X(NVC597_CHECK_SPH_VERSION, 0x16a8, 1, 0)                 \
-    X(NVC597_CHECK_AAM_VERSION, 0x1794, 1, 0)                 \
-    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_A, 0x2380, 1, 0)    \
-    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_B, 0x2384, 1, 0)    \
-    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_C, 0x2388, 1, 0)    \
-    X(NVC597_LOAD_CONSTANT_BUFFER_OFFSET, 0x238c, 1, 0)       \
+#define NV_PIPELINE_METHODS(X)                              \
+    X(NVC597_SET_API_MANDATED_EARLY_Z, 0x0210, 1, 0)        \
+    X(NVC597_SET_PS_OUTPUT_SAMPLE_MASK_USAGE, 0x0300, 1, 0) \
+    X(NVC597_SET_TESSELLATION_PARAMETERS, 0x0320, 1, 0)     \
+    X(NVC597_SET_ROOT_TABLE_SELECTOR, 0x0504, 1, 0)         \
+    X(NVC597_LOAD_ROOT_TABLE, 0x0508, 1, 0)                 \
+    X(NVC597_SET_RASTER_INPUT, 0x0740, 1, 0)                \
+    X(NVC597_SET_STREAM_OUTPUT, 0x0744, 1, 0)               \
+    X(NVC597_SET_SHADER_LOCAL_MEMORY_WINDOW, 0x077c, 1, 0)  \
+    X(NVC597_SET_SHADER_LOCAL_MEMORY_C, 0x0798, 1, 0)       \
+    X(NVC597_SET_SHADER_LOCAL_MEMORY_D, 0x079c, 1, 0)       \
+    X(NVC597_SET_SHADER_LOCAL_MEMORY_E, 0x07a0, 1, 0)       \
+    X(NVC597_SET_POST_Z_PS_IMASK, 0x0f1c, 1, 0)             \
+    X(NVC597_SET_POST_PS_INITIAL_COVERAGE, 0x1138, 1, 0)    \
+    X(NVC597_SET_MESH_CONTROL, 0x114c, 1, 0)                \
+    X(NVC597_SET_SAMPLER_BINDING, 0x1234, 1, 0)             \
+    X(NVC597_CHECK_SPH_VERSION, 0x16a8, 1, 0)               \
+    X(NVC597_CHECK_AAM_VERSION, 0x1794, 1, 0)               \
+    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_A, 0x2380, 1, 0)  \
+    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_B, 0x2384, 1, 0)  \
+    X(NVC597_SET_CONSTANT_BUFFER_SELECTOR_C, 0x2388, 1, 0)  \
+    X(NVC597_LOAD_CONSTANT_BUFFER_OFFSET, 0x238c, 1, 0)     \
     X(NVC597_SET_BINDLESS_TEXTURE, 0x2608, 1, 0)
 
 #define NV_PIPELINE_ARRAYS(X)                                         \
@@ -73,7 +72,6 @@
     X(NVC597_SET_STREAM_OUTPUT, ENABLE, 0, 1)                                     \
     X(NVC597_SET_SHADER_LOCAL_MEMORY_C, SIZE_UPPER, 0, 6)                         \
     X(NVC597_SET_SHADER_LOCAL_MEMORY_E, DEFAULT_SIZE_PER_WARP, 0, 26)             \
-    X(NVC597_SET_TEXTURE_HEADER_VERSION, MAJOR, 0, 8)                             \
     X(NVC597_SET_POST_Z_PS_IMASK, ENABLE, 0, 1)                                   \
     X(NVC597_SET_POST_PS_INITIAL_COVERAGE, USE_PRE_PS_COVERAGE, 0, 1)             \
     X(NVC597_SET_MESH_CONTROL, ENABLE, 0, 1)                                      \
