@@ -147,6 +147,7 @@ struct compiler_input {
     bool robust_buffer_access2; /* with the one above: bounds are exact, to the word */
     bool robust_image_access;
     bool null_descriptors;
+    bool helpers_skip_loads; /* NVIDIA: the hardware ignores the global loads of helper lanes */
     bool has_group_base; /* otherwise the base is taken to be zero */
     uint32_t debug;      /* enum compiler_debug */
 };

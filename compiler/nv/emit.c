@@ -84,6 +84,12 @@ static void encode(struct nv_program *program, const struct mach_instr *instr, u
             nv_note_root_read(program, operand->value, operand->value + 4 * operand->words);
     }
 
+    if (encoded.op == NV_LDC && encoded.src[0].file == NV_FILE_UGPR) {
+        encoded.src[0].file = NV_FILE_BINDLESS;
+        encoded.src[0].value = encoded.offset;
+        encoded.offset = 0;
+    }
+
     const char *reason;
     if (!nv_encode(&encoded, program->sm, words, &reason))
         compile_fail(program->mach.compile, "cannot encode %s%s: %s", fields->uniform ? "U" : "",

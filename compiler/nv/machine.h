@@ -55,7 +55,7 @@ struct nv_template {
     struct nv_input src[NV_MAX_SOURCES];
     struct nv_input guard;
     struct mach_operand old; /* a temp: the first result's value where the guard is false */
-    int32_t offset;
+    int32_t offset; /* also in the bindless bank of an LDC, whose source is then the handle */
     struct nv_modifiers modifiers;
 
     /* Of NV_BSSY: the block with the NV_BSYNC, just after which the threads meet. */

@@ -50,6 +50,9 @@ static uint32_t sources_ready_at(const struct nv_timer *t, const struct mach_ins
 
             enum nv_pipe reader =
                 slot == NV_SLOT_GUARD ? NV_PIPE_GUARD : nv_source_pipe(pipe, slot, word);
+            if (instr->op == NV_LDC && slot == 0)
+                reader = NV_PIPE_UNIFORM_LOAD;
+
             uint32_t ready_at = times->written_at +
                                 latency(t->sm, nv_file_of_reg(source->reg), times->writer, reader);
             cycle = MAX(cycle, ready_at);

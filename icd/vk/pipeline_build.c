@@ -126,6 +126,7 @@ static struct compiler_input common_input(const struct pipeline_request *request
         .core_count = physical->properties.shaderSMCount,
         .core_slot_count = physical->properties.shaderWarpsPerSM,
         .null_descriptors = request->device->features.nullDescriptor,
+        .helpers_skip_loads = !physical->adapter.allows_privileged_methods,
         .has_group_base = request->flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
         .debug = physical->instance->compiler_debug,
     };
@@ -154,6 +155,7 @@ static struct hash extend_key(struct hash key, const struct compiler_input *inpu
         input->robust_buffer_access2,
         input->robust_image_access,
         input->null_descriptors,
+        input->helpers_skip_loads,
         input->has_group_base,
         input->core_count,
         input->debug,

@@ -2,8 +2,6 @@
 #include "compiler/ir/rewrite.h"
 #include "compiler/nv/graphics/graphics.h"
 
-#define SLOT_B 16
-
 static ir_value read_special(struct ir_builder *b, enum nv_special special)
 {
     return nv_ir_emit(b, (struct ir_instr){.op = IR_NV_SPECIAL},
@@ -64,21 +62,6 @@ static ir_value load_with_neighbours(struct ir_builder *b, const struct ir_instr
     return ir_extract(b, load_words(b, fields, count, vertex), component - first);
 }
 
-/* One word, which a dynamic index may move to any of several slots. */
-static ir_value access_word(struct ir_builder *b, const struct ir_instr *instr,
-                            struct ir_instr access, struct nv_ir_fields fields)
-{
-    for (unsigned i = 0; i < MAX(instr->io.slots, 1); i++)
-        nv_declare_attribute(b->shader->back_end, fields.offset + i * SLOT_B, fields.mode);
-
-    if (instr->src[IR_IO_SLOT_INDEX])
-        access.src[NV_ATTRIBUTE_INDEX] =
-            ir_op_const(b, IR_IMUL, instr->src[IR_IO_SLOT_INDEX], SLOT_B);
-
-    access.space = instr->space;
-    return nv_ir_emit(b, access, fields);
-}
-
 static struct nv_ir_fields place_of(const struct ir_instr *instr)
 {
     bool is_of_patch = instr->io.slot >= IR_SLOT_TESS_OUTER;
@@ -95,32 +78,29 @@ static struct nv_ir_fields place_of(const struct ir_instr *instr)
 
 static ir_value load_input(struct ir_builder *b, const struct ir_instr *instr)
 {
-    ir_value vertex =
-        instr->src[IR_IO_VERTEX] ? input_vertex(b, instr->src[IR_IO_VERTEX]) : IR_NONE;
+    ir_value index = instr->src[IR_IO_VERTEX];
 
-    if (!instr->src[IR_IO_SLOT_INDEX])
-        return load_with_neighbours(b, instr, place_of(instr), vertex);
+    return load_with_neighbours(b, instr, place_of(instr), index ? input_vertex(b, index) : IR_NONE);
+}
 
-    struct ir_instr load = {.op = IR_NV_INPUTS, .bits = 32, .src = {vertex}};
-    return access_word(b, instr, load, place_of(instr));
+static ir_value access_output(struct ir_builder *b, const struct ir_instr *instr, enum ir_op op, ir_value vertex)
+{
+    struct nv_ir_fields fields = place_of(instr);
+    struct ir_instr access = {
+        .op = op,
+        .space = instr->space,
+        .src = {vertex, op == IR_NV_STORE_OUTPUT ? instr->src[IR_IO_DATA] : IR_NONE},
+    };
+
+    nv_declare_attribute(b->shader->back_end, fields.offset, fields.mode);
+    return nv_ir_emit(b, access, fields);
 }
 
 static ir_value load_output(struct ir_builder *b, const struct ir_instr *instr)
 {
-    struct ir_instr load = {.op = IR_NV_LOAD_OUTPUT};
+    ir_value index = instr->src[IR_IO_VERTEX];
 
-    if (instr->src[IR_IO_VERTEX])
-        load.src[NV_ATTRIBUTE_VERTEX] = output_vertex(b, instr->src[IR_IO_VERTEX]);
-    return access_word(b, instr, load, place_of(instr));
-}
-
-static void store_output(struct ir_builder *b, const struct ir_instr *instr, ir_value vertex)
-{
-    struct ir_instr store = {
-        .op = IR_NV_STORE_OUTPUT,
-        .src = {[NV_ATTRIBUTE_VERTEX] = vertex, [NV_ATTRIBUTE_DATA] = instr->src[IR_IO_DATA]},
-    };
-    access_word(b, instr, store, place_of(instr));
+    return access_output(b, instr, IR_NV_LOAD_OUTPUT, index ? output_vertex(b, index) : IR_NONE);
 }
 
 static ir_value load_built_in(struct ir_builder *b, enum nv_attribute attribute)
@@ -170,7 +150,7 @@ ir_value nv_lower_attribute(struct ir_builder *b, const struct ir_instr *instr)
     case IR_LOAD_OUTPUT:
         return load_output(b, instr);
     case IR_STORE_OUTPUT:
-        store_output(b, instr, is_patch_vertex ? read_special(b, NV_SR_INVOCATION_ID) : IR_NONE);
+        access_output(b, instr, IR_NV_STORE_OUTPUT, is_patch_vertex ? read_special(b, NV_SR_INVOCATION_ID) : IR_NONE);
         return IR_REPLACED;
     default:
         return IR_NONE;
@@ -203,7 +183,7 @@ void nv_thread_vertices(struct ir_shader *shader)
 
         if (instr->op == IR_STORE_OUTPUT) {
             struct ir_instr store = ir_rewrite_sources(&rw, at++);
-            store_output(rw.b, &store, ir_get(rw.b, vertex));
+            access_output(rw.b, &store, IR_NV_STORE_OUTPUT, ir_get(rw.b, vertex));
         } else if (instr->op == IR_EMIT_VERTEX) {
             bool cuts = ends_primitive(shader, at + 1, instr->index);
             output(rw.b, vertex, cuts ? NV_OUTPUT_EMIT_THEN_CUT : NV_OUTPUT_EMIT, instr->index);

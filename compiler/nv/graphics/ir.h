@@ -26,10 +26,9 @@ enum nv_image_source {
     NV_IMAGE_DATA,
 };
 
-/* Of attributes. Either of the first two may be IR_NONE. */
+/* Of attributes. */
 enum nv_attribute_source {
-    NV_ATTRIBUTE_VERTEX,
-    NV_ATTRIBUTE_INDEX, /* in bytes */
+    NV_ATTRIBUTE_VERTEX, /* or IR_NONE */
     NV_ATTRIBUTE_DATA,
 };
 

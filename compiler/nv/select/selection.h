@@ -40,6 +40,13 @@ struct nv_address {
     struct mach_operand sum;
 };
 
+/* A buffer as a bindless constant bank, which starts a little before it. */
+struct nv_bindless_bank {
+    struct mach_operand handle;
+    struct mach_operand start_B; /* of the buffer in the bank */
+    uint32_t usable_before;
+};
+
 struct nv_selection {
     struct nv_program *program;
     struct mach_program *mach;
@@ -69,6 +76,7 @@ struct nv_selection {
     struct nv_copy copies[NV_CACHED_COPIES];
     unsigned copy_count; /* ever made; the oldest is replaced */
 
+    struct nv_bindless_bank *bindless_banks; /* for each base, once one has been needed */
     const uint8_t *used_components; /* a mask for each vector, once a texture has needed it */
 
     /* The words that wait for the rest of their AST, and what a fragment shader leaves at exit. */
@@ -188,6 +196,9 @@ void nv_select_surface(struct nv_selection *s, const struct ir_instr *instr);
 
 /* Selects the instruction, if it is one of a graphics stage, or a derivative. */
 bool nv_select_stage(struct nv_selection *s, const struct ir_instr *instr);
+
+/* Selects a load through the constant cache, if helper lanes need that and it can be done. */
+bool nv_select_load_for_helpers(struct nv_selection *s, const struct ir_instr *instr);
 
 /* Sets the function and the type. */
 void nv_describe_atomic(enum ir_atomic atomic, unsigned bits, struct nv_modifiers *modifiers);

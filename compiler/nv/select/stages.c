@@ -42,19 +42,6 @@ static struct nv_template attribute_access(struct nv_selection *s, const struct 
 
     s->has_partial_values |= s->guard.value.kind != MACH_UNDEFINED;
     access.src[NV_SRC_VERTEX] = optional_gpr(s, instr->src[NV_ATTRIBUTE_VERTEX]);
-    access.src[NV_SRC_ADDRESS] = optional_gpr(s, instr->src[NV_ATTRIBUTE_INDEX]);
-    if (!instr->src[NV_ATTRIBUTE_INDEX] || fields.mode >= NV_PATCH_INPUTS)
-        return access;
-
-    struct nv_template find = {
-        .op = NV_AL2P,
-        .src = {access.src[NV_SRC_ADDRESS]},
-        .offset = access.offset,
-        .modifiers.mode = fields.mode,
-    };
-    access.src[NV_SRC_ADDRESS] = nv_plain(emit_with_result(s, find, 1));
-    access.offset = 0;
-    access.modifiers.flags = NV_PHYS;
     return access;
 }
 
@@ -74,8 +61,7 @@ static bool store_continues(const struct nv_selection *s, const struct ir_instr 
     const struct ir_instr *next = nv_def(s, at);
     return next->op == instr->op && nv_ir_fields(next).offset == fields.offset + 4 &&
            nv_ir_fields(next).mode == fields.mode &&
-           next->src[NV_ATTRIBUTE_VERTEX] == instr->src[NV_ATTRIBUTE_VERTEX] &&
-           !next->src[NV_ATTRIBUTE_INDEX] && !instr->src[NV_ATTRIBUTE_INDEX];
+           next->src[NV_ATTRIBUTE_VERTEX] == instr->src[NV_ATTRIBUTE_VERTEX];
 }
 
 static void select_store(struct nv_selection *s, const struct ir_instr *instr)

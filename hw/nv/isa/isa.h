@@ -28,6 +28,19 @@ enum nv_file {
     NV_FILE_BINDLESS, /* cx[UR reg][value]: the pair holds a buffer's address and size */
 };
 
+/* That pair has the address in its low bits, and then the size, in units of 16 bytes. */
+#define NV_BINDLESS_SIZE_UNIT_B 16
+
+struct nv_bindless_format {
+    unsigned address_bits;
+    unsigned address_unit_B;
+};
+
+static inline struct nv_bindless_format nv_bindless_format(unsigned sm)
+{
+    return sm < 90 ? (struct nv_bindless_format){45, 16} : (struct nv_bindless_format){51, 64};
+}
+
 /* The last register of a file reads as zero or true, and drops what is written. */
 #define NV_RZ 255
 #define NV_URZ 63

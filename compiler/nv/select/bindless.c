@@ -1,0 +1,110 @@
+/* Loads through the constant cache, which serves helper lanes even where global loads do not. */
+#include "compiler/nv/select/selection.h"
+
+#define BANK_B 0x10000
+#define MAX_LDC_OFFSET_B 0x7fff
+
+/* A bank starts at a multiple of this on every chip. */
+#define BANK_ALIGNMENT_B 64
+
+static struct nv_bindless_bank make_bank(struct nv_selection *s, struct mach_operand base)
+{
+    struct nv_bindless_format format = nv_bindless_format(s->program->sm);
+    struct nv_input unit_shift = nv_number(lowest_bit(format.address_unit_B));
+    uint32_t size_field = BANK_B / NV_BINDLESS_SIZE_UNIT_B << (format.address_bits - 32);
+    struct mach_operand address[2];
+    nv_split(s, base, address);
+
+    struct nv_input low = nv_plain(address[0]);
+    struct nv_input high = nv_plain(address[1]);
+    struct mach_operand start_B = nv_mask(s, low, BANK_ALIGNMENT_B - 1);
+
+    s->wants_uniform = true;
+    struct nv_template funnel = {
+        .op = NV_SHF,
+        .src = {nv_plain(nv_mask(s, low, -BANK_ALIGNMENT_B)), unit_shift, high},
+        .modifiers = {.flags = NV_RIGHT, .type = NV_TYPE_U64},
+    };
+    struct mach_operand words[2];
+    words[0] = nv_compute(s, funnel);
+    words[1] = nv_add(s, nv_plain(nv_shift(s, IR_USHR, high, unit_shift)), nv_number(size_field));
+    s->wants_uniform = false;
+
+    struct mach_operand handle = mach_new_temp(s->mach, NV_UGPRS, 2);
+    nv_build_move(&s->builder, MACH_COLLECT, &handle, 1, words, 2);
+    return (struct nv_bindless_bank){handle, start_B, s->scope_end};
+}
+
+/* NULL if there is none, and none can be made here. */
+static const struct nv_bindless_bank *find_bank(struct nv_selection *s, ir_value base)
+{
+    if (!s->bindless_banks)
+        s->bindless_banks = ARENA_NEW(s->arena, struct nv_bindless_bank, s->shader->instrs.count);
+
+    struct nv_bindless_bank *bank = &s->bindless_banks[base];
+    if (s->at < bank->usable_before)
+        return bank;
+    if (s->values[base].uniform_pair.kind != MACH_TEMP || !nv_may_define_uniform(s))
+        return NULL;
+
+    *bank = make_bank(s, s->values[base].uniform_pair);
+    return bank;
+}
+
+static bool suits_bank(const struct nv_selection *s, const struct ir_instr *load)
+{
+    uint64_t last_B = s->shader->ranges.at[load->src[IR_OFFSET]].max;
+
+    return load->space == IR_SPACE_GLOBAL && load->flags & IR_REORDERABLE && load->bits >= 32 &&
+           load->offset_B >= 0 && load->offset_B + 4 * ir_word_count(load) <= MAX_LDC_OFFSET_B &&
+           BANK_ALIGNMENT_B + last_B + load->offset_B + UINT64_C(4) * ir_word_count(load) <= BANK_B;
+}
+
+/* The guard of the load and that of its if, or nothing. */
+static struct nv_input guard_of(struct nv_selection *s, const struct ir_instr *load)
+{
+    if (!load->src[IR_GUARD])
+        return s->guard;
+
+    struct nv_input own = nv_value(s, load->src[IR_GUARD]);
+    return s->guard.value.kind == MACH_UNDEFINED ? own : nv_combine(s, NV_LUT_A & NV_LUT_B, own, s->guard);
+}
+
+bool nv_select_load_for_helpers(struct nv_selection *s, const struct ir_instr *instr)
+{
+    const struct mach_operand zeros[] = {mach_constant(0), mach_constant(0)};
+    if (s->shader->stage != COMPILER_STAGE_FRAGMENT || !s->shader->uses_quads ||
+        !s->shader->compile->input->helpers_skip_loads || !suits_bank(s, instr))
+        return false;
+
+    const struct nv_bindless_bank *bank = find_bank(s, instr->src[IR_BASE]);
+    if (!bank)
+        return false;
+
+    unsigned count = ir_word_count(instr);
+    struct mach_operand words[IR_MAX_SOURCES];
+    struct nv_template load = {
+        .op = NV_LDC,
+        .src = {nv_plain(bank->handle), nv_plain(bank->start_B)},
+        .guard = guard_of(s, instr),
+        .modifiers.type = count > 1 ? NV_TYPE_U64 : NV_TYPE_U32,
+    };
+    if (instr->src[IR_OFFSET])
+        load.src[1] = nv_plain(nv_add(s, load.src[1], nv_value(s, instr->src[IR_OFFSET])));
+
+    for (unsigned first = 0; first < count; first += 2) {
+        load.dst[NV_DST] = mach_new_temp(s->mach, NV_GPRS, MIN(count, 2));
+        load.offset = instr->offset_B + (int32_t)(4 * first);
+        if (instr->src[IR_GUARD])
+            load.old = nv_collect(s, zeros, MIN(count, 2));
+        nv_build(&s->builder, &load);
+
+        words[first] = load.dst[NV_DST];
+        if (count > 1)
+            nv_split(s, load.dst[NV_DST], &words[first]);
+    }
+
+    s->has_partial_values |= s->guard.value.kind != MACH_UNDEFINED;
+    nv_define_words(s, s->at, words);
+    return true;
+}
