@@ -23,13 +23,6 @@ enum {
     /* Where SR_PRIM_TYPE and SR_INVOCATION_INFO have the size of a primitive. */
     PRIM_TYPE_SIZE_SHIFT = 8,
     INVOCATION_INFO_SIZE_SHIFT = 16,
-
-    /* A bindless constant buffer is its address, and above that its size. */
-    BINDLESS_SIZE_UNIT_B = 16,
-    BINDLESS_ADDRESS_BITS = 45,
-    BINDLESS_ADDRESS_UNIT_B = 16,
-    SM90_BINDLESS_ADDRESS_BITS = 51,
-    SM90_BINDLESS_ADDRESS_UNIT_B = 64,
 };
 
 struct job {
@@ -122,13 +115,12 @@ uint32_t warp_read_bindless(struct warp *warp, unsigned uniform_register, uint32
 {
     const uint32_t *rows = warp_row(warp, ROW_UGPR + uniform_register);
     uint64_t handle = uniform_register == NV_URZ ? 0 : join_halves(rows[0], rows[MAX_LANES]);
-    bool is_sm90 = warp->block->options->sm >= 90;
-    unsigned address_bits = is_sm90 ? SM90_BINDLESS_ADDRESS_BITS : BINDLESS_ADDRESS_BITS;
-    unsigned unit_B = is_sm90 ? SM90_BINDLESS_ADDRESS_UNIT_B : BINDLESS_ADDRESS_UNIT_B;
+    struct nv_bindless_format format = nv_bindless_format(warp->block->options->sm);
 
-    if (offset_B >= (handle >> address_bits) * BINDLESS_SIZE_UNIT_B)
+    if (offset_B >= (handle >> format.address_bits) * NV_BINDLESS_SIZE_UNIT_B)
         return 0;
-    return read_dword(warp, (handle & low_bits(address_bits)) * unit_B + align_down(offset_B, 4));
+    return read_dword(warp, (handle & low_bits(format.address_bits)) * format.address_unit_B +
+                                align_down(offset_B, 4));
 }
 
 /* ---- Special registers ---- */
