@@ -69,10 +69,15 @@ static struct division divide(enum tess_spacing spacing, float wanted_level)
     return division;
 }
 
-/* An inner level of 1 counts as a little more, unless all levels are 1. */
+/* An inner level of 1 counts as a little more, unless all levels are 1. With odd spacing the first
+ * ring then lies on the edge itself, so that it brings no inner triangle. */
 static struct division divide_inner(enum tess_spacing spacing, float level)
 {
-    return divide(spacing, MAX(clamp_level(spacing, level), nextafterf(1, 2)));
+    if (clamp_level(spacing, level) > 1)
+        return divide(spacing, level);
+    if (spacing == TESS_FRACTIONAL_ODD)
+        return (struct division){3, {0, 0, ONE, ONE}};
+    return divide(spacing, 2);
 }
 
 static bool are_all_one(enum tess_spacing spacing, const float *levels, unsigned count)
@@ -221,7 +226,8 @@ static void add_quad_edge(struct builder *builder, unsigned index, const struct 
     }
 }
 
-/* Adds the points inside the domain, row by row, and the triangles between them. */
+/* Adds the points inside the domain, row by row, and the triangles between them. The diagonals
+ * point inwards, as those of concentric rings would. */
 static void add_grid(struct builder *builder, const struct division *u, const struct division *v)
 {
     unsigned row_length = u->segments - 1;
@@ -232,8 +238,10 @@ static void add_grid(struct builder *builder, const struct division *u, const st
             if (i == 1 || j == 1)
                 continue;
 
-            add_triangle(builder, point - row_length - 1, point - row_length, point);
-            add_triangle(builder, point - row_length - 1, point, point - 1);
+            const uint16_t cell[] = {point - row_length - 1, point - row_length, point, point - 1};
+            unsigned turn = (2 * i > u->segments) != (2 * j > v->segments);
+            add_triangle(builder, cell[turn], cell[turn + 1], cell[turn + 2]);
+            add_triangle(builder, cell[turn], cell[turn + 2], cell[(turn + 3) % 4]);
         }
     }
 }

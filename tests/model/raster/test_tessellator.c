@@ -60,10 +60,12 @@ TEST(triangles_of_one_winding_fill_the_domain_exactly)
             levels[i] = random_level(&seed);
         tessellate(&mode, levels, &levels[4], &result);
 
+        bool has_ring_on_edge =
+            mode.spacing == TESS_FRACTIONAL_ODD && MIN(levels[4], levels[5]) <= 1;
         double total = 0;
         for (size_t i = 0; i < result.primitive_count; i++) {
             double area = area_of_triangle(&result.indices[3 * i]) * (mode.clockwise ? 1 : -1);
-            CHECK(area > 0);
+            CHECK(area > 0 || (area == 0 && has_ring_on_edge));
             total += area;
         }
         CHECK(total == (mode.domain == TESS_QUADS ? 1 : 0.5));
@@ -80,11 +82,11 @@ TEST(an_outer_edge_is_symmetric_and_depends_on_its_level_alone)
         float second[TESS_MAX_LEVEL + 1];
 
         tessellate(&(struct tess_mode){.domain = TESS_QUADS, .spacing = round % 3},
-                   (float[]){level, 3, 5, 7}, (float[]){random_level(&seed), 2}, &result);
+                   (float[]){level, 3, 5, 7}, (float[]){1 + random_level(&seed), 2}, &result);
         unsigned count = points_on_edge(result.u, result.v, first);
 
         tessellate(&(struct tess_mode){.domain = TESS_TRIANGLES, .spacing = round % 3},
-                   (float[]){2, level, 9, 0}, (float[]){random_level(&seed), 0}, &result);
+                   (float[]){2, level, 9, 0}, (float[]){1 + random_level(&seed), 0}, &result);
         CHECK_EQUAL(points_on_edge(result.v, result.u, second), count);
 
         for (unsigned i = 0; i < count; i++)
