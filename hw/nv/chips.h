@@ -7,6 +7,10 @@
 
 #include "util/macros.h"
 
+/* In pixels. NVK reports these, and leaves the clamp to the hardware. */
+#define NV_MAX_POINT_SIZE 2047.9375F
+#define NV_POINT_SIZE_STEP 0.0625F
+
 enum {
     NV_PCI_VENDOR_ID = 0x10de,
     NV_PCI_REVISION = 0xa1,

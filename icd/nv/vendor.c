@@ -33,6 +33,8 @@ static void describe(struct physical_device *physical)
     physical->chip = chip;
     physical->isa = isa_of(chip);
 
+    properties->core.limits.pointSizeRange[1] = NV_MAX_POINT_SIZE;
+    properties->core.limits.pointSizeGranularity = NV_POINT_SIZE_STEP;
     properties->core.limits.maxComputeSharedMemorySize = MAX_SHARED_B;
     properties->core.limits.maxComputeWorkGroupSize[2] = NV_MAX_BLOCK_DEPTH;
     properties->core.limits.maxSamplerAllocationCount = MAX_SAMPLERS;

@@ -117,10 +117,6 @@ static float float_attribute(const struct draw *draw, const uint32_t *record, un
     return float_from_bits(sass_attribute(draw->outputs, record, address + index * sizeof(float)));
 }
 
-/* NVK reports this range, and leaves the clamp to the hardware. */
-#define MIN_POINT_SIZE 1.0F
-#define MAX_POINT_SIZE 2047.9375F
-
 /* The pixel shader's record goes in `inputs`. */
 static void prepare_vertex(const struct draw *draw, const uint32_t *record, uint32_t primitive_id,
                            uint32_t *inputs, struct raster_vertex *vertex)
@@ -136,7 +132,7 @@ static void prepare_vertex(const struct draw *draw, const uint32_t *record, uint
     vertex->point_size = draw->shader_sets_point_size
                              ? float_attribute(draw, record, NV_ATTRIBUTE_POINT_SIZE, 0)
                              : draw->point_size;
-    vertex->point_size = CLAMP(vertex->point_size, MIN_POINT_SIZE, MAX_POINT_SIZE);
+    vertex->point_size = CLAMP(vertex->point_size, 1, NV_MAX_POINT_SIZE);
 
     vertex->attributes = inputs;
     for (unsigned i = 0; i < draw->pixel_input_count; i++) {
