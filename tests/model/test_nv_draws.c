@@ -45,7 +45,7 @@ static void unknown_value(struct draw_scene *scene, bool broken)
 
 static void method_of_a_later_class(struct draw_scene *scene, bool broken)
 {
-    PUSH_3D(scene, broken ? NVC597_SET_TEXTURE_HEADER_VERSION : NVC597_SET_ROOT_TABLE_PREFETCH, 1);
+    PUSH_3D(scene, broken ? NVC5C0_SET_TEXTURE_HEADER_VERSION : NVC597_SET_ROOT_TABLE_PREFETCH, 1);
     finish(scene);
 }
 
@@ -352,7 +352,7 @@ TEST(hopper_needs_the_version_of_its_texture_headers)
 {
     for (unsigned version = 0; version < 2; version++) {
         draw_scene_begin(&drawn, "gh100", 0);
-        PUSH_3D(&drawn, NVC597_SET_TEXTURE_HEADER_VERSION, version);
+        PUSH_3D(&drawn, NVC5C0_SET_TEXTURE_HEADER_VERSION, version);
         draw_scene_draw(&drawn);
         draw_from_texture(&drawn, ALL_STEPS, 0);
 

@@ -83,6 +83,15 @@ void channel_wait_for_idle(struct channel *channel)
 
 /* Methods */
 
+/* A class is a generation and, in its low byte, an engine. Where a shared method names a compute
+ * class as its first, the 3D class has always had it. */
+static bool has_method(enum nv_subchannel subchannel, unsigned class, const struct nv_method *row)
+{
+    if (subchannel == NV_SUBCHANNEL_3D && (uint8_t)row->first_class != (uint8_t) class)
+        return true;
+    return class >= row->first_class;
+}
+
 static bool check_method(struct channel *channel, struct method method,
                          const struct nv_method_rules *rules)
 {
@@ -99,8 +108,7 @@ static bool check_method(struct channel *channel, struct method method,
         return fault_set(fault, "unset-state", "subchannel %u has had no SET_OBJECT",
                          method.subchannel);
 
-    /* The low byte of a class says which engine it is for. */
-    if (!row || ((uint8_t) class == (uint8_t)row->first_class && class < row->first_class))
+    if (!row || !has_method(method.subchannel, class, row))
         return fault_set(fault, "unknown-method", "class %04x has no such method in the model",
                          class);
 
