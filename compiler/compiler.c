@@ -2,6 +2,7 @@
 
 #include "compiler/amd/target.h"
 #include "compiler/nv/target.h"
+#include "compiler/opt/link.h"
 #include "compiler/opt/pipeline.h"
 #include "compiler/spirv/spirv.h"
 #include "util/setting.h"
@@ -66,17 +67,106 @@ enum compiler_result compiler_compile(const struct compiler_input *input,
     return result;
 }
 
+struct graphics_job {
+    const struct compiler_input *stages;
+    uint32_t stage_count;
+    struct compiler_graphics_output *output;
+};
+
+static enum compiler_stage check_stages(struct compile *compile, const struct graphics_job *job)
+{
+    enum compiler_stage last_geometry_stage = COMPILER_STAGE_VERTEX;
+    uint32_t seen = 1u << COMPILER_STAGE_COMPUTE;
+
+    for (uint32_t i = 0; i < job->stage_count; i++) {
+        enum compiler_stage stage = job->stages[i].stage;
+        if (stage >= COMPILER_STAGE_COUNT || seen >> stage)
+            compile_fail(compile, "the pipeline's stages are not graphics stages in their order");
+        seen |= 1u << stage;
+        if (stage != COMPILER_STAGE_FRAGMENT)
+            last_geometry_stage = stage;
+    }
+
+    if (!(seen >> COMPILER_STAGE_VERTEX & 1))
+        compile_fail(compile, "the pipeline has no vertex stage");
+    if ((seen >> COMPILER_STAGE_TESS_CONTROL ^ seen >> COMPILER_STAGE_TESS_EVALUATION) & 1)
+        compile_fail(compile, "the pipeline has only one of the two tessellation stages");
+    return last_geometry_stage;
+}
+
+/* Fills in the modes that a module may leave out, and refuses one that lacks others. */
+static void complete_modes(struct ir_pipeline *pipeline)
+{
+    struct compiler_graphics_info *info = pipeline->info;
+    if (pipeline->stages[COMPILER_STAGE_GEOMETRY])
+        info->geometry.invocations = MAX(info->geometry.invocations, 1);
+    if (!pipeline->stages[COMPILER_STAGE_TESS_CONTROL])
+        return;
+
+    uint32_t patch_vertices = pipeline->compile->graphics->patch_vertices;
+    if (!patch_vertices || patch_vertices > COMPILER_MAX_PATCH_VERTICES)
+        compile_fail(pipeline->compile, "a patch cannot have %u vertices", patch_vertices);
+    if (!info->tess.domain || !info->tess.output_vertices)
+        compile_fail(pipeline->compile, "the tessellation stages name no domain or no patch size");
+    if (!info->tess.spacing)
+        info->tess.spacing = COMPILER_SPACING_EQUAL;
+}
+
+static void run_graphics_stages(struct compile *compile, void *context)
+{
+    const struct graphics_job *job = context;
+    struct ir_pipeline pipeline = {
+        .compile = compile,
+        .last_geometry_stage = check_stages(compile, job),
+        .info = &job->output->info,
+    };
+
+    for (uint32_t i = 0; i < job->stage_count; i++) {
+        compile->input = &job->stages[i];
+        struct ir_shader *shader = spirv_stage_to_ir(&pipeline);
+        ir_after_pass(shader, "reading SPIR-V");
+        preprocess(shader);
+        pipeline.stages[shader->stage] = shader;
+    }
+
+    complete_modes(&pipeline);
+    link_stages(&pipeline);
+    for (uint32_t i = 0; i < job->stage_count; i++)
+        ir_after_pass(pipeline.stages[job->stages[i].stage], "linking");
+
+    if (!compile->target->generate_graphics)
+        compile_fail(compile, "the target has no code for graphics stages");
+    compile->target->generate_graphics(&pipeline, job->output);
+
+    for (unsigned stage = 0; stage < COMPILER_STAGE_COUNT; stage++) {
+        const struct compiler_output *program = &job->output->programs[stage];
+        if (program->code && compile_has_debug(compile, COMPILER_DUMP_ASSEMBLY))
+            compile->target->disassemble(&program->info, program->code, stderr);
+    }
+}
+
 enum compiler_result compiler_compile_graphics(const struct compiler_input *stages,
                                                uint32_t stage_count,
                                                const struct compiler_graphics_state *state,
                                                struct compiler_graphics_output *output)
 {
-    (void)stages;
-    (void)stage_count;
-    (void)state;
     memset(output, 0, sizeof(*output));
-    snprintf(output->error, sizeof(output->error), "the SPIR-V reader knows no graphics stage");
-    return COMPILER_INVALID;
+
+    struct graphics_job job = {stages, stage_count, output};
+    struct compile compile = {
+        .input = stages,
+        .graphics = state,
+        .target = stage_count ? targets[stages->isa] : NULL,
+    };
+    enum compiler_result result = compile_run(&compile, run_graphics_stages, &job);
+    if (result != COMPILER_SUCCESS) {
+        for (unsigned stage = 0; stage < COMPILER_STAGE_COUNT; stage++) {
+            free(output->programs[stage].code);
+            output->programs[stage].code = NULL;
+        }
+        memcpy(output->error, compile.error, sizeof(output->error));
+    }
+    return result;
 }
 
 char *compiler_disassemble(enum compiler_isa isa, const struct compiler_info *info,

@@ -160,11 +160,11 @@ static ir_value emit_effect(struct ir_builder *b, const struct ir_instr *instr)
     uint32_t *last_write = b->state->last_write;
     ir_value value = builder_append(b, instr, builder_find_range(b, instr));
 
-    if (ir_is_access(instr)) {
-        last_write[alias_class(instr->space)] = value;
-    } else if (instr->op == IR_BARRIER) {
+    if (instr->op == IR_BARRIER) {
         last_write[IR_SPACE_GLOBAL] = value;
         last_write[IR_SPACE_SHARED] = value;
+    } else if (ir_has(instr, IR_READS_MEMORY | IR_WRITES_MEMORY)) {
+        last_write[alias_class(instr->space)] = value;
     }
     return value;
 }
@@ -197,7 +197,7 @@ static bool still_holds(const struct ir_builder *b, const struct ir_instr *instr
 {
     if (ir_has(instr, IR_IS_CONVERGENT) && earlier < b->state->last_control)
         return false;
-    if (instr->op == IR_LOAD && !(instr->flags & IR_REORDERABLE) &&
+    if (ir_has(instr, IR_READS_MEMORY) && !(instr->flags & IR_REORDERABLE) &&
         earlier < b->state->last_write[alias_class(instr->space)])
         return false;
     return builder_in_scope(b, earlier);

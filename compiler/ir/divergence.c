@@ -49,7 +49,7 @@ static bool is_divergent_system_value(const struct ir_shader *shader, enum ir_sy
     case IR_SYSTEM_LOCAL_ID_Z:
         return size[2] > 1 && size[0] * size[1] % shader->subgroup_size != 0;
     default:
-        return value == IR_SYSTEM_LANE_ID;
+        return value == IR_SYSTEM_LANE_ID || value >= IR_SYSTEM_VERTEX_INDEX;
     }
 }
 
@@ -98,7 +98,9 @@ static enum nature nature_of(const struct ir_shader *shader, const struct ir_ins
     case IR_USHR:
         return is_subgroup_part_of_id(shader, instr) ? ALWAYS_UNIFORM : AS_SOURCES;
     default:
-        return AS_SOURCES;
+        if (ir_has(instr, IR_IS_DIVERGENT))
+            return ALWAYS_DIVERGENT;
+        return ir_has(instr, IR_IS_UNIFORM) ? ALWAYS_UNIFORM : AS_SOURCES;
     }
 }
 

@@ -182,6 +182,7 @@ enum ir_system_value {
     IR_SYSTEM_DRAW_INDEX,
     IR_SYSTEM_VIEW_INDEX,
 
+    /* From here on, each may differ between lanes. */
     IR_SYSTEM_VERTEX_INDEX,  /* includes the base */
     IR_SYSTEM_INSTANCE_ID,   /* does not include the base */
     IR_SYSTEM_PRIMITIVE_ID,  /* in tessellation and geometry; a fragment has it as an input */
@@ -376,6 +377,24 @@ static inline bool ir_has(const struct ir_instr *instr, unsigned any_of_properti
 static inline bool ir_is_access(const struct ir_instr *instr)
 {
     return instr->op == IR_LOAD || instr->op == IR_STORE || instr->op == IR_ATOMIC;
+}
+
+static inline bool ir_is_io(const struct ir_instr *instr)
+{
+    return instr->op >= IR_LOAD_INPUT && instr->op <= IR_STORE_OUTPUT;
+}
+
+static inline bool ir_is_descriptor(const struct ir_instr *instr)
+{
+    return instr->op == IR_BUFFER || (instr->op >= IR_IMAGE && instr->op <= IR_TEXEL_BUFFER);
+}
+
+/* The opcode table decides, so a new opcode counts unless its space says otherwise. A barrier only
+ * orders the writes of others. */
+static inline bool ir_writes_device_memory(const struct ir_instr *instr)
+{
+    return ir_has(instr, IR_WRITES_MEMORY) && instr->op != IR_BARRIER &&
+           (instr->space == IR_SPACE_BUFFER || instr->space == IR_SPACE_GLOBAL);
 }
 
 /* Whether the opcode's second source has 32 bits whatever the width of its first. */

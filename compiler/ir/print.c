@@ -1,4 +1,5 @@
 #include "compiler/ir/fold.h"
+#include "compiler/ir/image.h"
 #include "compiler/ir/text.h"
 #include "compiler/ir/text_names.h"
 
@@ -32,6 +33,18 @@ const char *const ir_system_names[] = {
     "front_facing",   "sample_id",       "coverage",      NULL,
 };
 
+const char *const ir_stage_names[] = {
+    "compute", "vertex", "tess_control", "tess_evaluation", "geometry", "fragment", NULL,
+};
+const char *const ir_dimension_names[] = {"1d", "2d", "3d", "cube", "buffer", NULL};
+const char *const ir_texel_type_names[] = {"float", "uint", "sint", NULL};
+const char *const ir_operand_names[] = {
+    "x",       "y",     "z",     "layer", "compare", "lod",   "sample", "min_lod",
+    "offsets", "ddx_x", "ddx_y", "ddx_z", "ddy_x",   "ddy_y", "ddy_z",  NULL,
+};
+const char *const ir_interpolation_names[] = {"centre", "centroid", "sample", NULL};
+
+_Static_assert(ARRAY_LENGTH(ir_operand_names) == IR_OPERAND_COUNT + 1, "a name for each operand");
 _Static_assert(ARRAY_LENGTH(ir_space_names) == IR_SPACE_COUNT + 1, "a name for each space");
 _Static_assert(ARRAY_LENGTH(ir_atomic_names) == IR_ATOMIC_COUNT + 1, "a name for each atomic");
 _Static_assert(ARRAY_LENGTH(ir_system_names) == IR_SYSTEM_COUNT + 1, "a name for each value");
@@ -86,6 +99,30 @@ static void print_access_fields(const struct ir_instr *instr, FILE *file)
     fprintf(file, " align=%u", instr->align_B);
 }
 
+static void print_image_fields(const struct ir_instr *instr, FILE *file)
+{
+    fprintf(file, " dimension=%s", ir_dimension_names[instr->image.dimension]);
+    fputs(instr->image.is_array ? " array" : "", file);
+    fputs(instr->image.is_multisampled ? " multisampled" : "", file);
+    fprintf(file, " type=%s", ir_texel_type_names[instr->image.type]);
+    if (instr->image.channels != low_bits(instr->components))
+        fprintf(file, " channels=%u", instr->image.channels);
+
+    if (instr->op == IR_GATHER)
+        fprintf(file, " component=%u", instr->image.component);
+    else if (instr->op == IR_IMAGE_ATOMIC)
+        fprintf(file, " op=%s", ir_atomic_names[instr->image.atomic]);
+    print_set(ir_operand_names, instr->image.operands, file);
+}
+
+static void print_io_fields(const struct ir_instr *instr, FILE *file)
+{
+    fprintf(file, " slot=%u component=%u", instr->io.slot, instr->io.component);
+    if (instr->io.at != IR_AT_CENTRE)
+        fprintf(file, " at=%s", ir_interpolation_names[instr->io.at]);
+    fputs(instr->io.is_linear ? " linear" : "", file);
+}
+
 static void print_fields(const struct ir_instr *instr, FILE *file)
 {
     switch (instr->op) {
@@ -95,6 +132,8 @@ static void print_fields(const struct ir_instr *instr, FILE *file)
     case IR_EXTRACT:
     case IR_SHUFFLE_XOR:
     case IR_QUAD_BROADCAST:
+    case IR_EMIT_VERTEX:
+    case IR_END_PRIMITIVE:
         fprintf(file, " index=%u", instr->index);
         break;
     case IR_SYSTEM:
@@ -104,6 +143,9 @@ static void print_fields(const struct ir_instr *instr, FILE *file)
         fprintf(file, " scope=%s", ir_scope_names[instr->index]);
         break;
     case IR_BUFFER:
+    case IR_IMAGE:
+    case IR_SAMPLER:
+    case IR_TEXEL_BUFFER:
         fprintf(file, " set=%u binding=%u", instr->set, instr->binding);
         break;
     case IR_REDUCE:
@@ -124,6 +166,12 @@ static void print_fields(const struct ir_instr *instr, FILE *file)
     default:
         if (ir_is_access(instr))
             print_access_fields(instr, file);
+        else if (instr->op > IR_IS_HELPER)
+            fprintf(file, " own=%#" PRIx64, instr->constant);
+        else if (ir_has(instr, IR_IS_IMAGE))
+            print_image_fields(instr, file);
+        else if (ir_is_io(instr))
+            print_io_fields(instr, file);
         break;
     }
 }
@@ -164,6 +212,8 @@ void ir_print_instr(const struct ir_shader *shader, ir_value at, FILE *file)
 static void print_preamble(const struct ir_shader *shader, FILE *file)
 {
     const uint32_t *size = shader->workgroup_size;
+    if (shader->stage != COMPILER_STAGE_COMPUTE)
+        fprintf(file, "stage %s\n", ir_stage_names[shader->stage]);
     fprintf(file, "workgroup %u %u %u\n", size[0], size[1], size[2]);
     fprintf(file, "subgroup %u\n", shader->subgroup_size);
     if (shader->shared_B)

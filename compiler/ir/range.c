@@ -37,7 +37,11 @@ static uint64_t system_bound(const struct ir_shader *shader, enum ir_system_valu
     case IR_SYSTEM_GROUP_COUNT_Z:
         return COMPILER_MAX_GROUP_COUNT_YZ;
     case IR_SYSTEM_LANE_ID:
+        if (shader->stage != COMPILER_STAGE_COMPUTE)
+            return shader->subgroup_size - 1;
         return MIN(shader->subgroup_size, ir_workgroup_lanes(shader)) - 1;
+    case IR_SYSTEM_INVOCATION_ID:
+        return COMPILER_MAX_PATCH_VERTICES - 1;
     case IR_SYSTEM_SUBGROUP_ID:
         return (ir_workgroup_lanes(shader) - 1) / shader->subgroup_size;
     default:

@@ -2,6 +2,8 @@
 
 #include "compiler/ir/builder_state.h"
 
+#define DATA_ALIGN_B 16
+
 /* Each phi of the old shader is a variable of the builder, set on every edge and read after the
  * marker. The variables of one marker's phis are consecutive. */
 struct ir_rewritten_construct {
@@ -240,4 +242,49 @@ void ir_rewrite_all(struct ir_shader *shader,
     for (uint32_t at = 1; at < shader->instrs.count;)
         at = ir_rewrite_copy(&rw, at);
     ir_rewrite_finish(&rw);
+}
+
+/* Appends the variables and the data of another shader. Returns where that data starts. */
+static uint32_t take_over_memory(struct ir_shader *shader, const struct ir_shader *from)
+{
+    struct arena *arena = &shader->compile->arena;
+    for (uint32_t i = 0; i < from->variables.count; i++)
+        *ARRAY_ADD(arena, &shader->variables) = from->variables.at[i];
+
+    while (from->data.count && shader->data.count % DATA_ALIGN_B)
+        *ARRAY_ADD(arena, &shader->data) = 0;
+
+    uint32_t start_B = shader->data.count;
+    for (uint32_t i = 0; i < from->data.count; i++)
+        *ARRAY_ADD(arena, &shader->data) = from->data.at[i];
+    return start_B;
+}
+
+void ir_inline_shader(struct ir_builder *b, const struct ir_shader *from)
+{
+    struct ir_shader *shader = b->shader;
+    struct arena *arena = &shader->compile->arena;
+    uint32_t first_variable = shader->variables.count;
+    uint32_t data_start_B = take_over_memory(shader, from);
+
+    struct ir_rewriter rw = {
+        .b = b,
+        .from = from,
+        .map = ARENA_NEW(arena, ir_value, from->instrs.count),
+        .constructs = ARENA_NEW(arena, struct ir_rewritten_construct, from->constructs.count),
+    };
+
+    for (uint32_t at = 1; at < from->instrs.count;) {
+        if (ir_has(ir_at(from, at), IR_IS_CONTROL)) {
+            at = ir_rewrite_copy(&rw, at);
+            continue;
+        }
+
+        struct ir_instr instr = ir_rewrite_sources(&rw, at);
+        if (ir_is_access(&instr) && instr.space == IR_SPACE_PRIVATE)
+            instr.variable += first_variable;
+        else if (ir_is_access(&instr) && instr.space == IR_SPACE_DATA)
+            instr.offset_B += (int32_t)data_start_B;
+        rw.map[at++] = ir_emit(b, instr);
+    }
 }

@@ -36,10 +36,11 @@ enum ir_slot {
     IR_SLOT_PRIMITIVE_ID,
     IR_SLOT_SAMPLE_MASK,
     IR_SLOT_DEPTH,
-    IR_SLOT_POINT_COORD, /* two components, which a fragment stage interpolates */
+    IR_SLOT_POINT_COORD,    /* two components, which a fragment stage interpolates */
+    IR_SLOT_CULL_DISTANCES, /* two slots, until linking moves them behind the clip distances */
 
     /* From here on there is one of each for a patch, and no vertex index. */
-    IR_SLOT_TESS_OUTER,
+    IR_SLOT_TESS_OUTER = IR_SLOT_CULL_DISTANCES + 2,
     IR_SLOT_TESS_INNER,
     IR_SLOT_PATCH,
     IR_SLOT_COUNT = IR_SLOT_PATCH + IR_GENERIC_SLOTS,

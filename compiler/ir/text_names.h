@@ -11,5 +11,10 @@ extern const char *const ir_space_names[];
 extern const char *const ir_atomic_names[];
 extern const char *const ir_scope_names[];
 extern const char *const ir_system_names[];
+extern const char *const ir_stage_names[];
+extern const char *const ir_dimension_names[];
+extern const char *const ir_texel_type_names[];
+extern const char *const ir_operand_names[];
+extern const char *const ir_interpolation_names[];
 
 #endif

@@ -199,7 +199,7 @@ const char *ir_check_types(const struct ir_shader *shader, const struct ir_instr
     }
 
     bool may_be_vector = instr->op == IR_VECTOR || instr->op == IR_LOAD || instr->op == IR_BUFFER ||
-                         instr->op == IR_UNDEF;
+                         instr->op == IR_UNDEF || instr->op > IR_LIST;
     if (instr->components > (may_be_vector ? IR_MAX_COMPONENTS : 1))
         return "it has too many components";
     if (ir_ops[instr->op].result == IR_RESULT_GIVEN && instr->bits != 1 && !is_width(instr->bits))

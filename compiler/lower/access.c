@@ -340,7 +340,7 @@ void lower_access(struct ir_shader *shader)
         const struct ir_instr *instr = ir_at(shader, at);
         next = at + 1;
 
-        if (instr->op == IR_ATOMIC)
+        if (instr->op == IR_ATOMIC || (instr->op == IR_LOAD && !runs[at]))
             c.rw.map[at] = emit_access_at(c.rw.b, ir_rewrite_sources(&c.rw, at), instr->offset_B);
         else if (instr->op == IR_EXTRACT && c.components[instr->src[0]])
             c.rw.map[at] = c.components[instr->src[0]][instr->index];

@@ -13,6 +13,10 @@ enum descriptor_word {
     DESCRIPTOR_SIZE,
 };
 
+/* Notes which channels each instruction on an image needs. Where the target asks for it, gives a
+ * loop to those whose descriptors are divergent, and keeps helper lanes from writing memory. */
+void prepare_images(struct ir_shader *shader);
+
 /* Turns private variables into values, and keeps each access to scratch inside its variable. Its
  * sweep also binds descriptors and lowers operations. */
 void lower_variables(struct ir_shader *shader);
@@ -53,8 +57,8 @@ struct access_member {
     int64_t place_B;     /* of component 0 */
 };
 
-/* For each load and store, its run; NULL for a store that is dead. With COMPILER_NO_POSTPROCESS,
- * each is alone in its run. A run spans at most MAX_ACCESS_B. */
+/* For each load and store, its run; NULL for a store that is dead, or a load that stays as it is.
+ * With COMPILER_NO_POSTPROCESS, each is alone in its run. A run spans at most MAX_ACCESS_B. */
 const struct access_run **plan_access_runs(const struct ir_shader *shader);
 
 static inline bool is_variable_access(const struct ir_instr *instr)

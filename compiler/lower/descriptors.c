@@ -18,9 +18,10 @@ static const struct compiler_binding *find_binding(const struct ir_builder *b,
         if (binding->kind != COMPILER_BINDING_NONE && binding->count > 0)
             return binding;
     }
-    compile_fail(b->shader->compile,
-                 "the shader uses a buffer at set %u, binding %u, which the pipeline layout lacks",
-                 buffer->set, buffer->binding);
+    compile_fail(
+        b->shader->compile,
+        "the shader uses a descriptor at set %u, binding %u, which the pipeline layout lacks",
+        buffer->set, buffer->binding);
 }
 
 static ir_value load_root(struct ir_builder *b, ir_value offset, uint32_t offset_B, unsigned words)
@@ -57,7 +58,7 @@ static ir_value load_from_set(struct ir_builder *b, struct ir_instr load, uint32
 static ir_value load_descriptor(struct ir_builder *b, const struct ir_instr *buffer)
 {
     const struct compiler_binding *binding = find_binding(b, buffer);
-    if (binding->kind == COMPILER_BINDING_INLINE)
+    if (binding->kind == COMPILER_BINDING_INLINE && buffer->op == IR_BUFFER)
         return IR_NONE; /* it dies with the loads that name it */
 
     /* The root has nothing behind it, whereas a set's last binding may be of any length. */
@@ -65,22 +66,26 @@ static ir_value load_descriptor(struct ir_builder *b, const struct ir_instr *buf
     if (binding->kind == COMPILER_BINDING_IN_ROOT)
         element = ir_op_const(b, IR_UMIN, element, binding->count - 1);
 
-    unsigned words = COMPILER_BUFFER_DESCRIPTOR_B / WORD_B;
+    unsigned words = buffer->components;
+    uint32_t offset_B = binding->offset_B;
+    if (buffer->op == IR_SAMPLER)
+        offset_B += binding->sampler_offset_B;
+
     ir_value offset = ir_op_const(b, IR_IMUL, element, binding->stride_B);
     if (binding->kind == COMPILER_BINDING_IN_ROOT)
-        return load_root(b, offset, binding->offset_B, words);
+        return load_root(b, offset, offset_B, words);
 
     struct ir_instr load = {
         .op = IR_LOAD,
         .flags = IR_REORDERABLE,
         .bits = 32,
         .components = words,
-        .align_B = alignment_at(COMPILER_SET_ALIGNMENT_B, binding->offset_B | binding->stride_B),
+        .align_B = alignment_at(COMPILER_SET_ALIGNMENT_B, offset_B | binding->stride_B),
         .src = {[IR_OFFSET] = offset},
     };
     if (binding->count == 1 && ir_range_of(b, element).max == 0)
         load.flags |= IR_SPECULATABLE;
-    return load_from_set(b, load, buffer->set, binding->offset_B);
+    return load_from_set(b, load, buffer->set, offset_B);
 }
 
 /* Robust buffer access does not cover inline uniform blocks, so there is no bound to check. */
@@ -111,6 +116,12 @@ static ir_value driver_value(struct ir_builder *b, enum ir_system_value value)
         return load_root(
             b, IR_NONE,
             input->layout->group_base_offset_B + (value - IR_SYSTEM_GROUP_BASE_X) * WORD_B, 1);
+    case IR_SYSTEM_BASE_VERTEX:
+    case IR_SYSTEM_BASE_INSTANCE:
+    case IR_SYSTEM_DRAW_INDEX:
+    case IR_SYSTEM_VIEW_INDEX:
+        return load_root(
+            b, IR_NONE, input->layout->draw_offset_B + (value - IR_SYSTEM_BASE_VERTEX) * WORD_B, 1);
     case IR_SYSTEM_CORE_COUNT:
         return ir_u32(b, input->core_count);
     case IR_SYSTEM_CORE_SLOT_COUNT:
@@ -122,7 +133,7 @@ static ir_value driver_value(struct ir_builder *b, enum ir_system_value value)
 
 ir_value lower_descriptors(struct ir_builder *b, const struct ir_instr *instr)
 {
-    if (instr->op == IR_BUFFER)
+    if (ir_is_descriptor(instr))
         return load_descriptor(b, instr);
     if (instr->op == IR_LOAD && ir_def(b, instr->src[IR_BASE])->op == IR_BUFFER)
         return load_inline(b, instr);

@@ -6,8 +6,12 @@
 
 /* Each of these has the form of the builder's `lower` hook, so that it can share a sweep. */
 
-/* Binds descriptors: IR_BUFFER and the group counts become loads, as the input's layout says, and a
- * load from an inline uniform block becomes a global load. */
+/* Images, stages and system values: the target's own hook, and the gradients and derivatives that
+ * it lacks. */
+ir_value lower_for_target(struct ir_builder *b, const struct ir_instr *instr);
+
+/* Binds descriptors: they and the values that the driver knows become loads, as the input's layout
+ * says, and a load from an inline uniform block becomes a global load. */
 ir_value lower_descriptors(struct ir_builder *b, const struct ir_instr *instr);
 
 /* Runs the two below, and expands atomics. What is left afterwards, on any target:

@@ -19,7 +19,11 @@ unsigned estimate_cost(const struct ir_shader *shader, const struct ir_instr *in
     case IR_TRUNC:
     case IR_FNEG:
     case IR_FABS:
+    case IR_LIST:
     case IR_BUFFER:
+    case IR_IMAGE:
+    case IR_SAMPLER:
+    case IR_TEXEL_BUFFER:
         return 0;
     case IR_LOAD:
         return instr->space != IR_SPACE_ROOT;

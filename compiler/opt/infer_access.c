@@ -1,8 +1,8 @@
 /* Access inference: a load is reorderable only if nothing in the shader can write what it reads.
  *
- * Buffers and device addresses may all alias, so one write taints every load, except those of a
- * binding that is itself unwritten and is declared NonWritable or Restrict. A write that cannot be
- * traced to a binding counts against every Restrict binding. */
+ * Buffers, images and device addresses may all alias, so one write taints every load, except those
+ * of a binding that is itself unwritten and is declared NonWritable or Restrict. A write that
+ * cannot be traced to a binding counts against every Restrict binding. */
 #include "compiler/opt/passes.h"
 
 #include <stdlib.h>
@@ -13,30 +13,19 @@ struct writes {
     ARRAY(uint64_t) bindings; /* sorted */
 };
 
-static bool is_device_access(const struct ir_instr *instr)
+static bool is_device_load(const struct ir_instr *instr)
 {
-    return ir_is_access(instr) &&
+    return (instr->op == IR_LOAD || instr->op == IR_IMAGE_LOAD) &&
            (instr->space == IR_SPACE_BUFFER || instr->space == IR_SPACE_GLOBAL);
 }
 
+/* The first source of an access, and of an instruction on an image, is its descriptor. */
 static bool trace_binding(const struct ir_shader *shader, const struct ir_instr *instr,
                           uint64_t *binding)
 {
-    if (!ir_is_access(instr))
-        return false;
-
     const struct ir_instr *base = ir_at(shader, instr->src[IR_BASE]);
     *binding = (uint64_t)base->set << 32 | base->binding;
-    return base->op == IR_BUFFER;
-}
-
-/* The opcode table decides, so that an opcode which this pass does not know is a write. A barrier
- * only orders the writes of others. */
-static bool may_write_device_memory(const struct ir_instr *instr)
-{
-    if (!ir_has(instr, IR_WRITES_MEMORY) || instr->op == IR_BARRIER)
-        return false;
-    return !ir_is_access(instr) || is_device_access(instr);
+    return ir_is_descriptor(base);
 }
 
 static int compare_bindings(const void *left, const void *right)
@@ -52,7 +41,7 @@ static struct writes find_writes(const struct ir_shader *shader)
 
     for (uint32_t at = 1; at < shader->instrs.count; at++) {
         const struct ir_instr *instr = ir_at(shader, at);
-        if (!may_write_device_memory(instr))
+        if (!ir_writes_device_memory(instr))
             continue;
 
         uint64_t binding;
@@ -98,8 +87,7 @@ void infer_access(struct ir_shader *shader)
 
     for (uint32_t at = 1; at < shader->instrs.count; at++) {
         struct ir_instr *instr = ir_at(shader, at);
-        if (instr->op == IR_LOAD && is_device_access(instr) &&
-            is_reorderable(shader, &writes, instr))
+        if (is_device_load(instr) && is_reorderable(shader, &writes, instr))
             instr->flags |= IR_REORDERABLE;
     }
 }

@@ -73,6 +73,9 @@ static uint32_t *find_used_components(const struct ir_shader *shader)
         } else if (ir_is_access(instr)) {
             used[instr->src[IR_DATA]] = UINT32_MAX;
             used[instr->src[IR_BASE]] |= descriptor_words;
+        } else if (!ir_has(instr, IR_IS_ARITHMETIC)) {
+            for (unsigned i = 0; i < IR_MAX_SOURCES; i++)
+                used[instr->src[i]] = UINT32_MAX;
         }
     }
     return used;
@@ -322,6 +325,13 @@ static void plan_candidates(struct planner *p)
     p->candidates.count = 0;
 }
 
+/* It is used whole, and is too long to be put together from parts. */
+static bool is_image_descriptor(const struct planner *p, uint32_t at)
+{
+    return ir_at(p->shader, at)->components > IR_MAX_SOURCES &&
+           p->used_components[at] == UINT32_MAX;
+}
+
 const struct access_run **plan_access_runs(const struct ir_shader *shader)
 {
     struct planner p = {
@@ -335,9 +345,12 @@ const struct access_run **plan_access_runs(const struct ir_shader *shader)
 
     for (uint32_t at = 1; at < shader->instrs.count; at++) {
         const struct ir_instr *instr = ir_at(shader, at);
+        if (is_image_descriptor(&p, at))
+            continue;
         if (instr->op == IR_LOAD || instr->op == IR_STORE)
             add_candidate(&p, at);
-        else if (ir_has(instr, IR_IS_CONTROL | IR_READS_MEMORY | IR_WRITES_MEMORY | IR_HAS_EFFECT))
+        else if (!(instr->flags & IR_REORDERABLE) &&
+                 ir_has(instr, IR_IS_CONTROL | IR_READS_MEMORY | IR_WRITES_MEMORY | IR_HAS_EFFECT))
             plan_candidates(&p);
     }
     plan_candidates(&p);

@@ -6,6 +6,7 @@ compiler_sources += files(
   'full_subgroups.c',
   'global_access.c',
   'infer_access.c',
+  'link.c',
   'merge_access.c',
   'motion.c',
   'motion_share.c',

@@ -39,9 +39,11 @@ void split_global_addresses(struct ir_shader *shader);
 /* Whether an instruction may run where the source did not ask for it. */
 static inline bool is_speculatable(const struct ir_instr *instr)
 {
-    /* A descriptor will become a load, whose index may be valid only under its guard. */
+    /* The index of a descriptor or of a vertex may be valid only under its guard. */
+    if (ir_is_descriptor(instr) || (instr->op == IR_LOAD_INPUT && instr->src[IR_IO_VERTEX]))
+        return false;
     if (instr->op != IR_LOAD)
-        return ir_has(instr, IR_IS_PURE) && instr->op != IR_BUFFER;
+        return ir_has(instr, IR_IS_PURE);
     if (instr->space == IR_SPACE_ROOT)
         return !instr->src[IR_OFFSET];
     return instr->flags & IR_SPECULATABLE && instr->flags & IR_REORDERABLE;

@@ -30,6 +30,7 @@ void postprocess(struct ir_shader *shader)
     RUN(shader, find_full_subgroups, COMPILER_NO_POSTPROCESS);
     RUN(shader, move_variables_to_scratch, COMPILER_NO_SCRATCH);
     RUN(shader, move_scratch_to_variables, COMPILER_NO_SCRATCH_TO_VAR);
+    RUN(shader, prepare_images, ALWAYS);
     RUN(shader, lower_variables, ALWAYS);
     RUN(shader, simplify_control_flow, COMPILER_NO_POSTPROCESS);
     RUN(shader, lower_buffers, ALWAYS);

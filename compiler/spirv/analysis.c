@@ -51,8 +51,13 @@ static void note_extended(struct spv_reader *r)
 {
     if (spv_id(r, spv_word(r, 0))->kind != SPV_ID_GLSL)
         return;
-    if (spv_word(r, 1) == GLSLstd450Modf || spv_word(r, 1) == GLSLstd450Frexp)
+
+    uint32_t function = spv_word(r, 1);
+    if (function == GLSLstd450Modf || function == GLSLstd450Frexp)
         note_use(r, 3, SPV_WRITTEN);
+    else if (function >= GLSLstd450InterpolateAtCentroid &&
+             function <= GLSLstd450InterpolateAtOffset)
+        note_use(r, 2, 0);
 }
 
 static void note_instruction(struct spv_reader *r)
@@ -70,6 +75,7 @@ static void note_instruction(struct spv_reader *r)
     case SpvOpCopyObject:
         r->ids[r->instr.result].root = note_use(r, 0, 0);
         break;
+    case SpvOpImageTexelPointer:
     case SpvOpLoad:
     case SpvOpReturnValue:
         note_use(r, 0, 0);

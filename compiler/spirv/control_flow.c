@@ -268,7 +268,9 @@ static struct spv_visit *emit_terminator(struct walk *w, const struct spv_block 
     case SpvOpUnreachable:
         return NULL;
     default:
-        spv_fail(r, "the instruction is not supported");
+        spv_demote(r);
+        ir_break(r->b, r->exit);
+        return NULL;
     }
 }
 

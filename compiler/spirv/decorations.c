@@ -40,17 +40,29 @@ static void decorate(struct spv_reader *r, uint32_t member, uint32_t operand)
     case SpvDecorationArrayStride:
     case SpvDecorationBinding:
     case SpvDecorationBuiltIn:
+    case SpvDecorationComponent:
     case SpvDecorationDescriptorSet:
     case SpvDecorationFPRoundingMode:
+    case SpvDecorationIndex:
+    case SpvDecorationLocation:
     case SpvDecorationMatrixStride:
     case SpvDecorationOffset:
     case SpvDecorationSpecId:
+    case SpvDecorationStream:
+    case SpvDecorationXfbBuffer:
+    case SpvDecorationXfbStride:
         decoration.value = spv_word(r, operand + 1);
         break;
     case SpvDecorationBlock:
     case SpvDecorationBufferBlock:
+    case SpvDecorationCentroid:
+    case SpvDecorationFlat:
+    case SpvDecorationInvariant:
     case SpvDecorationNoContraction:
+    case SpvDecorationNoPerspective:
+    case SpvDecorationPatch:
     case SpvDecorationRowMajor:
+    case SpvDecorationSample:
         break;
     default:
         if (!spv_access_flag(decoration.kind))
@@ -105,4 +117,26 @@ const struct spv_decoration *spv_find_decoration(struct spv_reader *r, uint32_t 
         spv_charge(r, 1);
     }
     return NULL;
+}
+
+unsigned spv_access_flags(struct spv_reader *r, uint32_t id)
+{
+    unsigned flags = 0;
+    for (uint32_t at = r->ids[id].decorations; at; at = r->decorations.at[at].next) {
+        flags |= spv_access_flag(r->decorations.at[at].kind);
+        spv_charge(r, 1);
+    }
+    return flags;
+}
+
+void spv_find_binding(struct spv_reader *r, uint32_t id, uint32_t *set, uint32_t *binding)
+{
+    spv_id(r, id);
+    const struct spv_decoration *of_set = spv_find_decoration(r, id, SpvDecorationDescriptorSet);
+    const struct spv_decoration *of_binding = spv_find_decoration(r, id, SpvDecorationBinding);
+    if (!of_set || !of_binding)
+        spv_fail(r, "the resource %%%u has no DescriptorSet or no Binding", id);
+
+    *set = of_set->value;
+    *binding = of_binding->value;
 }

@@ -1,7 +1,7 @@
 /* GLSL.std.450: the common functions and the packing ones. Geometry is in linear_algebra.c, and the
  * rest in transcendental.c. */
+#include "compiler/spirv/interface.h"
 #include "compiler/spirv/maths.h"
-#include "compiler/spirv/pointers.h"
 
 #include <math.h>
 
@@ -311,6 +311,11 @@ void spv_emit_glsl(struct spv_reader *r)
     case GLSLstd450PackDouble2x32:
     case GLSLstd450UnpackDouble2x32:
         emit_halves(r, function);
+        break;
+    case GLSLstd450InterpolateAtCentroid:
+    case GLSLstd450InterpolateAtSample:
+    case GLSLstd450InterpolateAtOffset:
+        spv_emit_interpolation(r, function);
         break;
     default:
         if (!spv_emit_glsl_transcendental(r, function) && !spv_emit_glsl_geometry(r, function))

@@ -48,7 +48,7 @@ void spv_emit_instruction(struct spv_reader *r)
         break;
     default:
         if (!spv_emit_linear_algebra(r) && !spv_emit_integer(r) && !spv_emit_subgroup(r) &&
-            !spv_emit_synchronisation(r))
+            !spv_emit_synchronisation(r) && !spv_emit_image(r) && !spv_emit_stage(r))
             spv_fail(r, "the instruction is not supported");
     }
 }

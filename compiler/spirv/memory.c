@@ -1,5 +1,5 @@
 /* Loads and stores. In memory, an aggregate becomes one access for each of its vectors. */
-#include "compiler/spirv/pointers.h"
+#include "compiler/spirv/interface.h"
 
 static void load_vector(struct spv_reader *r, const struct spv_pointer *pointer, uint32_t count,
                         ir_value *scalars)
@@ -101,21 +101,24 @@ static bool is_in_variable(struct spv_reader *r, const struct spv_pointer *point
            memcmp(widths, whole->widths + pointer->constant, count) == 0;
 }
 
-static ir_value load_built_in(struct spv_reader *r, const struct spv_pointer *pointer,
-                              uint32_t component)
+/* Each element of the array is loaded whole. */
+static void load_descriptors(struct spv_reader *r, const struct spv_pointer *pointer,
+                             ir_value *scalars)
 {
-    struct ir_builder *b = r->b;
-    uint32_t last = spv_built_in_components(r, pointer->built_in) - 1;
-    if (!pointer->dynamic)
-        return spv_load_built_in(r, pointer->built_in, MIN(pointer->constant + component, last));
-
-    ir_value index = spv_pointer_offset(r, pointer);
-    ir_value value = spv_load_built_in(r, pointer->built_in, last);
-    for (uint32_t i = 0; i < last; i++) {
-        ir_value candidate = spv_load_built_in(r, pointer->built_in, i);
-        value = ir_select(b, ir_op_const(b, IR_IEQ, index, i), candidate, value);
+    for (uint32_t i = 0; i < pointer->pointee->length && pointer->pointee->scalars; i++) {
+        struct spv_pointer element = *pointer;
+        spv_select_descriptor(r, &element, ir_u32(r->b, i));
+        uint32_t count = element.pointee->scalars;
+        memcpy(scalars + i * count, spv_load(r, &element), count * sizeof(*scalars));
     }
-    return value;
+}
+
+static void load_handles(struct spv_reader *r, const struct spv_pointer *pointer, ir_value *scalars)
+{
+    for (uint32_t i = 0; i < pointer->pointee->scalars; i += SPV_HANDLE_SCALARS) {
+        scalars[i + SPV_HANDLE_VARIABLE] = ir_u32(r->b, pointer->variable);
+        scalars[i + SPV_HANDLE_ELEMENT] = pointer->base;
+    }
 }
 
 const ir_value *spv_load(struct spv_reader *r, const struct spv_pointer *pointer)
@@ -132,18 +135,17 @@ const ir_value *spv_load(struct spv_reader *r, const struct spv_pointer *pointer
         for (uint32_t i = 0; i < type->scalars; i++)
             scalars[i] = ir_get(r->b, pointer->registers->vars[pointer->constant + i]);
         break;
-    case SPV_IN_BUILT_IN:
-        for (uint32_t i = 0; i < type->scalars; i++)
-            scalars[i] = load_built_in(r, pointer, i);
+    case SPV_IN_VERTICES:
+    case SPV_IN_INTERFACE:
+        spv_load_interface(r, pointer, scalars);
         break;
+    case SPV_IN_TEXEL:
+        spv_fail(r, "only an atomic can use a pointer to a texel");
     default:
-        /* Each buffer of the array is loaded whole. */
-        for (uint32_t i = 0; i < type->length && type->scalars; i++) {
-            struct spv_pointer buffer = *pointer;
-            spv_select_descriptor(r, &buffer, ir_u32(r->b, i));
-            uint32_t count = buffer.pointee->scalars;
-            memcpy(scalars + i * count, spv_load(r, &buffer), count * sizeof(*scalars));
-        }
+        if (type->kind == SPV_TYPE_ARRAY)
+            load_descriptors(r, pointer, scalars);
+        else
+            load_handles(r, pointer, scalars);
     }
     return scalars;
 }
@@ -153,6 +155,8 @@ void spv_store(struct spv_reader *r, const struct spv_pointer *pointer, const ir
     spv_charge(r, pointer->pointee->scalars);
     if (pointer->place == SPV_IN_MEMORY) {
         transfer_pointee(r, &(struct transfer){.stored = scalars}, pointer, 0);
+    } else if (pointer->place == SPV_IN_VERTICES || pointer->place == SPV_IN_INTERFACE) {
+        spv_store_interface(r, pointer, scalars);
     } else if (pointer->place != SPV_IN_REGISTERS) {
         spv_fail(r, "the pointer cannot be written through");
     } else if (is_in_variable(r, pointer)) {

@@ -1,7 +1,7 @@
 /* The module as a whole: its header, its entry point and its declarations. */
 #include "compiler/spirv/spirv.h"
 
-#include "compiler/spirv/pointers.h"
+#include "compiler/spirv/interface.h"
 
 enum header_word {
     HEADER_MAGIC,
@@ -16,6 +16,11 @@ enum header_word {
 
 static const SpvExecutionModel stage_models[] = {
     [COMPILER_STAGE_COMPUTE] = SpvExecutionModelGLCompute,
+    [COMPILER_STAGE_VERTEX] = SpvExecutionModelVertex,
+    [COMPILER_STAGE_TESS_CONTROL] = SpvExecutionModelTessellationControl,
+    [COMPILER_STAGE_TESS_EVALUATION] = SpvExecutionModelTessellationEvaluation,
+    [COMPILER_STAGE_GEOMETRY] = SpvExecutionModelGeometry,
+    [COMPILER_STAGE_FRAGMENT] = SpvExecutionModelFragment,
 };
 
 struct entry_point {
@@ -163,11 +168,16 @@ static void read_execution_mode(struct spv_reader *r, struct entry_point *entry)
     case SpvExecutionModeSubgroupUniformControlFlowKHR:
         /* Both hold anyway. */
         break;
-    case SpvExecutionModeOriginUpperLeft:
-        /* One function may be the entry point of several stages. */
+    case SpvExecutionModeDerivativeGroupQuadsNV:
+    case SpvExecutionModeDerivativeGroupLinearNV:
+        r->has_derivative_groups = r->shader->stage == COMPILER_STAGE_COMPUTE;
+        r->has_square_quads = mode == SpvExecutionModeDerivativeGroupQuadsNV;
         break;
     default:
-        spv_fail(r, "execution mode %u (%s) is not supported", mode, spv_execution_mode_name(mode));
+        if (!spv_read_stage_mode(r, mode)) {
+            spv_fail(r, "execution mode %u (%s) is not supported", mode,
+                     spv_execution_mode_name(mode));
+        }
     }
 }
 
@@ -310,18 +320,60 @@ static void set_workgroup_size(struct spv_reader *r, const struct entry_point *e
                  (unsigned long long)size[0], (unsigned long long)size[1],
                  (unsigned long long)size[2], limit);
     }
+    if (r->has_square_quads && (size[0] % 2 || size[1] % 2))
+        spv_fail(r, "a workgroup of quads has an odd width or height");
 }
 
 static void set_subgroup_size(struct spv_reader *r)
 {
     const struct compiler_input *input = r->compile->input;
+    struct ir_shader *shader = r->shader;
     uint32_t smallest = r->compile->target->min_subgroup_size;
-    bool may_shrink = !input->subgroup_size_required && !r->observes_subgroups &&
-                      ir_workgroup_lanes(r->shader) <= smallest;
-    r->shader->subgroup_size = may_shrink ? smallest : input->subgroup_size;
+
+    shader->is_subgroup_size_free = !input->subgroup_size_required && !r->observes_subgroups;
+    bool shrinks = shader->is_subgroup_size_free && shader->stage == COMPILER_STAGE_COMPUTE &&
+                   ir_workgroup_lanes(shader) <= smallest;
+    shader->subgroup_size = shrinks ? smallest : input->subgroup_size;
 }
 
-struct ir_shader *spirv_to_ir(struct compile *compile)
+/* An output counts even if no instruction names it, for it may have an initial value. */
+static void use_outputs(struct spv_reader *r)
+{
+    uint32_t name_words = strlen(spv_string(r, 2)) / sizeof(uint32_t) + 1;
+    for (uint32_t operand = 2 + name_words; operand < r->instr.count; operand++) {
+        struct spv_id *entry = spv_id(r, spv_word(r, operand));
+        if (entry->kind == SPV_ID_VARIABLE && entry->type->storage == SpvStorageClassOutput)
+            entry->uses |= SPV_USED;
+    }
+}
+
+/* An invariant output must not depend on what else uses its terms, as fusing does. */
+static void make_exact(struct ir_shader *shader)
+{
+    for (uint32_t at = 1; at < shader->instrs.count; at++) {
+        if (ir_has(ir_at(shader, at), IR_IS_FLOAT))
+            ir_at(shader, at)->flags |= IR_EXACT;
+    }
+}
+
+static void emit_entry_point(struct spv_reader *r, const struct spv_function *function)
+{
+    spv_initialise_globals(r);
+
+    r->exit = ir_begin_block(r->b);
+    spv_emit_function(r, function);
+    ir_end(r->b);
+
+    r->b->float_flags = 0;
+    if (r->shader->stage != COMPILER_STAGE_GEOMETRY)
+        spv_flush_outputs(r, 0);
+    ir_builder_finish(r->b);
+
+    if (r->has_invariant_output)
+        make_exact(r->shader);
+}
+
+static struct ir_shader *read_module(struct compile *compile, struct ir_pipeline *pipeline)
 {
     struct spv_reader reader = {
         .compile = compile,
@@ -330,11 +382,13 @@ struct ir_shader *spirv_to_ir(struct compile *compile)
     };
     struct spv_reader *r = &reader;
     r->shader->stage = compile->input->stage;
+    r->shader->pipeline = pipeline;
 
     read_header(r);
     index_instructions(r);
     struct entry_point entry = read_globals(r);
-    set_workgroup_size(r, &entry);
+    if (!pipeline)
+        set_workgroup_size(r, &entry);
 
     spv_read(r, entry.offset);
     const struct spv_function *function = spv_analyse(r, entry.function);
@@ -342,11 +396,23 @@ struct ir_shader *spirv_to_ir(struct compile *compile)
     if (function->parameters.count)
         spv_fail(r, "the entry point has parameters");
 
+    if (pipeline)
+        use_outputs(r);
     spv_survey_globals(r);
     set_subgroup_size(r);
 
-    spv_initialise_globals(r);
-    spv_emit_function(r, function);
-    ir_builder_finish(r->b);
+    emit_entry_point(r, function);
     return r->shader;
+}
+
+struct ir_shader *spirv_to_ir(struct compile *compile)
+{
+    if (compile->input->stage != COMPILER_STAGE_COMPUTE)
+        compile_fail(compile, "a graphics stage can only be compiled in its pipeline");
+    return read_module(compile, NULL);
+}
+
+struct ir_shader *spirv_stage_to_ir(struct ir_pipeline *pipeline)
+{
+    return read_module(pipeline->compile, pipeline);
 }

@@ -1,6 +1,8 @@
 /* Access chains, and the arithmetic of pointers. */
 #include "compiler/spirv/pointers.h"
 
+#include "compiler/spirv/interface.h"
+
 static unsigned alignment_of(uint64_t offset_B)
 {
     return 1u << lowest_bit(offset_B | SPV_MAX_ALIGN_B);
@@ -310,7 +312,7 @@ void spv_select_descriptor(struct spv_reader *r, struct spv_pointer *pointer, ir
     }
 
     pointer->pointee = pointer->pointee->element;
-    if (pointer->pointee->kind != SPV_TYPE_ARRAY)
+    if (pointer->place == SPV_IN_DESCRIPTORS && pointer->pointee->kind != SPV_TYPE_ARRAY)
         pointer->place = SPV_IN_MEMORY;
 }
 
@@ -318,7 +320,8 @@ static void select_element(struct spv_reader *r, struct spv_pointer *pointer, ir
 {
     struct ir_builder *b = r->b;
     uint32_t stride = spv_part_stride(r, pointer);
-    uint64_t size = (uint64_t)stride * pointer->pointee->length;
+    uint32_t length = pointer->pointee->length;
+    uint64_t size = (uint64_t)stride * length;
     pointer->pointee = pointer->pointee->element;
     if (pointer->space == IR_SPACE_GLOBAL && (!size || size > INT32_MAX)) {
         move_freely(r, pointer, index, stride);
@@ -333,6 +336,12 @@ static void select_element(struct spv_reader *r, struct spv_pointer *pointer, ir
     /* Such a variable is only indexed by constants, but a constant may be undefined. */
     if (pointer->place == SPV_IN_REGISTERS)
         return;
+
+    if (pointer->place == SPV_IN_INTERFACE && stride) {
+        struct spv_io_choice *choice = ARENA_RAW(r->arena, struct spv_io_choice, 1);
+        *choice = (struct spv_io_choice){length, stride, pointer->choice};
+        pointer->choice = choice;
+    }
 
     limit_alignment(r, pointer, index, stride);
     ir_value offset = ir_op_const(b, IR_IMUL, ir_convert(b, IR_ZEXT, 32, index), stride);
@@ -353,8 +362,10 @@ static void apply_index(struct spv_reader *r, struct spv_pointer *pointer, uint3
         spv_fail(r, "there are more indices than the type has levels");
 
     ir_value index = spv_shaped_operand(r, operand, SPV_INT, 1, 0).at[0];
-    if (pointer->place == SPV_IN_DESCRIPTORS)
+    if (pointer->place == SPV_IN_DESCRIPTORS || pointer->place == SPV_IN_HANDLES)
         spv_select_descriptor(r, pointer, index);
+    else if (pointer->place == SPV_IN_VERTICES)
+        spv_select_vertex(pointer, ir_convert(r->b, IR_ZEXT, 32, index));
     else
         select_element(r, pointer, index);
 }

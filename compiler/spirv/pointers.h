@@ -13,8 +13,12 @@
 enum spv_place {
     SPV_IN_MEMORY,
     SPV_IN_DESCRIPTORS, /* an array of buffers, of which no element has been chosen */
-    SPV_IN_REGISTERS,   /* here and below, offsets count scalars and not bytes */
-    SPV_IN_BUILT_IN,
+    SPV_IN_HANDLES,     /* an image or a sampler, or an array of them */
+    SPV_IN_TEXEL,
+    SPV_IN_VERTICES,  /* an input or output with an element for each vertex, of which none is chosen
+                       */
+    SPV_IN_REGISTERS, /* here and below, offsets count scalars and not bytes */
+    SPV_IN_INTERFACE,
 };
 
 /* A variable that is a builder variable for each scalar. */
@@ -33,7 +37,7 @@ struct spv_pointer {
     bool is_explicit; /* decorations give the layout */
     uint16_t flags;   /* enum ir_flag */
 
-    /* A device address, or the index of a descriptor in its binding. */
+    /* A device address, the index of a descriptor in its binding, or a vertex. */
     ir_value base;
 
     /* The offset is the sum of these two. `dynamic` may be IR_NONE. */
@@ -49,8 +53,12 @@ struct spv_pointer {
             uint32_t binding;
         };
         const struct spv_registers *registers;
-        uint32_t variable; /* in IR_SPACE_PRIVATE */
-        uint32_t built_in;
+        uint32_t variable; /* its number in IR_SPACE_PRIVATE; the id of an image's or sampler's */
+        const struct spv_lookup *texel;
+        struct {
+            const struct spv_io_variable *io;
+            const struct spv_io_choice *choice;
+        };
     };
 };
 
@@ -98,6 +106,12 @@ struct ir_instr spv_access(struct spv_reader *r, const struct spv_pointer *point
 const ir_value *spv_load(struct spv_reader *r, const struct spv_pointer *pointer);
 void spv_store(struct spv_reader *r, const struct spv_pointer *pointer, const ir_value *scalars);
 
+/* images.c */
+
+/* Makes a load, store or atomic, of which only the place is missing, on a texel. */
+ir_value spv_access_texel(struct spv_reader *r, const struct spv_pointer *pointer,
+                          const struct ir_instr *access);
+
 /* variables.c */
 
 /* Takes in the current instruction, an OpVariable, but gives it no storage yet. */
@@ -121,7 +135,7 @@ void spv_initialise_globals(struct spv_reader *r);
 
 /* built_ins.c */
 
-/* How many 32-bit components a built-in input has; 0 if it is not supported. */
+/* How many components a built-in that is a system value has; 0 if it is not supported. */
 uint32_t spv_built_in_components(const struct spv_reader *r, uint32_t built_in);
 
 bool spv_built_in_observes_subgroups(uint32_t built_in);

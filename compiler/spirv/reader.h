@@ -25,7 +25,7 @@
 /* Types. */
 
 enum spv_type_kind {
-    SPV_TYPE_OPAQUE, /* functions, images and all else that has no value here */
+    SPV_TYPE_OPAQUE, /* functions and all else that has no value here */
     SPV_TYPE_VOID,
     SPV_TYPE_SCALAR,
     SPV_TYPE_VECTOR,
@@ -33,6 +33,9 @@ enum spv_type_kind {
     SPV_TYPE_ARRAY,
     SPV_TYPE_STRUCT,
     SPV_TYPE_POINTER,
+    SPV_TYPE_IMAGE,
+    SPV_TYPE_SAMPLER,
+    SPV_TYPE_SAMPLED_IMAGE,
 };
 
 enum spv_number {
@@ -59,10 +62,26 @@ struct spv_member {
     struct spv_matrix_layout matrix;
 };
 
+/* The scalars of an image or a sampler. A sampled image has those of both. */
+enum spv_handle_scalar {
+    SPV_HANDLE_VARIABLE, /* its id */
+    SPV_HANDLE_ELEMENT,
+    SPV_HANDLE_SCALARS,
+};
+
+struct spv_image {
+    struct spv_type *texel;
+    uint32_t dim;
+    bool is_array;
+    bool is_multisampled;
+    bool is_storage;
+};
+
 struct spv_type {
     uint8_t kind;   /* enum spv_type_kind */
     uint8_t number; /* of a scalar or a vector: enum spv_number; otherwise 0 */
     uint8_t bits;   /* of a scalar, or of those in a vector or a matrix */
+    bool is_signed;
     bool is_block;
     bool is_buffer_block;
     uint32_t offset; /* of its declaration, in words */
@@ -73,6 +92,8 @@ struct spv_type {
     struct spv_member *members;
     uint32_t storage;  /* of a pointer */
     uint32_t stride_B; /* of an array or a pointer, as decorated */
+
+    struct spv_image image; /* of an image or a sampled image */
 
     uint32_t scalars;
     const uint8_t *widths; /* see spv_widths */
@@ -206,6 +227,12 @@ struct spv_reader {
     bool has_vulkan_memory_model;
     bool has_workgroup_blocks; /* workgroup variables have explicit layouts, and overlap */
     bool observes_subgroups;
+    bool has_derivative_groups; /* four lanes in a row of a compute shader are a quad */
+    bool has_square_quads;      /* and their ids are those of a square */
+    bool captures_outputs;      /* with transform feedback */
+    bool has_invariant_output;
+    ir_label exit;                           /* the block around the entry point */
+    ARRAY(struct spv_io_variable *) outputs; /* those that wait in builder variables */
 
     ARRAY(uint32_t) globals; /* the ids of the variables outside functions */
     uint32_t shared_align_B;
@@ -328,6 +355,11 @@ const struct spv_decoration *spv_find_decoration(struct spv_reader *r, uint32_t 
 /* The enum ir_flag that a decoration gives to accesses, or 0. */
 unsigned spv_access_flag(SpvDecoration kind);
 
+/* The same for all of a variable's decorations. */
+unsigned spv_access_flags(struct spv_reader *r, uint32_t id);
+
+void spv_find_binding(struct spv_reader *r, uint32_t id, uint32_t *set, uint32_t *binding);
+
 /* types.c */
 
 bool spv_read_type(struct spv_reader *r);
@@ -341,6 +373,11 @@ void spv_check_shape(struct spv_reader *r, struct spv_type *actual, struct spv_t
 /* The type of a member, element, column or component. Adds where its scalars start to `first`. */
 struct spv_type *spv_part(struct spv_reader *r, const struct spv_type *type, uint32_t index,
                           uint32_t *first);
+
+static inline uint32_t spv_type_id(const struct spv_reader *r, const struct spv_type *type)
+{
+    return spv_decode(r, type->offset).result;
+}
 
 /* A boolean takes a word in memory. */
 static inline unsigned spv_stored_size_B(unsigned bits)
@@ -373,6 +410,16 @@ const ir_value *spv_emit_function(struct spv_reader *r, const struct spv_functio
 struct spv_scope spv_current_scope(const struct spv_reader *r);
 bool spv_scope_is_open(const struct spv_reader *r, struct spv_scope scope);
 
+/* stages.c */
+
+/* Takes in an execution mode of the current instruction, if it is one of a graphics stage. */
+bool spv_read_stage_mode(struct spv_reader *r, uint32_t mode);
+
+/* Notes a derivative, which only some shaders can have. */
+void spv_require_quads(struct spv_reader *r);
+
+void spv_demote(struct spv_reader *r);
+
 /* instructions.c */
 
 /* Emits the current instruction, which is no phi, merge or terminator. */
@@ -382,10 +429,12 @@ void spv_emit_instruction(struct spv_reader *r);
 
 bool spv_emit_arithmetic(struct spv_reader *r);
 bool spv_emit_composite(struct spv_reader *r);
+bool spv_emit_image(struct spv_reader *r);
 bool spv_emit_integer(struct spv_reader *r);
 bool spv_emit_linear_algebra(struct spv_reader *r);
 bool spv_emit_memory(struct spv_reader *r);
 bool spv_emit_pointer(struct spv_reader *r);
+bool spv_emit_stage(struct spv_reader *r);
 bool spv_emit_subgroup(struct spv_reader *r);
 bool spv_emit_synchronisation(struct spv_reader *r);
 

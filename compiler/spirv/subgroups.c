@@ -225,6 +225,9 @@ bool spv_emit_subgroup(struct spv_reader *r)
     if (spv_constant_operand(r, 0) != SpvScopeSubgroup)
         spv_fail(r, "the scope is not the subgroup");
 
+    r->shader->uses_quads |= r->instr.opcode == SpvOpGroupNonUniformQuadBroadcast ||
+                             r->instr.opcode == SpvOpGroupNonUniformQuadSwap;
+
     uint32_t reduction = r->instr.opcode - SpvOpGroupNonUniformIAdd;
     switch (r->instr.opcode) {
     case SpvOpGroupNonUniformElect:

@@ -50,7 +50,7 @@ static unsigned directions_of(uint32_t semantics)
 static struct ir_instr memory_barrier(enum ir_scope scope, uint32_t semantics, unsigned directions)
 {
     unsigned spaces = 0;
-    if (semantics & SpvMemorySemanticsWorkgroupMemoryMask)
+    if (semantics & (SpvMemorySemanticsWorkgroupMemoryMask | SpvMemorySemanticsOutputMemoryMask))
         spaces |= 1 << IR_SPACE_SHARED;
     if (semantics & (SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsImageMemoryMask))
         spaces |= 1 << IR_SPACE_GLOBAL;
@@ -76,6 +76,12 @@ static void emit_barrier(struct spv_reader *r, enum ir_scope control, uint32_t f
 {
     enum ir_scope scope = scope_operand(r, first_operand);
     uint32_t semantics = spv_constant_operand(r, first_operand + 1);
+
+    /* In a control stage, waiting for the patch always makes its outputs visible. */
+    if (r->shader->stage == COMPILER_STAGE_TESS_CONTROL && control >= IR_SCOPE_WORKGROUP) {
+        semantics |= SpvMemorySemanticsOutputMemoryMask | SpvMemorySemanticsAcquireReleaseMask;
+        scope = MAX(scope, IR_SCOPE_WORKGROUP);
+    }
 
     /* In GLSL, every barrier orders both ways, and barrier() covers shared variables. Early
      * compilers left that unsaid. */
@@ -129,7 +135,9 @@ static ir_value read_modify_write(struct spv_reader *r, const struct spv_pointer
 {
     struct ir_builder *b = r->b;
     unsigned bits = pointer->pointee->bits;
-    struct ir_instr atomic = spv_access(r, pointer, IR_ATOMIC, bits);
+    bool is_texel = pointer->place == SPV_IN_TEXEL;
+    struct ir_instr atomic = is_texel ? (struct ir_instr){.op = IR_ATOMIC, .flags = pointer->flags}
+                                      : spv_access(r, pointer, IR_ATOMIC, bits);
     atomic.bits = bits;
     atomic.atomic = atomic_of(r->instr.opcode);
 
@@ -146,16 +154,37 @@ static ir_value read_modify_write(struct spv_reader *r, const struct spv_pointer
         bool subtracts = r->instr.opcode == SpvOpAtomicISub;
         atomic.src[IR_DATA] = subtracts ? ir_op2(b, IR_ISUB, ir_const(b, bits, 0), value) : value;
     }
-    return ir_emit(b, atomic);
+    return is_texel ? spv_access_texel(r, pointer, &atomic) : ir_emit(b, atomic);
+}
+
+/* Loads and stores are volatile, so that a loop which waits on one sees it change. */
+static void load_or_store(struct spv_reader *r, struct spv_pointer pointer)
+{
+    pointer.flags |= IR_VOLATILE;
+    bool is_texel = pointer.place == SPV_IN_TEXEL;
+    struct ir_instr access = {.op = IR_LOAD, .flags = pointer.flags};
+    if (r->instr.opcode == SpvOpAtomicLoad) {
+        spv_define_scalar(r, is_texel ? spv_access_texel(r, &pointer, &access)
+                                      : spv_load(r, &pointer)[0]);
+        return;
+    }
+
+    access.op = IR_STORE;
+    access.src[IR_DATA] = value_operand(r, ATOMIC_VALUE, pointer.pointee->bits);
+    if (is_texel)
+        spv_access_texel(r, &pointer, &access);
+    else
+        spv_store(r, &pointer, &access.src[IR_DATA]);
 }
 
 static struct spv_pointer atomic_pointer(struct spv_reader *r)
 {
     struct spv_pointer pointer = spv_pointer(r, spv_word(r, ATOMIC_POINTER));
-    if (pointer.place != SPV_IN_MEMORY ||
-        (pointer.space != IR_SPACE_BUFFER && pointer.space != IR_SPACE_GLOBAL &&
-         pointer.space != IR_SPACE_SHARED))
-        spv_fail(r, "the pointer is not into a buffer or workgroup memory");
+    bool is_in_memory = pointer.place == SPV_IN_MEMORY &&
+                        (pointer.space == IR_SPACE_BUFFER || pointer.space == IR_SPACE_GLOBAL ||
+                         pointer.space == IR_SPACE_SHARED);
+    if (!is_in_memory && pointer.place != SPV_IN_TEXEL)
+        spv_fail(r, "the pointer is not into a buffer, an image or workgroup memory");
     if (pointer.pointee->kind != SPV_TYPE_SCALAR || pointer.pointee->bits < 32)
         spv_fail(r, "the pointee is not a scalar of 32 or 64 bits");
 
@@ -174,17 +203,10 @@ static void emit_atomic(struct spv_reader *r)
                                                   : SpvMemorySemanticsUniformMemoryMask;
     emit_if_needed(r, memory_barrier(scope, semantics, directions_of(semantics) & RELEASE));
 
-    /* Loads and stores are volatile, so that a loop which waits on one sees it change. */
-    if (r->instr.opcode == SpvOpAtomicLoad) {
-        pointer.flags |= IR_VOLATILE;
-        spv_define_scalar(r, spv_load(r, &pointer)[0]);
-    } else if (r->instr.opcode == SpvOpAtomicStore) {
-        pointer.flags |= IR_VOLATILE;
-        ir_value value = value_operand(r, ATOMIC_VALUE, pointer.pointee->bits);
-        spv_store(r, &pointer, &value);
-    } else {
+    if (r->instr.opcode == SpvOpAtomicLoad || r->instr.opcode == SpvOpAtomicStore)
+        load_or_store(r, pointer);
+    else
         spv_define_scalar(r, read_modify_write(r, &pointer));
-    }
 
     emit_if_needed(r, memory_barrier(scope, semantics, directions_of(semantics) & ACQUIRE));
 }

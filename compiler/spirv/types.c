@@ -29,6 +29,7 @@ static void read_number(struct spv_reader *r, struct spv_type *type, enum spv_nu
     if (number == SPV_FLOAT && r->instr.count > 1)
         spv_fail(r, "only IEEE 754 floats are supported");
     make_scalar(type, number, bits);
+    type->is_signed = number == SPV_INT && spv_word(r, 1);
 }
 
 /* Makes a vector, matrix or array of the type in the first operand. */
@@ -66,6 +67,7 @@ static void read_vector_or_matrix(struct spv_reader *r, struct spv_type *type,
     if (element->kind != SPV_TYPE_SCALAR)
         spv_fail(r, "a component is not a scalar");
     type->number = element->number;
+    type->is_signed = element->is_signed;
     if (is_power_of_two(length))
         type->natural_align_B = MIN(type->natural_size_B, SPV_MAX_ALIGN_B);
 }
@@ -144,6 +146,49 @@ static void read_pointer(struct spv_reader *r, struct spv_type *type)
         type->scalars = words ? count_or_unsized(words + 1) : SPV_UNSIZED;
         type->natural_size_B = size_or_unsized((uint64_t)type->scalars * sizeof(uint32_t));
     }
+}
+
+static void make_handle(struct spv_type *type, enum spv_type_kind kind, uint32_t count)
+{
+    type->kind = kind;
+    type->bits = 32;
+    type->scalars = count * SPV_HANDLE_SCALARS;
+    type->natural_align_B = sizeof(uint32_t);
+    type->natural_size_B = type->scalars * sizeof(uint32_t);
+}
+
+static void read_image(struct spv_reader *r, struct spv_type *type)
+{
+    enum {
+        TEXEL,
+        DIM,
+        DEPTH,
+        ARRAYED,
+        MULTISAMPLED,
+        SAMPLED
+    };
+    enum {
+        WITHOUT_SAMPLER = 2
+    };
+
+    make_handle(type, SPV_TYPE_IMAGE, 1);
+    type->image = (struct spv_image){
+        .texel = spv_type(r, spv_word(r, TEXEL)),
+        .dim = spv_word(r, DIM),
+        .is_array = spv_word(r, ARRAYED),
+        .is_multisampled = spv_word(r, MULTISAMPLED),
+        .is_storage =
+            spv_word(r, SAMPLED) == WITHOUT_SAMPLER && spv_word(r, DIM) != SpvDimSubpassData,
+    };
+}
+
+static void read_sampled_image(struct spv_reader *r, struct spv_type *type)
+{
+    const struct spv_type *image = spv_type(r, spv_word(r, 0));
+    if (image->kind != SPV_TYPE_IMAGE)
+        spv_fail(r, "%%%u is not an image type", spv_word(r, 0));
+    make_handle(type, SPV_TYPE_SAMPLED_IMAGE, 2);
+    type->image = image->image;
 }
 
 static void decorate_member(struct spv_member *member, const struct spv_decoration *decoration)
@@ -234,6 +279,15 @@ static void read_definition(struct spv_reader *r, struct spv_type *type)
         break;
     case SpvOpTypePointer:
         read_pointer(r, type);
+        break;
+    case SpvOpTypeImage:
+        read_image(r, type);
+        break;
+    case SpvOpTypeSampler:
+        make_handle(type, SPV_TYPE_SAMPLER, 1);
+        break;
+    case SpvOpTypeSampledImage:
+        read_sampled_image(r, type);
         break;
     default:
         /* Another entry point may need it, so only its use is an error. */

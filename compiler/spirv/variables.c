@@ -3,7 +3,7 @@
  * A lane's own variable is a builder variable for each scalar if only constants index it, a table
  * in the shader's data if it only ever holds one constant, and otherwise private memory. Tables,
  * workgroup memory and bindings are given out when the walk first meets them. */
-#include "compiler/spirv/pointers.h"
+#include "compiler/spirv/interface.h"
 
 /* Each builder variable costs time wherever control flow merges. */
 #define MAX_REGISTER_SCALARS 256
@@ -151,6 +151,17 @@ static void place_in_workgroup(struct spv_reader *r, struct spv_pointer *pointer
     shader->shared_B = MAX(shader->shared_B, end_B);
 }
 
+static void wait_for_workgroup(struct ir_builder *b)
+{
+    struct ir_instr barrier = {.op = IR_BARRIER};
+    barrier.barrier.control = IR_SCOPE_WORKGROUP;
+    barrier.barrier.memory = IR_SCOPE_WORKGROUP;
+    barrier.barrier.spaces = 1 << IR_SPACE_SHARED;
+    barrier.barrier.acquire = true;
+    barrier.barrier.release = true;
+    ir_emit(b, barrier);
+}
+
 /* Clears the workgroup memory that has been given out so far; all lanes share the work. */
 static void clear_workgroup_memory(struct spv_reader *r)
 {
@@ -176,31 +187,19 @@ static void clear_workgroup_memory(struct spv_reader *r)
     ir_set(b, offset, ir_op_const(b, IR_IADD, ir_get(b, offset), step_B));
     ir_end(b);
 
-    struct ir_instr barrier = {.op = IR_BARRIER};
-    barrier.barrier.control = IR_SCOPE_WORKGROUP;
-    barrier.barrier.memory = IR_SCOPE_WORKGROUP;
-    barrier.barrier.spaces = 1 << IR_SPACE_SHARED;
-    barrier.barrier.acquire = true;
-    barrier.barrier.release = true;
-    ir_emit(b, barrier);
+    wait_for_workgroup(b);
 }
 
-/* Buffers and inputs. */
+/* Resources. */
 
 static void place_in_buffer(struct spv_reader *r, uint32_t id, struct spv_pointer *pointer)
 {
-    const struct spv_decoration *set = spv_find_decoration(r, id, SpvDecorationDescriptorSet);
-    const struct spv_decoration *binding = spv_find_decoration(r, id, SpvDecorationBinding);
-    if (!set || !binding)
-        spv_fail(r, "the buffer %%%u has no DescriptorSet or no Binding", id);
-
+    spv_find_binding(r, id, &pointer->set, &pointer->binding);
     pointer->place = pointer->pointee->kind == SPV_TYPE_ARRAY ? SPV_IN_DESCRIPTORS : SPV_IN_MEMORY;
     pointer->space = IR_SPACE_BUFFER;
     pointer->align_B = MIN(r->compile->target->buffer_align_B, SPV_MAX_ALIGN_B);
     pointer->is_explicit = true;
     pointer->base = ir_u32(r->b, 0);
-    pointer->set = set->value;
-    pointer->binding = binding->value;
 
     const struct spv_type *block = pointer->pointee;
     while (block->kind == SPV_TYPE_ARRAY)
@@ -209,31 +208,17 @@ static void place_in_buffer(struct spv_reader *r, uint32_t id, struct spv_pointe
         pointer->flags |= IR_NON_WRITABLE | IR_REORDERABLE;
 }
 
-static void place_in_built_in(struct spv_reader *r, uint32_t id, struct spv_pointer *pointer)
+static void place_in_handles(struct spv_reader *r, uint32_t id, struct spv_pointer *pointer)
 {
-    const struct spv_decoration *built_in = spv_find_decoration(r, id, SpvDecorationBuiltIn);
-    if (!built_in)
-        spv_fail(r, "the input %%%u is not a built-in", id);
-
-    const char *name = spv_built_in_name(built_in->value);
-    uint32_t components = spv_built_in_components(r, built_in->value);
-    if (!components)
-        spv_fail(r, "built-in %u (%s) is not supported", built_in->value, name);
-
     const struct spv_type *type = pointer->pointee;
-    if (type->number != SPV_INT || type->bits != 32 || type->scalars != components)
-        spv_fail(r, "the built-in %s has the wrong type", name);
+    while (type->kind == SPV_TYPE_ARRAY)
+        type = type->element;
+    if (type->kind < SPV_TYPE_IMAGE)
+        spv_fail(r, "%%%u is neither an image nor a sampler", id);
 
-    pointer->place = SPV_IN_BUILT_IN;
-    pointer->built_in = built_in->value;
-}
-
-static unsigned access_flags(const struct spv_reader *r, uint32_t id)
-{
-    unsigned flags = 0;
-    for (uint32_t at = r->ids[id].decorations; at; at = r->decorations.at[at].next)
-        flags |= spv_access_flag(r->decorations.at[at].kind);
-    return flags;
+    pointer->place = SPV_IN_HANDLES;
+    pointer->variable = id;
+    pointer->base = ir_u32(r->b, 0);
 }
 
 void spv_place_variable(struct spv_reader *r, uint32_t id)
@@ -244,7 +229,7 @@ void spv_place_variable(struct spv_reader *r, uint32_t id)
     switch (storage) {
     case SpvStorageClassStorageBuffer:
     case SpvStorageClassUniform:
-        pointer.flags = access_flags(r, id);
+        pointer.flags = spv_access_flags(r, id);
         place_in_buffer(r, id, &pointer);
         break;
     case SpvStorageClassPushConstant:
@@ -253,11 +238,15 @@ void spv_place_variable(struct spv_reader *r, uint32_t id)
         pointer.flags = IR_REORDERABLE;
         break;
     case SpvStorageClassWorkgroup:
-        pointer.flags = access_flags(r, id) & IR_VOLATILE;
+        pointer.flags = spv_access_flags(r, id) & IR_VOLATILE;
         place_in_workgroup(r, &pointer);
         break;
+    case SpvStorageClassUniformConstant:
+        place_in_handles(r, id, &pointer);
+        break;
     case SpvStorageClassInput:
-        place_in_built_in(r, id, &pointer);
+    case SpvStorageClassOutput:
+        spv_place_in_interface(r, id, &pointer);
         break;
     case SpvStorageClassFunction:
     case SpvStorageClassPrivate:
@@ -319,6 +308,40 @@ void spv_emit_variable(struct spv_reader *r)
 
 /* The variables outside functions. */
 
+/* Whether using an input makes a fragment shader run for each sample. */
+static bool is_per_sample(struct spv_reader *r, uint32_t id)
+{
+    for (uint32_t at = r->ids[id].decorations; at; at = r->decorations.at[at].next) {
+        const struct spv_decoration *decoration = &r->decorations.at[at];
+        spv_charge(r, 1);
+        if (decoration->kind == SpvDecorationSample ||
+            (decoration->kind == SpvDecorationBuiltIn &&
+             (decoration->value == SpvBuiltInSampleId ||
+              decoration->value == SpvBuiltInSamplePosition)))
+            return true;
+    }
+    return false;
+}
+
+static void decide_sample_shading(struct spv_reader *r)
+{
+    bool shades_samples = r->compile->graphics->shades_samples;
+    for (uint32_t i = 0; i < r->globals.count; i++) {
+        const struct spv_id *entry = &r->ids[r->globals.at[i]];
+        if (entry->type->storage != SpvStorageClassInput || !(entry->uses & SPV_USED))
+            continue;
+
+        const struct spv_type *type = entry->type->element;
+        while (type->kind == SPV_TYPE_ARRAY)
+            type = type->element;
+        shades_samples |=
+            is_per_sample(r, r->globals.at[i]) || is_per_sample(r, spv_type_id(r, type));
+    }
+
+    r->shader->pipeline->info->fragment.shades_samples =
+        shades_samples && r->compile->graphics->samples > 1;
+}
+
 void spv_survey_globals(struct spv_reader *r)
 {
     uint64_t padded_shared_B = 0;
@@ -341,6 +364,38 @@ void spv_survey_globals(struct spv_reader *r)
     /* Well-aligned arrays allow wide accesses, but the padding must not break the limit. */
     r->shared_align_B = padded_shared_B <= r->compile->target->max_shared_B ? SPV_MAX_ALIGN_B : 1;
     r->has_workgroup_blocks &= uses_blocks;
+
+    if (r->shader->stage == COMPILER_STAGE_FRAGMENT)
+        decide_sample_shading(r);
+}
+
+static void initialise_output(struct spv_reader *r)
+{
+    struct ir_builder *b = r->b;
+    struct spv_pointer pointer = spv_pointer(r, r->instr.result);
+    if (r->instr.count < 2)
+        return;
+
+    const ir_value *scalars = spv_value_as(r, spv_word(r, 1), pointer.pointee);
+    if (r->shader->stage != COMPILER_STAGE_TESS_CONTROL) {
+        spv_store(r, &pointer, scalars);
+        return;
+    }
+
+    /* Each lane can write only its own vertex, and none may overtake what the others write here. */
+    if (pointer.place == SPV_IN_VERTICES) {
+        ir_value own = ir_system(b, IR_SYSTEM_INVOCATION_ID);
+        uint32_t count = pointer.pointee->length;
+        spv_select_vertex(&pointer, own);
+        for (uint32_t i = 0; i < count; i++) {
+            ir_begin_if(b, ir_op_const(b, IR_IEQ, own, i));
+            spv_store(r, &pointer, scalars + i * pointer.pointee->scalars);
+            ir_end(b);
+        }
+    } else {
+        spv_store(r, &pointer, scalars);
+    }
+    wait_for_workgroup(b);
 }
 
 void spv_initialise_globals(struct spv_reader *r)
@@ -361,5 +416,7 @@ void spv_initialise_globals(struct spv_reader *r)
         spv_read(r, entry->offset);
         if (entry->type->storage == SpvStorageClassPrivate)
             spv_emit_variable(r);
+        else if (entry->type->storage == SpvStorageClassOutput && entry->uses & SPV_USED)
+            initialise_output(r);
     }
 }

@@ -1,0 +1,282 @@
+/* What a target lacks for images and derivatives. */
+#include "compiler/ir/divergence.h"
+#include "compiler/ir/image.h"
+#include "compiler/lower/access.h"
+#include "compiler/lower/lower.h"
+
+/* Gradients. */
+
+static bool lacks_gradients(const struct target *target, const struct ir_instr *sample)
+{
+    unsigned extras = 1u << IR_OPERAND_COMPARE | 1u << IR_OPERAND_MIN_LOD;
+    if (sample->image.dimension == IR_DIMENSION_CUBE && !target->has_cube_gradients)
+        return true;
+    return !target->has_all_gradients &&
+           (sample->image.dimension == IR_DIMENSION_3D || sample->image.operands & extras);
+}
+
+/* Orders a direction's components so that the major axis comes last. */
+static void rotate_to_face(struct ir_builder *b, ir_value x_leads, ir_value z_leads, ir_value *v)
+{
+    ir_value major = ir_select(b, z_leads, v[2], ir_select(b, x_leads, v[0], v[1]));
+    ir_value minor = ir_select(b, x_leads, v[1], v[0]);
+    v[1] = ir_select(b, z_leads, ir_select(b, x_leads, v[0], v[1]), v[2]);
+    v[0] = minor;
+    v[2] = major;
+}
+
+/* Turns a cube's gradients into the two on its face, by the rule for a quotient. */
+static void project_gradients(struct ir_builder *b, struct ir_image_operands *operands)
+{
+    ir_value direction[3];
+    ir_value lengths[3];
+    for (unsigned i = 0; i < 3; i++) {
+        direction[i] = operands->at[IR_OPERAND_X + i];
+        lengths[i] = ir_op1(b, IR_FABS, direction[i]);
+    }
+
+    ir_value x_leads = ir_op2(b, IR_FLT, lengths[1], lengths[0]);
+    ir_value z_leads = ir_op2(b, IR_FGE, lengths[2], ir_op2(b, IR_FMAX, lengths[0], lengths[1]));
+    rotate_to_face(b, x_leads, z_leads, direction);
+    ir_value inverse = ir_op1(b, IR_FRCP, direction[2]);
+    ir_value scale = ir_op2(b, IR_FMUL, inverse, ir_float(b, 32, 0.5));
+
+    for (unsigned first = IR_OPERAND_DDX; first <= IR_OPERAND_DDY; first += 3) {
+        ir_value *gradient = &operands->at[first];
+        rotate_to_face(b, x_leads, z_leads, gradient);
+
+        ir_value shrink = ir_op1(b, IR_FNEG, ir_op2(b, IR_FMUL, gradient[2], inverse));
+        for (unsigned i = 0; i < 2; i++) {
+            ir_value change = ir_op3(b, IR_FFMA, direction[i], shrink, gradient[i]);
+            gradient[i] = ir_op2(b, IR_FMUL, change, scale);
+        }
+    }
+}
+
+static ir_value emit_sizes(struct ir_builder *b, const struct ir_instr *sample, unsigned count)
+{
+    struct ir_instr query = *sample;
+    query.op = IR_QUERY_SIZE;
+    query.src[IR_IMAGE_SAMPLER] = IR_NONE;
+    query.components = count + sample->image.is_array;
+    query.image.channels = low_bits(count);
+
+    struct ir_image_operands operands = {.at[IR_OPERAND_LOD] = ir_u32(b, 0)};
+    return ir_emit_image(b, query, &operands);
+}
+
+static ir_value sample_at_level_of_gradients(struct ir_builder *b, struct ir_instr sample)
+{
+    struct ir_image_operands operands = ir_image_operands(b->instrs.at, &sample);
+    unsigned count = ir_coordinate_count(sample.image.dimension);
+    if (sample.image.dimension == IR_DIMENSION_CUBE) {
+        project_gradients(b, &operands);
+        count = 2;
+    }
+
+    ir_value sizes = emit_sizes(b, &sample, count);
+    ir_value squares[2];
+    for (unsigned axis = 0; axis < 2; axis++) {
+        const ir_value *gradient = &operands.at[axis ? IR_OPERAND_DDY : IR_OPERAND_DDX];
+        for (unsigned i = 0; i < count; i++) {
+            ir_value size = ir_convert(b, IR_U2F, 32, ir_extract(b, sizes, i));
+            ir_value texels = ir_op2(b, IR_FMUL, gradient[i], size);
+            squares[axis] = i ? ir_op3(b, IR_FFMA, texels, texels, squares[axis])
+                              : ir_op2(b, IR_FMUL, texels, texels);
+        }
+    }
+
+    ir_value lod = ir_op1(b, IR_FLOG2, ir_op2(b, IR_FMAX, squares[0], squares[1]));
+    lod = ir_op2(b, IR_FMUL, lod, ir_float(b, 32, 0.5));
+    if (operands.at[IR_OPERAND_MIN_LOD])
+        lod = ir_op2(b, IR_FMAX, lod, operands.at[IR_OPERAND_MIN_LOD]);
+
+    operands.at[IR_OPERAND_LOD] = lod;
+    operands.at[IR_OPERAND_MIN_LOD] = IR_NONE;
+    for (unsigned i = IR_OPERAND_DDX; i < IR_OPERAND_COUNT; i++)
+        operands.at[i] = IR_NONE;
+    sample.op = IR_SAMPLE_LOD;
+    return ir_emit_image(b, sample, &operands);
+}
+
+/* Derivatives. */
+
+static ir_value read_quad(struct ir_builder *b, enum ir_op op, ir_value x, unsigned index)
+{
+    return ir_emit(b, (struct ir_instr){.op = op, .src = {x}, .index = index});
+}
+
+static ir_value difference_in_quad(struct ir_builder *b, const struct ir_instr *instr)
+{
+    ir_value x = instr->src[0];
+    unsigned step = instr->op == IR_DDX || instr->op == IR_DDX_FINE ? 1 : 2;
+    if (instr->op == IR_DDX || instr->op == IR_DDY) {
+        ir_value first = ir_op1(b, IR_FNEG, read_quad(b, IR_QUAD_BROADCAST, x, 0));
+        return ir_op2(b, IR_FADD, read_quad(b, IR_QUAD_BROADCAST, x, step), first);
+    }
+
+    ir_value other = read_quad(b, IR_SHUFFLE_XOR, x, step);
+    ir_value outward = ir_op2(b, IR_FADD, other, ir_op1(b, IR_FNEG, x));
+    ir_value side = ir_op_const(b, IR_IAND, ir_system(b, IR_SYSTEM_LANE_ID), step);
+    return ir_select(b, ir_op_const(b, IR_IEQ, side, 0), outward, ir_op1(b, IR_FNEG, outward));
+}
+
+ir_value lower_for_target(struct ir_builder *b, const struct ir_instr *instr)
+{
+    const struct target *target = b->shader->compile->target;
+    if (instr->op == IR_SAMPLE_GRADIENT && lacks_gradients(target, instr))
+        return sample_at_level_of_gradients(b, *instr);
+
+    ir_value value = target->lower ? target->lower(b, instr) : IR_NONE;
+    if (!value && instr->op >= IR_DDX && instr->op <= IR_DDY_FINE && !target->has_derivatives)
+        return difference_in_quad(b, instr);
+    return value;
+}
+
+/* Guards: code that some lanes must not run together, or at all. */
+
+struct guards {
+    struct ir_rewriter rw;
+    const bool *divergent; /* NULL unless a descriptor may need a loop */
+    bool hides_helpers;
+};
+
+static bool is_divergent_descriptor(const struct guards *g, const struct ir_instr *instr,
+                                    enum ir_image_source source)
+{
+    return g->divergent && ir_has(instr, IR_IS_IMAGE) && g->divergent[instr->src[source]];
+}
+
+static bool needs_loop(const struct guards *g, const struct ir_instr *instr)
+{
+    return is_divergent_descriptor(g, instr, IR_IMAGE_DESCRIPTOR) ||
+           is_divergent_descriptor(g, instr, IR_IMAGE_SAMPLER);
+}
+
+/* Takes the descriptors of the first lane that is left. Returns whether they are this lane's. */
+static ir_value take_first_descriptors(struct guards *g, uint32_t at, struct ir_instr *instr)
+{
+    struct ir_builder *b = g->rw.b;
+    ir_value is_own = ir_const(b, 1, true);
+
+    for (enum ir_image_source i = IR_IMAGE_DESCRIPTOR; i <= IR_IMAGE_SAMPLER; i++) {
+        if (!is_divergent_descriptor(g, ir_at(g->rw.from, at), i))
+            continue;
+
+        struct ir_instr descriptor = *ir_def(b, instr->src[i]);
+        ir_value first = ir_op1(b, IR_READ_FIRST, descriptor.src[0]);
+        is_own = ir_op2(b, IR_IAND, is_own, ir_op2(b, IR_IEQ, descriptor.src[0], first));
+        descriptor.src[0] = first;
+        instr->src[i] = ir_emit(b, descriptor);
+    }
+    return is_own;
+}
+
+static ir_value emit_guarded(struct guards *g, uint32_t at)
+{
+    struct ir_builder *b = g->rw.b;
+    struct ir_instr instr = ir_rewrite_sources(&g->rw, at);
+    bool skips_helpers = g->hides_helpers && ir_writes_device_memory(&instr);
+    bool loops = needs_loop(g, ir_at(g->rw.from, at));
+
+    ir_var results[IR_MAX_SOURCES];
+    for (unsigned i = 0; i < instr.components; i++)
+        results[i] = ir_new_var(b, instr.bits);
+
+    if (skips_helpers)
+        ir_begin_if(b, ir_op1(b, IR_INOT, ir_emit(b, (struct ir_instr){.op = IR_IS_HELPER})));
+    ir_label loop = loops ? ir_begin_loop(b, IR_DONT_UNROLL) : 0;
+    if (loops)
+        ir_begin_if(b, take_first_descriptors(g, at, &instr));
+
+    ir_value result = ir_emit(b, instr);
+    for (unsigned i = 0; i < instr.components; i++)
+        ir_set(b, results[i], ir_extract(b, result, i));
+
+    if (loops) {
+        ir_break(b, loop);
+        ir_end(b);
+        ir_end(b);
+    }
+    if (skips_helpers)
+        ir_end(b);
+
+    ir_value components[IR_MAX_SOURCES];
+    for (unsigned i = 0; i < instr.components; i++)
+        components[i] = ir_get(b, results[i]);
+    return instr.components ? ir_vector(b, components, instr.components) : IR_NONE;
+}
+
+static bool needs_guard(const struct guards *g, const struct ir_instr *instr)
+{
+    return needs_loop(g, instr) || (g->hides_helpers && ir_writes_device_memory(instr));
+}
+
+static bool has_indexed_descriptor(const struct ir_shader *shader)
+{
+    for (uint32_t at = 1; at < shader->instrs.count; at++) {
+        const struct ir_instr *instr = ir_at(shader, at);
+        if (ir_is_descriptor(instr) && instr->op != IR_BUFFER &&
+            ir_at(shader, instr->src[0])->op != IR_CONST)
+            return true;
+    }
+    return false;
+}
+
+static void add_guards(struct ir_shader *shader)
+{
+    const struct target *target = shader->compile->target;
+    struct guards g = {0};
+    if (target->needs_uniform_descriptors && has_indexed_descriptor(shader))
+        g.divergent = ir_analyse_divergence(shader);
+    if (target->needs_helper_guards && shader->stage == COMPILER_STAGE_FRAGMENT)
+        g.hides_helpers = shader->uses_quads || shader->pipeline->info->fragment.demotes;
+
+    uint32_t first = 1;
+    while (first < shader->instrs.count && !needs_guard(&g, ir_at(shader, first)))
+        first++;
+    if (first == shader->instrs.count)
+        return;
+
+    g.rw = ir_rewrite_begin(shader);
+    for (uint32_t at = 1; at < shader->instrs.count;) {
+        if (needs_guard(&g, ir_at(shader, at))) {
+            g.rw.map[at] = emit_guarded(&g, at);
+            at++;
+        } else {
+            at = ir_rewrite_copy(&g.rw, at);
+        }
+    }
+    ir_rewrite_finish(&g.rw);
+}
+
+/* A vector from an image is only ever taken apart, or stored whole. */
+static void find_channels(struct ir_shader *shader)
+{
+    for (uint32_t at = 1; at < shader->instrs.count; at++) {
+        struct ir_instr *instr = ir_at(shader, at);
+        for (unsigned i = 0; i < IR_MAX_SOURCES; i++) {
+            struct ir_instr *source = ir_at(shader, instr->src[i]);
+            if (ir_has(source, IR_IS_IMAGE) && source->components > 1)
+                source->image.channels |=
+                    instr->op == IR_EXTRACT ? 1u << instr->index : low_bits(source->components);
+        }
+
+        /* What is volatile runs even if nothing uses it, so it keeps a channel. */
+        if (ir_has(instr, IR_IS_IMAGE) && instr->components > 1)
+            instr->image.channels = instr->flags & (IR_COHERENT | IR_VOLATILE) ? 1 : 0;
+    }
+}
+
+void prepare_images(struct ir_shader *shader)
+{
+    uint32_t first = 1;
+    while (first < shader->instrs.count && !ir_has(ir_at(shader, first), IR_IS_IMAGE))
+        first++;
+
+    bool has_images = first < shader->instrs.count;
+    if (has_images || shader->stage == COMPILER_STAGE_FRAGMENT)
+        add_guards(shader);
+    if (has_images)
+        find_channels(shader);
+}
