@@ -3,6 +3,7 @@
 #include "compiler/compiler.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,12 +17,15 @@
 #define PUSH_CONSTANTS_B 256
 #define MAX_SPECIALISATIONS 64
 #define HEADER_WORDS 5
+#define SAMPLER_OFFSET_B 32
+#define DRIVER_OFFSET_B (PUSH_CONSTANTS_B + SET_COUNT * sizeof(uint32_t))
 
 /* A specialisable width defaults to 1, at which no application leaves it. */
 #define WORKGROUP_WIDTH 64
 
 static const char usage[] =
-    "usage: scoria-compile [OPTION]... FILE.spv... [ID=VALUE]...\n"
+    "usage: scoria-compile [OPTION]... PIPELINE... [ID=VALUE]...\n"
+    "  PIPELINE  a compute shader, FILE.spv; or graphics stages in their order, A.spv,B.spv\n"
     "  -b        compile for robust buffer access\n"
     "  -e NAME   the entry point (main)\n"
     "  -r COUNT  compile each file this often, and print the shortest time\n"
@@ -33,6 +37,11 @@ struct options {
     struct compiler_input input;
     struct compiler_specialisation specialisations[MAX_SPECIALISATIONS + 1];
     unsigned long repeats;
+};
+
+struct pipeline {
+    struct compiler_input stages[COMPILER_STAGE_COUNT];
+    uint32_t stage_count;
 };
 
 struct totals {
@@ -188,53 +197,146 @@ static double cpu_time_ms(void)
     return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 
-static bool compile_file(struct options *options, const char *path, struct totals *totals)
+/* A module that has no entry point is left for the compiler to refuse. */
+static enum compiler_stage find_stage(const struct compiler_input *input)
 {
-    struct compiler_input input = options->input;
-    uint32_t *words = read_words(path, &input.spirv_words);
-    if (!words) {
-        fprintf(stderr, "%s: %s\n", path, strerror(errno));
-        return false;
-    }
-    input.spirv = words;
+    static const SpvExecutionModel models[] = {
+        [COMPILER_STAGE_COMPUTE] = SpvExecutionModelGLCompute,
+        [COMPILER_STAGE_VERTEX] = SpvExecutionModelVertex,
+        [COMPILER_STAGE_TESS_CONTROL] = SpvExecutionModelTessellationControl,
+        [COMPILER_STAGE_TESS_EVALUATION] = SpvExecutionModelTessellationEvaluation,
+        [COMPILER_STAGE_GEOMETRY] = SpvExecutionModelGeometry,
+        [COMPILER_STAGE_FRAGMENT] = SpvExecutionModelFragment,
+    };
 
-    /* The first entry for an id counts, so the command line overrides this one. */
-    uint32_t width_id;
-    if (find_width_id(&input, &width_id)) {
-        options->specialisations[input.specialisation_count++] =
-            (struct compiler_specialisation){width_id, WORKGROUP_WIDTH};
+    for (unsigned stage = 0; stage < ARRAY_LENGTH(models); stage++) {
+        uint32_t function;
+        if (find_word(input, SpvOpEntryPoint, 1, models[stage], UINT32_MAX, 2, &function))
+            return stage;
     }
+    return COMPILER_STAGE_COMPUTE;
+}
 
-    struct compiler_output output = {0};
-    enum compiler_result result = COMPILER_SUCCESS;
-    double best_ms = 0;
-    for (unsigned long i = 0; i < options->repeats && result == COMPILER_SUCCESS; i++) {
-        double start_ms = cpu_time_ms();
-        result = compiler_compile(&input, &output);
-        double time_ms = cpu_time_ms() - start_ms;
-        best_ms = i ? MIN(best_ms, time_ms) : time_ms;
-        free(output.code);
+/* Triangles, or patches of three, with four floats at every location, into eight 8-bit targets. */
+static struct compiler_graphics_state open_state(const struct pipeline *pipeline)
+{
+    struct compiler_graphics_state state = {
+        .topology = COMPILER_PRIMITIVE_TRIANGLES,
+        .patch_vertices = 3,
+        .has_depth = true,
+    };
+    if (pipeline->stages[1].stage == COMPILER_STAGE_TESS_CONTROL)
+        state.topology = COMPILER_PRIMITIVE_PATCHES;
+
+    for (unsigned i = 0; i < COMPILER_MAX_ATTRIBUTES; i++) {
+        state.attributes[i].format = texel_format_of(TEXEL_32_32_32_32, TEXEL_FLOAT);
+        state.attributes[i].offset_B = i * texel_size_B(state.attributes[i].format);
     }
-    free(words);
-
-    if (result != COMPILER_SUCCESS) {
-        fprintf(stderr, "%s: %s\n", path, output.error);
-        return false;
+    for (unsigned i = 0; i < COMPILER_MAX_COLOUR_TARGETS; i++) {
+        state.targets[i].format = texel_format_of(TEXEL_8_8_8_8, TEXEL_UNORM);
+        state.targets[i].write_mask = low_bits(4);
     }
+    return state;
+}
 
-    const struct compiler_info *info = &output.info;
-    bool is_amd = input.isa == COMPILER_ISA_GFX10_3;
-    printf("%8.3f %7u %7u %5u %5u %6u %7u %6u %4u  %s\n", best_ms, info->instruction_count,
-           info->instructions_B, is_amd ? info->amd.vgprs : info->nv.gprs,
-           is_amd ? info->amd.sgprs : 0, info->spilled_scalars + info->spilled_vectors,
-           info->scratch_B, info->shared_B, info->subgroup_size, path);
-    totals->instructions += info->instruction_count;
-    totals->code_B += info->instructions_B;
-    totals->time_ms += best_ms;
+static bool read_pipeline(const struct options *options, const char *argument,
+                          struct pipeline *pipeline)
+{
+    for (const char *rest = argument; rest; pipeline->stage_count++) {
+        char path[PATH_MAX];
+        size_t length = strcspn(rest, ",");
+        if (length >= sizeof(path) || pipeline->stage_count == COMPILER_STAGE_COUNT)
+            refuse(argument);
+        snprintf(path, sizeof(path), "%.*s", (int)length, rest);
+        rest = rest[length] ? rest + length + 1 : NULL;
+
+        struct compiler_input *input = &pipeline->stages[pipeline->stage_count];
+        *input = options->input;
+        input->spirv = read_words(path, &input->spirv_words);
+        if (!input->spirv) {
+            fprintf(stderr, "%s: %s\n", path, strerror(errno));
+            return false;
+        }
+        input->stage = find_stage(input);
+    }
     return true;
 }
 
-/* A layout in which every binding of every set is an array of buffers. Bindings overlap, which
+/* A compute shader's output is the first program. Only the infos are kept. */
+static bool compile_once(const struct pipeline *pipeline,
+                         const struct compiler_graphics_state *state, const char *name,
+                         struct compiler_graphics_output *output)
+{
+    bool is_compute =
+        pipeline->stage_count == 1 && pipeline->stages->stage == COMPILER_STAGE_COMPUTE;
+    enum compiler_result result =
+        is_compute
+            ? compiler_compile(pipeline->stages, output->programs)
+            : compiler_compile_graphics(pipeline->stages, pipeline->stage_count, state, output);
+
+    for (unsigned i = 0; i < COMPILER_STAGE_COUNT; i++)
+        free(output->programs[i].code);
+    if (result != COMPILER_SUCCESS)
+        fprintf(stderr, "%s: %s\n", name, is_compute ? output->programs->error : output->error);
+    return result == COMPILER_SUCCESS;
+}
+
+static void print_program(enum compiler_isa isa, const struct compiler_info *info, double time_ms,
+                          const char *name, struct totals *totals)
+{
+    bool is_amd = isa == COMPILER_ISA_GFX10_3;
+    printf("%8.3f %7u %7u %5u %5u %6u %7u %6u %4u  %s\n", time_ms, info->instruction_count,
+           info->instructions_B, is_amd ? info->amd.vgprs : info->nv.gprs,
+           is_amd ? info->amd.sgprs : 0, info->spilled_scalars + info->spilled_vectors,
+           info->scratch_B, info->shared_B, info->subgroup_size, name);
+    totals->instructions += info->instruction_count;
+    totals->code_B += info->instructions_B;
+    totals->time_ms += time_ms;
+}
+
+/* Prints a line for each program. The first has the time of all. */
+static bool measure(struct options *options, struct pipeline *pipeline, const char *name,
+                    struct totals *totals)
+{
+    /* The first entry for an id counts, so the command line overrides this one. */
+    uint32_t width_id;
+    if (find_width_id(pipeline->stages, &width_id)) {
+        options->specialisations[pipeline->stages->specialisation_count++] =
+            (struct compiler_specialisation){width_id, WORKGROUP_WIDTH};
+    }
+
+    struct compiler_graphics_state state = open_state(pipeline);
+    struct compiler_graphics_output output = {0};
+    double best_ms = 0;
+    for (unsigned long i = 0; i < options->repeats; i++) {
+        double start_ms = cpu_time_ms();
+        if (!compile_once(pipeline, &state, name, &output))
+            return false;
+        double time_ms = cpu_time_ms() - start_ms;
+        best_ms = i ? MIN(best_ms, time_ms) : time_ms;
+    }
+
+    for (unsigned i = 0; i < COMPILER_STAGE_COUNT; i++) {
+        if (output.programs[i].code_B) {
+            print_program(options->input.isa, &output.programs[i].info, best_ms, name, totals);
+            best_ms = 0;
+        }
+    }
+    return true;
+}
+
+static bool compile_pipeline(struct options *options, const char *argument, struct totals *totals)
+{
+    struct pipeline pipeline = {0};
+    bool is_compiled = read_pipeline(options, argument, &pipeline) &&
+                       measure(options, &pipeline, argument, totals);
+
+    for (uint32_t i = 0; i < pipeline.stage_count; i++)
+        free((void *)pipeline.stages[i].spirv);
+    return is_compiled;
+}
+
+/* A layout in which every binding of every set is an array of descriptors. Bindings overlap, which
  * matters only to code that runs. */
 static const struct compiler_layout *open_layout(void)
 {
@@ -245,6 +347,7 @@ static const struct compiler_layout *open_layout(void)
             .count = ARRAY_ELEMENTS,
             .offset_B = i * COMPILER_BUFFER_DESCRIPTOR_B,
             .stride_B = COMPILER_BUFFER_DESCRIPTOR_B,
+            .sampler_offset_B = SAMPLER_OFFSET_B,
         };
     }
 
@@ -259,8 +362,10 @@ static const struct compiler_layout *open_layout(void)
         .set_count = SET_COUNT,
         .address_high = 1,
         .push_constants_B = PUSH_CONSTANTS_B,
-        .group_count_offset_B = PUSH_CONSTANTS_B + SET_COUNT * sizeof(uint32_t),
-        .root_B = PUSH_CONSTANTS_B + (SET_COUNT + 3) * sizeof(uint32_t),
+        .group_count_offset_B = DRIVER_OFFSET_B,
+        .draw_offset_B = DRIVER_OFFSET_B + 4 * sizeof(uint32_t),
+        .vendor_offset_B = DRIVER_OFFSET_B + (4 + COMPILER_DRAW_WORDS) * sizeof(uint32_t),
+        .root_B = COMPILER_MAX_ROOT_B,
     };
     return &layout;
 }
@@ -290,7 +395,7 @@ int main(int argc, char **argv)
     unsigned failures = 0;
     for (int i = optind; i < argc; i++) {
         if (!is_specialisation(argv[i]))
-            failures += !compile_file(&options, argv[i], &totals);
+            failures += !compile_pipeline(&options, argv[i], &totals);
     }
 
     if (files > 1) {

@@ -2,6 +2,9 @@
  * system values. */
 #include "compiler/spirv/interface.h"
 #include "compiler/spirv/maths.h"
+#include "hw/sample_positions.h"
+
+#define MAX_SAMPLES 8
 
 #define VERTEX (1u << COMPILER_STAGE_VERTEX)
 #define CONTROL (1u << COMPILER_STAGE_TESS_CONTROL)
@@ -176,18 +179,18 @@ static ir_value workgroup_id(struct ir_builder *b, uint32_t axis)
 
 ir_value spv_sample_position(struct spv_reader *r, ir_value sample, unsigned axis)
 {
-    /* Vulkan's standard positions, in sixteenths: a digit for each sample, from the right. */
-    static const uint32_t positions[][2] = {
-        {0x8, 0x8},
-        {0x4c, 0x4c},
-        {0xa2e6, 0xea62},
-        {0xfb135d79, 0x1f7d39b5},
-    };
     struct ir_builder *b = r->b;
-    unsigned row = MIN(highest_bit(MAX(r->compile->graphics->samples, 1)), 3);
+    unsigned count = 1u << highest_bit(MIN(MAX(r->compile->graphics->samples, 1), MAX_SAMPLES));
+
+    /* A hexadecimal digit for each sample. */
+    uint32_t table = 0;
+    for (unsigned i = 0; i < count; i++) {
+        struct sample_position position = standard_sample_position(count, i);
+        table |= (uint32_t)(axis ? position.y : position.x) << 4 * i;
+    }
 
     ir_value shift = ir_op_const(b, IR_ISHL, sample, 2);
-    ir_value digits = ir_op2(b, IR_USHR, ir_u32(b, positions[row][axis]), shift);
+    ir_value digits = ir_op2(b, IR_USHR, ir_u32(b, table), shift);
     ir_value sixteenths = ir_convert(b, IR_U2F, 32, ir_op_const(b, IR_IAND, digits, 0xf));
     return spv_float_op(b, IR_FMUL, sixteenths, 1.0 / 16);
 }
