@@ -247,16 +247,21 @@ static ir_value emit(struct spv_reader *r, struct spv_lookup *lookup, unsigned c
     return ir_emit_image(r->b, lookup->instr, &lookup->operands);
 }
 
-static void define_words(struct spv_reader *r, ir_value *words, unsigned count)
+static void define_words(struct spv_reader *r, const ir_value *words, unsigned count)
 {
-    const struct spv_type *type = spv_numeric_result(r, SPV_INT | SPV_FLOAT);
-    if (type->scalars > count)
-        spv_fail(r, "the result has more than %u components", count);
+    /* A sparse lookup's result starts with a code, which says nothing: all images are resident. */
+    const struct spv_type *type = spv_result_type(r);
+    uint32_t first = 0;
+    if (type->kind == SPV_TYPE_STRUCT)
+        type = spv_part(r, type, 1, &first);
+    if (!(type->number & (SPV_INT | SPV_FLOAT)) || type->scalars > count || first > 1)
+        spv_fail(r, "the result is not a vector of at most %u numbers", count);
 
     enum ir_op resize = type->number == SPV_FLOAT ? IR_F2F : IR_ZEXT;
+    ir_value scalars[1 + CHANNELS] = {ir_u32(r->b, 0)};
     for (uint32_t i = 0; i < type->scalars; i++)
-        words[i] = ir_convert(r->b, resize, type->bits, words[i]);
-    spv_define_checked(r, words, type->scalars);
+        scalars[first + i] = ir_convert(r->b, resize, type->bits, words[i]);
+    spv_define_checked(r, scalars, first + type->scalars);
 }
 
 static void emit_and_define(struct spv_reader *r, struct spv_lookup *lookup, unsigned components)
@@ -271,9 +276,8 @@ static void emit_and_define(struct spv_reader *r, struct spv_lookup *lookup, uns
 /* Instructions. */
 
 /* The opcodes count in binary: explicit level of detail, comparison, projection. */
-static void emit_sample(struct spv_reader *r)
+static void emit_sample(struct spv_reader *r, unsigned variant)
 {
-    unsigned variant = r->instr.opcode - SpvOpImageSampleImplicitLod;
     bool is_explicit = variant & 1;
     bool compares = variant & 2;
     bool projects = variant & 4;
@@ -304,7 +308,7 @@ static void emit_gather(struct spv_reader *r)
 {
     struct spv_lookup lookup = begin(r, IR_GATHER, true);
     read_coordinates(r, &lookup, lookup.instr.image.is_array);
-    if (r->instr.opcode == SpvOpImageDrefGather)
+    if (r->instr.opcode == SpvOpImageDrefGather || r->instr.opcode == SpvOpImageSparseDrefGather)
         lookup.operands.at[IR_OPERAND_COMPARE] = words_operand(r, 2, SPV_FLOAT, 1).at[0];
     else
         lookup.instr.image.component = spv_constant_operand(r, 2) % CHANNELS;
@@ -504,10 +508,14 @@ bool spv_emit_image(struct spv_reader *r)
         return true;
     case SpvOpImageGather:
     case SpvOpImageDrefGather:
+    case SpvOpImageSparseGather:
+    case SpvOpImageSparseDrefGather:
         emit_gather(r);
         return true;
     case SpvOpImageFetch:
     case SpvOpImageRead:
+    case SpvOpImageSparseFetch:
+    case SpvOpImageSparseRead:
         emit_read(r);
         return true;
     case SpvOpImageWrite:
@@ -529,11 +537,18 @@ bool spv_emit_image(struct spv_reader *r)
     case SpvOpImageQuerySamples:
         emit_query(r, IR_QUERY_SAMPLES);
         return true;
-    default:
-        if (r->instr.opcode < SpvOpImageSampleImplicitLod ||
-            r->instr.opcode > SpvOpImageSampleProjDrefExplicitLod)
-            return false;
-        emit_sample(r);
+    case SpvOpImageSparseTexelsResident:
+        spv_define_scalar(r, ir_const(r->b, 1, true));
         return true;
+    default:
+        break;
     }
+
+    bool is_sparse = r->instr.opcode >= SpvOpImageSparseSampleImplicitLod;
+    unsigned variant = r->instr.opcode - (is_sparse ? SpvOpImageSparseSampleImplicitLod
+                                                    : SpvOpImageSampleImplicitLod);
+    if (variant > SpvOpImageSampleProjDrefExplicitLod - SpvOpImageSampleImplicitLod)
+        return false;
+    emit_sample(r, variant);
+    return true;
 }
