@@ -137,10 +137,11 @@ static bool describe_gs_ring(struct cp *cp, struct draw_subgroups *subgroups)
 {
     uint32_t *offsets = subgroups->stream_offsets_dwords;
 
-    subgroups->ring_B = (uint64_t)cp_get(cp, VGT_GSVS_RING_SIZE) * GSVS_RING_GRANULE_B;
     for (unsigned stream = 1; stream < STREAM_COUNT; stream++)
         offsets[stream] = cp_get(cp, REGISTER_AT(VGT_GSVS_RING_OFFSET_1, stream - 1));
     offsets[STREAM_COUNT] = cp_get(cp, VGT_GSVS_RING_ITEMSIZE);
+    if (offsets[STREAM_COUNT])
+        subgroups->ring_B = (uint64_t)cp_get(cp, VGT_GSVS_RING_SIZE) * GSVS_RING_GRANULE_B;
 
     for (unsigned stream = 0; stream < STREAM_COUNT; stream++) {
         uint32_t vertex_dwords = cp_get(cp, REGISTER_AT(VGT_GS_VERT_ITEMSIZE, stream));

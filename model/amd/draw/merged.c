@@ -59,9 +59,10 @@ static void load_primitives(const struct draw_engine *engine, const struct subgr
 {
     const struct draw_subgroups *limits = &engine->draw->subgroups;
 
-    /* The last two VGPRs come together. */
-    unsigned last = limits->last_primitive_vgpr == VGPR_INSTANCE ? VGPR_VERTICES_4_5
-                                                                 : limits->last_primitive_vgpr;
+    /* The last two VGPRs come together, and always for a primitive that needs the second. */
+    unsigned last = limits->last_primitive_vgpr;
+    if (last == VGPR_INSTANCE || engine->merged.primitive_size == MAX_PRIMITIVE_VERTICES)
+        last = VGPR_VERTICES_4_5;
 
     for (unsigned lane = 0; lane < threads_in_wave(wave, group->primitive_count); lane++) {
         const struct subgroup_primitive *primitive =
@@ -150,10 +151,11 @@ static bool run_primitive_shader(struct draw_engine *engine)
            output_batch(engine, batch);
 }
 
+/* A wave that only has vertices need not send it. */
 static bool check_done(struct draw_engine *engine, unsigned number)
 {
-    unsigned waves =
-        divide_round_up(count_threads(engine, number), engine->draw->merged.shader.shape.wave_size);
+    unsigned waves = divide_round_up(engine->merged.groups[number].primitive_count,
+                                     engine->draw->merged.shader.shape.wave_size);
 
     for (unsigned wave = 0; wave < waves; wave++) {
         if (!engine->merged.groups[number].logs[wave].done)
