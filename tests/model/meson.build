@@ -13,6 +13,18 @@ foreach name : ['checks', 'hazards', 'kernel', 'nv_checks', 'nv_draws', 'nv_meth
 endforeach
 
 test(
+  'model amd draws',
+  executable(
+    'test_model_amd_draws',
+    'test_amd_draws.c',
+    'amd_canvas.c',
+    '../shader_core/assemble.c',
+    dependencies: model_test_dep,
+  ),
+  kwargs: tap,
+)
+
+test(
   'model preload',
   executable(
     'test_model_preload',

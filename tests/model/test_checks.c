@@ -297,15 +297,6 @@ static void state_of_earlier_submission(struct scene *scene, bool broken)
     dispatch(scene, COPY_VECTOR, scene->a, scene->c);
 }
 
-static void draw(struct scene *scene, bool broken)
-{
-    EMIT(&scene->stream, SET_CONTEXT_REG, 0, 0);
-    EMIT(&scene->stream, NUM_INSTANCES, 1);
-    if (broken)
-        EMIT(&scene->stream, DRAW_INDEX_AUTO, 3, 0);
-    emit_write(&scene->stream, scene->c, SEED);
-}
-
 static void unpadded_ib(struct scene *scene, bool broken)
 {
     struct stream inner = stream_begin(&scene->gpu, AMDGPU_HW_IP_GFX);
@@ -375,7 +366,6 @@ static const struct check_case cases[] = {
     CASE(unknown_bits, "unknown-value", "COMPUTE_PGM_HI"),
     CASE(unknown_value, "unknown-value", "DST_SEL is 3"),
     CASE(state_of_earlier_submission, "unset-state", "COMPUTE_PGM_RSRC1"),
-    CASE(draw, "draw", "in the DRAW_INDEX_AUTO packet"),
     CASE(unpadded_ib, "malformed-ib", "has 5 words"),
     CASE(endless_chain, "hang", "has run 1048576 IBs"),
     CASE(endless_wait, "hang", "still holds 0x12345678"),

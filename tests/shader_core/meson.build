@@ -1,5 +1,5 @@
 shader_core_test_dep = declare_dependency(
-  link_with: static_library('shader_core_test', 'rig.c', dependencies: model_dep),
+  link_with: static_library('shader_core_test', ['assemble.c', 'rig.c'], dependencies: model_dep),
   dependencies: [check_dep, model_dep],
 )
 

@@ -2,11 +2,9 @@
 
 #include "hw/amd/pm4/descriptors.h"
 #include "tests/harness/check.h"
+#include "tests/shader_core/assemble.h"
 
-#include <elf.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define CODE_ADDRESS UINT64_C(0x100000000)
 #define OUTPUT_ADDRESS UINT64_C(0x200000000)
@@ -98,44 +96,9 @@ void rig_destroy(struct rig *rig)
     free(rig);
 }
 
-static size_t copy_text_section(uint8_t *code, const uint8_t *object)
-{
-    Elf64_Ehdr header;
-    memcpy(&header, object, sizeof(header));
-
-    for (unsigned i = 0; i < header.e_shnum; i++) {
-        Elf64_Shdr section;
-        memcpy(&section, object + header.e_shoff + i * sizeof(section), sizeof(section));
-
-        if (section.sh_flags & SHF_EXECINSTR) {
-            memcpy(code, object + section.sh_offset, section.sh_size);
-            return section.sh_size;
-        }
-    }
-    FAIL("llvm-mc wrote no code");
-}
-
 size_t rig_assemble(struct rig *rig, const char *source)
 {
-    char path[] = "/tmp/scoria-shader-XXXXXX";
-    FILE *file = fdopen(mkstemp(path), "w");
-    CHECK(file && fputs(source, file) >= 0 && fclose(file) == 0);
-
-    char command[256];
-    snprintf(command, sizeof(command),
-             "llvm-mc-19 -arch=amdgcn -mcpu=gfx1030 -mattr=+wavefrontsize%u -filetype=obj %s",
-             rig->dispatch.wave_size, path);
-    FILE *output = popen(command, "r");
-    CHECK(output);
-
-    static uint8_t object[RIG_CODE_B];
-    size_t object_B = fread(object, 1, sizeof(object), output);
-    int status = pclose(output);
-    unlink(path);
-
-    CHECK_EQUAL(status, 0);
-    CHECK(object_B < sizeof(object));
-    return copy_text_section(rig->code, object);
+    return assemble(source, rig->dispatch.wave_size, rig->code, RIG_CODE_B);
 }
 
 const char *rig_run(struct rig *rig)
