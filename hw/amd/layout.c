@@ -112,6 +112,12 @@ static unsigned find_first_tail_level(const struct amd_layout *layout)
     uint32_t width = 1U << (layout->block_shifts[0] - !halves_height);
     uint32_t height = 1U << (layout->block_shifts[1] - halves_height);
 
+    /* Stencil and short depth start their tails where depth of 4 bytes would. */
+    if (element_order(shape) == ORDER_DEPTH && texel_size_B(shape->format) < 4) {
+        width /= 2;
+        height /= texel_size_B(shape->format) == 1 ? 2 : 1;
+    }
+
     unsigned level = shape->levels - MIN(shape->levels, tail_slot_count(shape));
     while (level < shape->levels && (level_room(shape, shape->width, level) > width ||
                                      level_room(shape, shape->height, level) > height))

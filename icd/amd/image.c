@@ -5,10 +5,6 @@
 
 _Static_assert(sizeof(struct amd_layout) <= PLANE_VENDOR_DATA_B, "a plane holds its layout");
 
-/* An image that is no higher than this, and wider than that, is quicker to read by rows. */
-#define THIN_HEIGHT 2
-#define THIN_WIDTH 8
-
 /* Formats */
 
 /* The shader fetches the channels of 8_8_8 and 16_16_16 one by one. */
@@ -141,44 +137,50 @@ struct amd_view_shape amd_view_shape(const struct image_view *view, uint32_t pla
 
 /* Layouts */
 
-/* The modes are in the order of their blocks' sizes. A larger block is faster, and worth half as
- * much memory again. */
-static void choose_among(struct amd_layout *layout, struct amd_image_shape shape,
-                         const enum amd_swizzle_mode *modes, size_t count)
+/* Between two modes, the second with larger blocks. Those are faster, and worth half as much memory
+ * again. A single row of elements may also stay linear. */
+static void choose_mode(struct amd_layout *layout, struct amd_image_shape shape,
+                        enum amd_swizzle_mode small, enum amd_swizzle_mode large)
 {
-    for (size_t i = 0; i < count; i++) {
+    const enum amd_swizzle_mode modes[] = {SW_LINEAR, small, large};
+    size_t first = shape.height > texel_block_side(shape.format);
+
+    for (size_t i = first; i < ARRAY_LENGTH(modes); i++) {
         struct amd_layout candidate;
 
         shape.mode = modes[i];
         amd_layout_init(&candidate, &shape);
-        if (i == 0 || 2 * candidate.size_B <= 3 * layout->size_B)
+        if (i == first || 2 * candidate.size_B <= 3 * layout->size_B)
             *layout = candidate;
     }
 }
 
-#define CHOOSE(...)                                                     \
-    choose_among(layout, shape, (enum amd_swizzle_mode[]){__VA_ARGS__}, \
-                 ARRAY_LENGTH(((enum amd_swizzle_mode[]){__VA_ARGS__})))
+static void use_mode(struct amd_layout *layout, struct amd_image_shape shape,
+                     enum amd_swizzle_mode mode)
+{
+    shape.mode = mode;
+    amd_layout_init(layout, &shape);
+}
 
-/* isolate_level moves the address to a layer, so the mode must not mix layers or permute by them.
- */
+/* Where widen_for_level fails, isolate_level moves the address to a layer. Then the mode must
+ * neither mix layers nor permute blocks by them. */
 static void lay_out_compressed(struct amd_layout *layout, struct amd_image_shape shape)
 {
     if (shape.is_3d)
-        CHOOSE(SW_4KB_S_X, SW_64KB_R_X, SW_64KB_S_X);
+        choose_mode(layout, shape, SW_4KB_S_X, SW_64KB_S_X);
     else
-        CHOOSE(SW_4KB_D_X, SW_64KB_D_X);
+        choose_mode(layout, shape, SW_4KB_D_X, SW_64KB_D_X);
     if (can_widen_for_all_levels(layout))
         return;
 
     if (!shape.is_3d) {
-        CHOOSE(SW_4KB_D, SW_64KB_D);
+        choose_mode(layout, shape, SW_4KB_D, SW_64KB_D);
         return;
     }
 
-    CHOOSE(SW_64KB_R_X);
+    use_mode(layout, shape, SW_64KB_R_X);
     if (!can_widen_for_all_levels(layout))
-        CHOOSE(SW_LINEAR);
+        use_mode(layout, shape, SW_LINEAR);
 }
 
 static void lay_out_plane(const struct image *image, const struct format *format,
@@ -193,23 +195,19 @@ static void lay_out_plane(const struct image *image, const struct format *format
         .levels = image->level_count,
         .samples = image->sample_count,
     };
-    bool is_thin = image->type == VK_IMAGE_TYPE_1D ||
-                   (shape.width > THIN_WIDTH && shape.height <= THIN_HEIGHT);
 
     if (format->aspects != VK_IMAGE_ASPECT_COLOR_BIT)
-        CHOOSE(SW_64KB_Z_X);
+        use_mode(layout, shape, SW_64KB_Z_X);
     else if (shape.samples > 1)
-        CHOOSE(SW_64KB_R_X);
+        use_mode(layout, shape, SW_64KB_R_X);
+    else if (image->is_linear || image->type == VK_IMAGE_TYPE_1D)
+        use_mode(layout, shape, SW_LINEAR);
     else if (format_is_compressed(format))
         lay_out_compressed(layout, shape);
-    else if (image->is_linear || is_thin)
-        CHOOSE(SW_LINEAR);
     else if (shape.is_3d)
-        CHOOSE(SW_4KB_S_X, SW_64KB_R_X, SW_64KB_D_X);
-    else if (shape.height == 1)
-        CHOOSE(SW_LINEAR, SW_4KB_D_X, SW_64KB_R_X);
+        choose_mode(layout, shape, SW_4KB_S_X, SW_64KB_D_X);
     else
-        CHOOSE(SW_4KB_D_X, SW_64KB_R_X);
+        choose_mode(layout, shape, SW_4KB_D_X, SW_64KB_R_X);
 }
 
 void amd_lay_out_image(MAYBE_UNUSED const struct physical_device *physical, struct image *image)
@@ -233,7 +231,8 @@ void amd_lay_out_image(MAYBE_UNUSED const struct physical_device *physical, stru
     }
 
     image->has_lone_slices = format_is_compressed(image->format) &&
-                             amd_plane_layout(&image->planes[0])->shape.mode == SW_LINEAR;
+                             image->type == VK_IMAGE_TYPE_3D &&
+                             !can_widen_for_all_levels(amd_plane_layout(&image->planes[0]));
 }
 
 uint32_t amd_linear_row_pitch(const struct image *image)
