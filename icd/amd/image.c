@@ -205,7 +205,7 @@ static void lay_out_plane(const struct image *image, const struct format *format
     else if (format_is_compressed(format))
         lay_out_compressed(layout, shape);
     else if (shape.is_3d)
-        choose_mode(layout, shape, SW_4KB_S_X, SW_64KB_D_X);
+        choose_mode(layout, shape, SW_4KB_S_X, shape.depth > 1 ? SW_64KB_D_X : SW_64KB_R_X);
     else
         choose_mode(layout, shape, SW_4KB_D_X, SW_64KB_R_X);
 }
