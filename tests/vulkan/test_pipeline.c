@@ -60,9 +60,9 @@ static const char *fail_to_compile(struct gpu *gpu, const VkShaderModuleCreateIn
 
 GPU_TEST(invalid_module_gives_an_error_and_one_line)
 {
-    VkShaderModuleCreateInfo image = gpu_read_shader("shaders/image");
-    CHECK_CONTAINS(fail_to_compile(gpu, &image, NULL), "Op");
-    free((void *)image.pCode);
+    VkShaderModuleCreateInfo rays = gpu_read_shader("shaders/rays");
+    CHECK_CONTAINS(fail_to_compile(gpu, &rays, NULL), "Ray");
+    free((void *)rays.pCode);
 
     VkShaderModuleCreateInfo code = gpu_read_shader("shaders/add");
     VkSpecializationInfo outside = {1, &(VkSpecializationMapEntry){3, 2, 4}, 4, &(uint32_t){1}};
