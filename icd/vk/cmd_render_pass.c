@@ -101,10 +101,35 @@ static void load_attachments(struct command_buffer *commands, const struct pass_
         commands->pending_barrier |= BARRIER_WAIT | BARRIER_TO_SHADERS;
 }
 
+static void load_resolve_attachment(VkCommandBuffer handle, const struct pass_instance *instance)
+{
+    const struct subpass *subpass = instance->subpass;
+    VkImageAspectFlags aspects = subpass->cleared_resolve_aspects;
+    uint32_t index = subpass->slots[DEPTH_STENCIL_SLOT].resolve;
+
+    const VkRenderingAttachmentInfo attachment = {
+        .imageView = instance->attachments[index].view,
+        .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+        .clearValue = instance->attachments[index].clear,
+    };
+    const VkRenderingInfo info = {
+        .renderArea = instance->area,
+        .layerCount = instance->layer_count,
+        .viewMask = subpass->formats.view_mask,
+        .pDepthAttachment = aspects & VK_IMAGE_ASPECT_DEPTH_BIT ? &attachment : NULL,
+        .pStencilAttachment = aspects & VK_IMAGE_ASPECT_STENCIL_BIT ? &attachment : NULL,
+    };
+    scoria_CmdBeginRendering(handle, &info);
+    scoria_CmdEndRendering(handle);
+}
+
 static void begin_subpass(VkCommandBuffer handle, const struct pass_instance *instance)
 {
     struct command_buffer *commands = command_buffer_from_handle(handle);
     commands->pending_barrier |= instance->subpass->barrier_before;
+    if (instance->subpass->cleared_resolve_aspects)
+        load_resolve_attachment(handle, instance);
+
     begin_rendering(handle, instance);
     load_attachments(commands, instance);
 }

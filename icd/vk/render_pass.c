@@ -78,8 +78,17 @@ static void note_format(struct subpass *subpass, unsigned slot,
         subpass->formats.stencil = description->format;
 }
 
-/* An attachment that is first used as an input cannot be one to clear, and one that is first
- * resolved to is overwritten. */
+static VkImageAspectFlags resolved_aspects(const struct subpass *subpass)
+{
+    VkImageAspectFlags aspects = VK_IMAGE_ASPECT_COLOR_BIT;
+    if (subpass->formats.depth && subpass->depth_resolve_mode)
+        aspects |= VK_IMAGE_ASPECT_DEPTH_BIT;
+    if (subpass->formats.stencil && subpass->stencil_resolve_mode)
+        aspects |= VK_IMAGE_ASPECT_STENCIL_BIT;
+    return aspects;
+}
+
+/* An attachment that is first used as an input cannot be one to clear. */
 static void finish_subpass(struct subpass *subpass, struct description *descriptions)
 {
     uint32_t views = MAX(subpass->formats.view_mask, 1);
@@ -99,8 +108,14 @@ static void finish_subpass(struct subpass *subpass, struct description *descript
         slot->cleared_aspects = slot->first_views ? cleared_aspects(description) : 0;
 
         description->seen_views |= views;
-        if (slot->resolve != VK_ATTACHMENT_UNUSED)
-            descriptions[slot->resolve].seen_views |= views;
+        if (slot->resolve == VK_ATTACHMENT_UNUSED)
+            continue;
+
+        struct description *resolve = &descriptions[slot->resolve];
+        if (!(resolve->seen_views & views))
+            subpass->cleared_resolve_aspects |=
+                cleared_aspects(resolve) & ~resolved_aspects(subpass);
+        resolve->seen_views |= views;
     }
 }
 

@@ -24,6 +24,11 @@ struct subpass {
     struct subpass_slot slots[SLOT_COUNT];
     VkResolveModeFlagBits depth_resolve_mode;
     VkResolveModeFlagBits stencil_resolve_mode;
+
+    /* Of the attachment that depth and stencil resolve to: what is to be cleared, since no resolve
+     * overwrites it. */
+    VkImageAspectFlags cleared_resolve_aspects;
+
     bool has_inputs;
     uint32_t barrier_before;
 };
