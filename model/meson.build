@@ -8,6 +8,7 @@ model_sources = files(
   'amd/cp/cp.c',
   'amd/cp/dispatch.c',
   'amd/cp/draw.c',
+  'amd/cp/pixels.c',
   'amd/cp/rasteriser.c',
   'amd/cp/registers.c',
   'amd/cp/stages.c',

@@ -225,14 +225,26 @@ static bool is_plain_sgpr(unsigned reg)
     return reg < AMD_SGPR_COUNT;
 }
 
+static bool runs_into_vcc(unsigned reg, unsigned dwords)
+{
+    return is_plain_sgpr(reg) && reg + dwords > AMD_SGPR_COUNT;
+}
+
 /* LLVM narrows some scalar operands to the registers that make sense in them. */
 static bool llvm_takes_operands(const struct amd_instr *instr)
 {
     const struct amd_op_info *info = &amd_op_infos[instr->op];
     unsigned base = instr->src[AMD_SRC_BASE];
 
+    for (unsigned i = 0; i < AMD_MAX_SOURCES; i++) {
+        if (runs_into_vcc(instr->src[i], amd_source_dwords(instr, i, 32)))
+            return false;
+    }
+    if (runs_into_vcc(instr->dst, amd_dst_dwords(instr, 32)))
+        return false;
+
     if (info->encoding == AMD_ENC_MIMG)
-        return base + 8 <= AMD_SGPR_COUNT &&
+        return is_plain_sgpr(base) &&
                (!info->src_types[AMD_SRC_SAMPLER] || is_plain_sgpr(instr->src[AMD_SRC_SAMPLER]));
     if (info->flags & AMD_OP_INTERPOLATES && info->encoding == AMD_ENC_VOP3)
         return amd_reg_is_vgpr(instr->src[1]) &&

@@ -254,10 +254,8 @@ bool cp_describe_samples(struct cp *cp, unsigned stored, struct raster_multisamp
         FIELD_GET(DB_ALPHA_TO_MASK__ALPHA_TO_MASK_ENABLE, cp_get(cp, DB_ALPHA_TO_MASK)) &&
         !FIELD_GET(DB_SHADER_CONTROL__ALPHA_TO_MASK_DISABLE, cp_get(cp, DB_SHADER_CONTROL));
 
-    if (!FIELD_GET(PA_SC_MODE_CNTL_0__MSAA_ENABLE, cp_get(cp, PA_SC_MODE_CNTL_0)))
-        describe_locations(cp, 1, multisample);
-    else
-        describe_locations(cp, covered, multisample);
+    bool spreads = FIELD_GET(PA_SC_MODE_CNTL_0__MSAA_ENABLE, cp_get(cp, PA_SC_MODE_CNTL_0));
+    describe_locations(cp, spreads ? covered : 1, multisample);
     describe_iterations(cp, covered, multisample);
     return true;
 }

@@ -134,12 +134,13 @@ static inline unsigned target_field(uint32_t word, unsigned target)
     return word >> target * TARGET_FIELD_BITS & low_bits(TARGET_FIELD_BITS);
 }
 
-/* stages.c, rasteriser.c and targets.c: these fill in a zeroed draw from the registers, in this
- * order. The attachments have `stored` samples; 0 if there are none. */
+/* stages.c, rasteriser.c, targets.c and pixels.c: these fill in a zeroed draw from the registers,
+ * in this order. The attachments have `stored` samples; 0 if there are none. */
 bool cp_describe_geometry(struct cp *cp, struct draw *draw);
 bool cp_describe_rasteriser(struct cp *cp, struct draw *draw);
 bool cp_describe_targets(struct cp *cp, struct raster_state *state);
 bool cp_describe_samples(struct cp *cp, unsigned stored, struct raster_multisample *multisample);
+bool cp_describe_pixel_shader(struct cp *cp, bool is_wave32, struct shader_stage *shader);
 bool cp_describe_pixels(struct cp *cp, struct draw *draw);
 
 /* counters.c */
