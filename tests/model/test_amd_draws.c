@@ -122,6 +122,18 @@ TEST(indices_past_the_buffer_are_zero)
     run_correct(&canvas);
 }
 
+TEST(an_opaque_draw_counts_in_bytes)
+{
+    struct amd_canvas canvas;
+    canvas_begin(&canvas, NGG);
+    canvas_set(&canvas, VGT_STRMOUT_DRAW_OPAQUE_BUFFER_FILLED_SIZE, 8 + 3 * 16);
+    canvas_set(&canvas, VGT_STRMOUT_DRAW_OPAQUE_OFFSET, 8);
+    canvas_set(&canvas, VGT_STRMOUT_DRAW_OPAQUE_VERTEX_STRIDE, 16);
+    EMIT(&canvas.scene.stream, DRAW_INDEX_AUTO, 0,
+         DI_SRC_SEL_AUTO_INDEX | FLAG(VGT_DRAW_INITIATOR__USE_OPAQUE));
+    run_correct(&canvas);
+}
+
 static void begin_streamout(struct amd_canvas *canvas)
 {
     canvas_begin(canvas, LEGACY);

@@ -85,11 +85,9 @@ static uint32_t opaque_count(struct cp *cp)
 {
     uint32_t filled_B = cp_get(cp, VGT_STRMOUT_DRAW_OPAQUE_BUFFER_FILLED_SIZE);
     uint32_t offset_B = cp_get(cp, VGT_STRMOUT_DRAW_OPAQUE_OFFSET);
-    uint32_t stride_dwords = cp_get(cp, VGT_STRMOUT_DRAW_OPAQUE_VERTEX_STRIDE);
+    uint32_t stride_B = cp_get(cp, VGT_STRMOUT_DRAW_OPAQUE_VERTEX_STRIDE);
 
-    if (!stride_dwords || filled_B < offset_B)
-        return 0;
-    return (filled_B - offset_B) / sizeof(uint32_t) / stride_dwords;
+    return stride_B && filled_B > offset_B ? (filled_B - offset_B) / stride_B : 0;
 }
 
 /* Some chips hang if legacy work follows a primitive shader's too closely. */
