@@ -32,6 +32,8 @@ vulkan_loader_dep = dependency('vulkan', version: '>= 1.3.239')
 vulkan_headers_dep = vulkan_loader_dep.partial_dependency(compile_args: true, includes: true)
 xxhash_dep = dependency('libxxhash')
 
+installed_libraries = get_option('prefix') / get_option('libdir')
+
 subdir('util')
 subdir('hw')
 subdir('model')
@@ -53,6 +55,7 @@ model_preload_library = shared_library(
 subdir('winsys')
 subdir('compiler')
 subdir('icd')
+subdir('layers')
 subdir('tools')
 subdir('tests')
 

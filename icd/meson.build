@@ -122,7 +122,7 @@ configure_file(
   input: '../vk_icd.json.in',
   output: 'scoria_icd.@0@.json'.format(host_machine.cpu()),
   configuration: {
-    'library_path': get_option('prefix') / get_option('libdir') / 'libvulkan_scoria.so',
+    'library_path': installed_libraries / 'libvulkan_scoria.so',
   },
   install_dir: get_option('datadir') / 'vulkan/icd.d',
 )

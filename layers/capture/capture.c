@@ -58,16 +58,15 @@ static void forget(struct capture *capture, enum object_kind kind, uint64_t hand
 }
 
 /* X(the function, its create info, the object's type, its kind) */
-#define CREATORS(X)                                                                          \
-    X(CreateDescriptorSetLayout, VkDescriptorSetLayoutCreateInfo, VkDescriptorSetLayout,     \
-      OBJECT_SET_LAYOUT)                                                                     \
-    X(CreatePipelineLayout, VkPipelineLayoutCreateInfo, VkPipelineLayout,                    \
-      OBJECT_PIPELINE_LAYOUT)                                                                \
-    X(CreateRenderPass, VkRenderPassCreateInfo, VkRenderPass, OBJECT_RENDER_PASS)            \
-    X(CreateRenderPass2, VkRenderPassCreateInfo2, VkRenderPass, OBJECT_RENDER_PASS)          \
-    X(CreateSampler, VkSamplerCreateInfo, VkSampler, OBJECT_SAMPLER)                         \
-    X(CreateSamplerYcbcrConversion, VkSamplerYcbcrConversionCreateInfo,                      \
-      VkSamplerYcbcrConversion, OBJECT_CONVERSION)                                           \
+#define CREATORS(X)                                                                               \
+    X(CreateDescriptorSetLayout, VkDescriptorSetLayoutCreateInfo, VkDescriptorSetLayout,          \
+      OBJECT_SET_LAYOUT)                                                                          \
+    X(CreatePipelineLayout, VkPipelineLayoutCreateInfo, VkPipelineLayout, OBJECT_PIPELINE_LAYOUT) \
+    X(CreateRenderPass, VkRenderPassCreateInfo, VkRenderPass, OBJECT_RENDER_PASS)                 \
+    X(CreateRenderPass2, VkRenderPassCreateInfo2, VkRenderPass, OBJECT_RENDER_PASS)               \
+    X(CreateSampler, VkSamplerCreateInfo, VkSampler, OBJECT_SAMPLER)                              \
+    X(CreateSamplerYcbcrConversion, VkSamplerYcbcrConversionCreateInfo, VkSamplerYcbcrConversion, \
+      OBJECT_CONVERSION)                                                                          \
     X(CreateShaderModule, VkShaderModuleCreateInfo, VkShaderModule, OBJECT_MODULE)
 
 #define DESTROYERS(X)                                                             \
@@ -79,23 +78,24 @@ static void forget(struct capture *capture, enum object_kind kind, uint64_t hand
     X(DestroySamplerYcbcrConversion, VkSamplerYcbcrConversion, OBJECT_CONVERSION) \
     X(DestroyShaderModule, VkShaderModule, OBJECT_MODULE)
 
-#define DEFINE_CREATOR(name, Info, Object, kind)                                       \
-    static VkResult hook_##name(VkDevice handle, const Info *info,                     \
+#define DEFINE_CREATOR(name, Info, Object, kind)                                         \
+    static VkResult hook_##name(VkDevice handle, const Info *info,                       \
                                 const VkAllocationCallbacks *allocator, Object object[]) \
-    {                                                                                  \
-        const struct layer_device *device = layer_device_of(handle);                   \
-        VkResult result = device->next.name(handle, info, allocator, object);          \
-        if (result == VK_SUCCESS)                                                      \
-            remember(device->state, kind, HANDLE_KEY(*object), info);                  \
-        return result;                                                                 \
+    {                                                                                    \
+        const struct layer_device *device = layer_device_of(handle);                     \
+        VkResult result = device->next.name(handle, info, allocator, object);            \
+        if (result == VK_SUCCESS)                                                        \
+            remember(device->state, kind, HANDLE_KEY(*object), info);                    \
+        return result;                                                                   \
     }
 
-#define DEFINE_DESTROYER(name, Object, kind)                                                     \
-    static void hook_##name(VkDevice handle, Object object, const VkAllocationCallbacks *allocator) \
-    {                                                                                            \
-        const struct layer_device *device = layer_device_of(handle);                             \
-        forget(device->state, kind, HANDLE_KEY(object));                                         \
-        device->next.name(handle, object, allocator);                                            \
+#define DEFINE_DESTROYER(name, Object, kind)                         \
+    static void hook_##name(VkDevice handle, Object object,          \
+                            const VkAllocationCallbacks *allocator)  \
+    {                                                                \
+        const struct layer_device *device = layer_device_of(handle); \
+        forget(device->state, kind, HANDLE_KEY(object));             \
+        device->next.name(handle, object, allocator);                \
     }
 
 CREATORS(DEFINE_CREATOR)

@@ -211,8 +211,7 @@ static PFN_vkVoidFunction find_instance_function(VkInstance handle, const char *
     return hook ? hook : next;
 }
 
-EXPORTED VkResult
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+EXPORTED VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
     if (pVersionStruct->loaderLayerInterfaceVersion < LOADER_INTERFACE_VERSION)
         return VK_ERROR_INITIALIZATION_FAILED;

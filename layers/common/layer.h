@@ -88,7 +88,10 @@ struct layer_hook {
 };
 
 /* The conditional operator checks the function's type. */
-#define HOOK(name, function) {"vk" #name, (PFN_vkVoidFunction)(true ? (function) : (PFN_vk##name)0)}
+#define HOOK(name, function)                                                  \
+    {                                                                         \
+        "vk" #name, (PFN_vkVoidFunction)(true ? (function) : (PFN_vk##name)0) \
+    }
 
 struct layer {
     const struct layer_hook *const *hooks; /* lists that end with no name; then NULL */

@@ -42,7 +42,8 @@ static FILE *open_settings(void)
     return file;
 }
 
-/* Each line is "name = value", or a comment that starts with '#'. The last one for a name counts. */
+/* Each line is "name = value", or a comment that starts with '#'. The last one for a name counts.
+ */
 static char *read_setting(FILE *file, const char *name)
 {
     char *value = NULL;

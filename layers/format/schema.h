@@ -46,7 +46,7 @@ struct member {
     enum object_kind object;
 };
 
-#define MEMBER(parent, member, its_kind, element)                                       \
+#define MEMBER(parent, member, its_kind, element)                                     \
     .name = #member, .kind = MEMBER_##its_kind, .offset_B = offsetof(parent, member), \
     .size_B = sizeof(__typeof__(((parent *)0)->member)), .element_B = sizeof(element)
 

@@ -28,7 +28,7 @@ static struct {
     pthread_once_t once;
     pthread_mutex_t lock;
     char path[PATH_MAX];
-    int file; /* -1 after a failure */
+    int file;    /* -1 after a failure */
     off_t end_B; /* where LIST_END starts */
     atomic_uint track_count;
 } trace = {.once = PTHREAD_ONCE_INIT, .lock = PTHREAD_MUTEX_INITIALIZER, .file = -1};

@@ -25,7 +25,8 @@ struct timeline {
 static struct timeline *timeline_of(struct trace *trace, VkQueue queue)
 {
     unsigned count = 0;
-    for (struct timeline *timeline = trace->timelines; timeline; timeline = timeline->next, count++) {
+    for (struct timeline *timeline = trace->timelines; timeline;
+         timeline = timeline->next, count++) {
         if (timeline->queue == queue)
             return timeline;
     }
@@ -49,9 +50,9 @@ static struct timeline *timeline_of(struct trace *trace, VkQueue queue)
 
 static void read_ticks(const struct layer_device *device, struct mark *mark)
 {
-    VkResult result = device->next.GetQueryPoolResults(
-        device->handle, mark->pool, mark->query, 1, sizeof(mark->ticks), &mark->ticks,
-        sizeof(mark->ticks), VK_QUERY_RESULT_64_BIT);
+    VkResult result = device->next.GetQueryPoolResults(device->handle, mark->pool, mark->query, 1,
+                                                       sizeof(mark->ticks), &mark->ticks,
+                                                       sizeof(mark->ticks), VK_QUERY_RESULT_64_BIT);
 
     mark->has_ticks = result == VK_SUCCESS;
     mark->recording = NULL;
@@ -146,7 +147,8 @@ static void add_command_buffer(struct trace *trace, VkQueue queue, VkCommandBuff
 
         if (mark->recording && mark->recording != detached) {
             detached = mark->recording;
-            detach(trace, detached, !(detached->usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT));
+            detach(trace, detached,
+                   !(detached->usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT));
         }
     }
     pthread_mutex_unlock(&trace->lock);

@@ -56,8 +56,9 @@ static void add_pipelines(struct trace *trace, const char *kind, const VkPipelin
     }
     pthread_mutex_unlock(&trace->lock);
 
-    snprintf(name, sizeof(name), count == 1 ? "compile %s pipeline %u" : "compile %s pipelines %u to %u",
-             kind, first, first + count - 1);
+    snprintf(name, sizeof(name),
+             count == 1 ? "compile %s pipeline %u" : "compile %s pipelines %u to %u", kind, first,
+             first + count - 1);
     event.name = name;
     events_write(event);
 }

@@ -2,7 +2,8 @@
  *
  * Recording a command buffer leaves a list of marks: a timestamp before and after each dispatch and
  * render pass, and the labels between them. A submission copies the marks of its buffers. When its
- * fence has signalled, the timestamps are read, and the marks become events on the queue's track. */
+ * fence has signalled, the timestamps are read, and the marks become events on the queue's track.
+ */
 #ifndef LAYERS_TRACE_TRACE_H
 #define LAYERS_TRACE_TRACE_H
 

@@ -23,6 +23,7 @@ BUILD = {
     "libwayland-dev": "/usr/include/wayland-client.h",
     "wayland-protocols": "/usr/share/wayland-protocols/stable",
     "libvulkan-dev": "/usr/share/vulkan/registry/vk.xml",
+    "libjson-c-dev": "/usr/include/json-c/json.h",
     "libpng-dev": "/usr/include/png.h",
     "libxxhash-dev": "/usr/include/xxhash.h",
     "spirv-headers": "/usr/include/spirv/unified1/spirv.core.grammar.json",
