@@ -118,9 +118,11 @@ icd_manifest = configure_file(
   configuration: {'library_path': './libvulkan_scoria.so'},
 )
 
+installed_manifest_name = 'scoria_icd.@0@.json'.format(host_machine.cpu())
+
 configure_file(
   input: '../vk_icd.json.in',
-  output: 'scoria_icd.@0@.json'.format(host_machine.cpu()),
+  output: installed_manifest_name,
   configuration: {
     'library_path': installed_libraries / 'libvulkan_scoria.so',
   },

@@ -1,3 +1,4 @@
 subdir('demo')
 subdir('generators')
+subdir('scoria')
 executable('scoria-compile', 'compile.c', dependencies: compiler_dep)

@@ -60,10 +60,16 @@ const char *setting_text(const char *variable)
     return text && text[strspn(text, SPACES)] ? text : NULL;
 }
 
+int setting_match(const char *source, const char *text, const struct setting_name *names,
+                  unsigned count)
+{
+    return look_up(source, trim(text, strlen(text)), names, count);
+}
+
 int setting_choice(const char *variable, const struct setting_name *names, unsigned count)
 {
     const char *text = setting_text(variable);
-    return text ? look_up(variable, trim(text, strlen(text)), names, count) : SETTING_UNSET;
+    return text ? setting_match(variable, text, names, count) : SETTING_UNSET;
 }
 
 uint64_t setting_flags(const char *variable, const struct setting_name *names, unsigned count)

@@ -23,6 +23,10 @@ const char *setting_text(const char *variable);
 /* The index of the one name that the variable holds, SETTING_UNSET or SETTING_UNKNOWN. */
 int setting_choice(const char *variable, const struct setting_name *names, unsigned count);
 
+/* The same for a text from elsewhere, which the message says came from `source`. */
+int setting_match(const char *source, const char *text, const struct setting_name *names,
+                  unsigned count);
+
 /* Bit i is set if the comma-separated variable holds names[i]. "help" prints all the names. */
 uint64_t setting_flags(const char *variable, const struct setting_name *names, unsigned count);
 

@@ -19,11 +19,12 @@
 
 static const struct winsys_backend *const backends[] = {&amdgpu_backend, &nouveau_backend};
 
-static const struct setting_name models[] = {
+const struct setting_name winsys_models[] = {
     {"navi21", "AMD Radeon RX 6800"},        {"vangogh", "AMD's chip in the Steam Deck"},
     {"tu102", "NVIDIA GeForce RTX 2080 Ti"}, {"ga104", "NVIDIA GeForce RTX 3070"},
     {"ad102", "NVIDIA GeForce RTX 4090"},    {"gh100", "NVIDIA H100 SXM5"},
 };
+const unsigned winsys_model_count = ARRAY_LENGTH(winsys_models);
 
 /* For a machine with no GPU. */
 static const char *const default_models[] = {"navi21", "ga104"};
@@ -131,13 +132,34 @@ static unsigned find_real_gpus(struct winsys_adapter *adapters, bool *machine_ha
     return count + nvrm_find_adapters(&kernel_calls, adapters + count, WINSYS_MAX_ADAPTERS - count);
 }
 
+unsigned winsys_find_real_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS])
+{
+    bool machine_has_gpu;
+    return find_real_gpus(adapters, &machine_has_gpu);
+}
+
+const char *winsys_explain_refusal(const char *node)
+{
+    if (!strcmp(node, NV_CONTROL_NODE))
+        return "Scoria needs branch 580 of NVIDIA's kernel driver, a chip from Turing to Hopper, "
+               "and the card's own /dev/nvidiaN";
+
+    struct winsys_adapter adapter = {0};
+    probe(&kernel_calls, node, &adapter);
+    if (!adapter.backend)
+        return "this build of Scoria leaves out its vendor";
+    if (!adapter.chip)
+        return "Scoria drives AMD's RDNA 2 and NVIDIA's Turing to Hopper; use Mesa for this chip";
+    return "its kernel driver is older than Linux 6.8's, or lacks its firmware; update both";
+}
+
 unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS])
 {
-    int choice = setting_choice("SCORIA_DEVICE", models, ARRAY_LENGTH(models));
+    int choice = setting_choice("SCORIA_DEVICE", winsys_models, winsys_model_count);
     if (choice == SETTING_UNKNOWN)
         return 0;
     if (choice != SETTING_UNSET)
-        return find_model(models[choice].name, adapters);
+        return find_model(winsys_models[choice].name, adapters);
 
     bool machine_has_gpu;
     unsigned count = find_real_gpus(adapters, &machine_has_gpu);

@@ -6,7 +6,7 @@
 #ifndef WINSYS_WINSYS_H
 #define WINSYS_WINSYS_H
 
-#include "util/macros.h"
+#include "util/setting.h"
 
 enum winsys_result {
     WINSYS_SUCCESS,
@@ -63,6 +63,16 @@ struct winsys_adapter {
 /* Lists the model that SCORIA_DEVICE names; otherwise the real GPUs that Scoria can drive, or the
  * default models if the machine has no GPU at all. Returns how many there are. */
 unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS]);
+
+/* The real ones, whatever SCORIA_DEVICE says. */
+unsigned winsys_find_real_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS]);
+
+/* For a user: why the GPU behind a node that opens is not among those, and what to do. */
+const char *winsys_explain_refusal(const char *node);
+
+/* The values of SCORIA_DEVICE. */
+extern const struct setting_name winsys_models[];
+extern const unsigned winsys_model_count;
 
 /* Devices: one address space each. */
 

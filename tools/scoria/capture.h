@@ -1,0 +1,32 @@
+/* Reads a capture, and makes the objects of its pipelines on a GPU. */
+#ifndef TOOLS_SCORIA_CAPTURE_H
+#define TOOLS_SCORIA_CAPTURE_H
+
+#include "tools/scoria/objects.h"
+
+#include <limits.h>
+
+struct capture {
+    char folder[PATH_MAX];
+    char **names; /* of the pipelines, sorted */
+    size_t count;
+
+    json_object *device; /* that the GPU's device was made from */
+    char error[512];
+};
+
+/* Whether the path names a folder, or one pipeline's file in a capture. */
+bool is_capture(const char *path);
+
+/* Ends the program if there is no pipeline there. */
+struct capture capture_open(const char *path);
+void capture_close(struct capture *capture);
+
+/* Makes the next pipeline start a new device. */
+void capture_forget_device(struct capture *capture);
+
+/* The create info of one pipeline, whose other objects exist then. It starts the GPU's device anew
+ * if the pipeline was made on another. NULL if that fails, for the reason in capture->error. */
+void *capture_load(struct capture *capture, size_t index, struct gpu *gpu, struct objects *objects);
+
+#endif

@@ -1,0 +1,19 @@
+/* What the driver writes to standard error during a compile: its dumps, and why a compile failed.
+ */
+#ifndef TOOLS_SCORIA_DUMPS_H
+#define TOOLS_SCORIA_DUMPS_H
+
+#include "util/macros.h"
+
+/* Standard error goes to memory between these two. The caller frees the text. */
+void dumps_begin(void);
+char *dumps_end(void);
+
+/* The driver's last message, or NULL. It changes the text. */
+const char *dumps_find_error(char *text);
+
+/* Prints each dump that follows a pass of that name, or all of them for "all". If there is none, it
+ * ends the program with the names of the passes. */
+void dumps_print_after(const char *text, const char *pass);
+
+#endif

@@ -1,0 +1,52 @@
+tool_sources = files(
+  'capture.c',
+  'compare.c',
+  'compile.c',
+  'devices.c',
+  'dumps.c',
+  'gpu.c',
+  'json_file.c',
+  'main.c',
+  'measure.c',
+  'module.c',
+  'objects.c',
+  'pipeline.c',
+  'replay.c',
+  'results.c',
+  'run.c',
+)
+
+foreach shader : ['stand_in.frag', 'stand_in.vert']
+  name = shader.underscorify()
+  tool_sources += custom_target(
+    input: shader,
+    output: name + '.h',
+    command: [glslang, '--quiet', '-V', '--variable-name', name, '-o', '@OUTPUT@', '@INPUT@'],
+  )
+endforeach
+
+tool_dependencies = [capture_format_dep, vulkan_loader_dep, winsys_dep]
+
+tool_archive = static_library(
+  'scoria_tool',
+  tool_sources,
+  c_args: '-DSCORIA_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: tool_dependencies,
+)
+
+build_root = meson.project_build_root()
+installed_data = get_option('prefix') / get_option('datadir') / 'vulkan'
+
+tool = executable(
+  'scoria',
+  'places.c',
+  c_args: [
+    '-DDRIVER_MANIFEST="@0@"'.format(build_root / 'icd/scoria_icd.json'),
+    '-DLAYER_MANIFESTS="@0@"'.format(build_root / 'layers'),
+    '-DMODEL_PRELOAD="@0@"'.format(build_root / 'libscoria_model_preload.so'),
+  ],
+  link_whole: tool_archive,
+  dependencies: tool_dependencies,
+)
+
+subdir('installed')

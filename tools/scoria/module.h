@@ -1,0 +1,49 @@
+/* A SPIR-V file, and what has to be known of it to make a pipeline round it. */
+#ifndef TOOLS_SCORIA_MODULE_H
+#define TOOLS_SCORIA_MODULE_H
+
+#include "tools/scoria/objects.h"
+
+#define MAX_SETS 32
+
+struct module {
+    const char *path;
+    const uint32_t *words;
+    size_t word_count;
+
+    VkShaderStageFlagBits stage;
+    const char *entry_point;
+
+    ARRAY(struct resource) resources;
+    ARRAY(struct constant) constants;
+};
+
+struct resource {
+    uint32_t set;
+    VkDescriptorSetLayoutBinding binding;
+};
+
+/* A specialisation constant. */
+struct constant {
+    uint32_t id;
+    uint32_t size_B;
+    bool is_float;
+};
+
+/* Reads the file into the arena. Without a name, it takes the first entry point. A file that is not
+ * SPIR-V ends the program; other faults are left for the compiler to name. */
+struct module module_read(struct arena *arena, const char *path, const char *entry_point);
+
+/* pipeline.c */
+
+struct pipeline_options {
+    const char **constants; /* each is ID=VALUE */
+    size_t constant_count;
+    uint32_t subgroup_size; /* or 0 */
+};
+
+/* The create info of a pipeline with one compute shader, or with some stages of a graphics one. */
+void *pipeline_for_modules(struct objects *objects, const struct module *modules, size_t count,
+                           const struct pipeline_options *options);
+
+#endif

@@ -1,0 +1,27 @@
+/* The Vulkan objects that one pipeline is made of, and the memory that describes them. */
+#ifndef TOOLS_SCORIA_OBJECTS_H
+#define TOOLS_SCORIA_OBJECTS_H
+
+#include "tools/scoria/gpu.h"
+
+struct object {
+    enum object_kind kind;
+    uint64_t handle;
+};
+
+struct objects {
+    const struct gpu *gpu;
+    struct arena arena;
+    ARRAY(struct object) created;
+};
+
+void objects_init(struct objects *objects, const struct gpu *gpu);
+
+/* Destroys them all, the newest first. */
+void objects_finish(struct objects *objects);
+
+/* VK_ERROR_FORMAT_NOT_SUPPORTED if the create info is not one for that kind of object. */
+VkResult objects_create(struct objects *objects, enum object_kind kind, const void *info,
+                        uint64_t *handle);
+
+#endif
