@@ -2,6 +2,7 @@
 
 #include "util/log.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -70,6 +71,21 @@ int setting_choice(const char *variable, const struct setting_name *names, unsig
 {
     const char *text = setting_text(variable);
     return text ? setting_match(variable, text, names, count) : SETTING_UNSET;
+}
+
+uint64_t setting_number(const char *variable, uint64_t usual, uint64_t max)
+{
+    const char *text = setting_text(variable);
+    if (!text)
+        return usual;
+
+    char *end;
+    uint64_t number = strtoull(text, &end, 10);
+    if (!end[strspn(end, SPACES)] && number >= 1 && number <= max)
+        return number;
+
+    log_line("%s: '%s' is not a whole number from 1 to %" PRIu64, variable, text, max);
+    return usual;
 }
 
 uint64_t setting_flags(const char *variable, const struct setting_name *names, unsigned count)

@@ -27,6 +27,9 @@ int setting_choice(const char *variable, const struct setting_name *names, unsig
 int setting_match(const char *source, const char *text, const struct setting_name *names,
                   unsigned count);
 
+/* A whole number from 1 to `max`. Anything else gets one line, and stands for `usual`. */
+uint64_t setting_number(const char *variable, uint64_t usual, uint64_t max);
+
 /* Bit i is set if the comma-separated variable holds names[i]. "help" prints all the names. */
 uint64_t setting_flags(const char *variable, const struct setting_name *names, unsigned count);
 

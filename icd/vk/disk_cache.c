@@ -1,18 +1,24 @@
 #include "icd/vk/disk_cache.h"
 
+#include "util/file.h"
 #include "util/log.h"
 #include "util/setting.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#define FILE_COUNT 0x10000
-#define MAX_FILE_B (64 << 20)
-#define TEMPORARY_SUFFIX ".XXXXXX"
+#define PART_COUNT 256
+#define SUFFIX ".shader"
+#define MIB (UINT64_C(1) << 20)
+#define DEFAULT_SIZE_MIB 1024
+#define MAX_SIZE_MIB (1 << 20)
+
+/* A file takes whole blocks of the disk. */
+#define BLOCK_B 4096
 
 /* Room for a folder and the name of a file in it. */
 #define PATH_B (PATH_MAX + 32)
@@ -31,6 +37,8 @@ void disk_cache_init(struct disk_cache *cache)
     const char *home = setting_text("HOME");
     const size_t room_B = sizeof(cache->folder);
 
+    cache->part_B = setting_number("SCORIA_CACHE_MIB", DEFAULT_SIZE_MIB, MAX_SIZE_MIB) * MIB / PART_COUNT;
+
     size_t length = 0;
     if (chosen)
         length = says_off(chosen) ? 0 : snprintf(cache->folder, room_B, "%s", chosen);
@@ -45,27 +53,16 @@ void disk_cache_init(struct disk_cache *cache)
         cache->folder[0] = '\0';
 }
 
-static void name_file(const struct disk_cache *cache, struct hash key, const char *suffix,
-                      char path[PATH_B])
+static void name_part(const struct disk_cache *cache, struct hash key, char path[PATH_B])
 {
-    snprintf(path, PATH_B, "%s/%04x.shader%s", cache->folder, (unsigned)(key.low % FILE_COUNT),
-             suffix);
+    snprintf(path, PATH_B, "%s/%02x", cache->folder, (unsigned)(key.low % PART_COUNT));
 }
 
-static struct binary *read_binary(int file)
+static void name_file(const struct disk_cache *cache, struct hash key, char path[PATH_B])
 {
-    struct stat status;
-    if (fstat(file, &status) != 0 || status.st_size <= 0 || status.st_size > MAX_FILE_B)
-        return NULL;
-
-    size_t size_B = status.st_size;
-    struct binary *binary = malloc(size_B);
-    if (binary && read(file, binary, size_B) == status.st_size &&
-        binary_check(binary, size_B) == size_B)
-        return binary;
-
-    free(binary);
-    return NULL;
+    name_part(cache, key, path);
+    size_t length = strlen(path);
+    snprintf(path + length, PATH_B - length, "/%016" PRIx64 SUFFIX, key.high);
 }
 
 struct binary *disk_cache_load(const struct disk_cache *cache, struct hash key)
@@ -74,71 +71,66 @@ struct binary *disk_cache_load(const struct disk_cache *cache, struct hash key)
         return NULL;
 
     char path[PATH_B];
-    name_file(cache, key, "", path);
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return NULL;
+    name_file(cache, key, path);
 
-    struct binary *binary = read_binary(file);
-    close(file);
-    if (binary && hash_equal(binary->key, key))
+    size_t size_B = 0;
+    struct binary *binary = file_read(path, cache->part_B, &size_B);
+    if (binary && size_B && binary_check(binary, size_B) == size_B && hash_equal(binary->key, key))
         return binary;
 
     free(binary);
     return NULL;
 }
 
-/* Makes every folder on the way to a file. A failure shows when the file is made. */
-static void make_folders(char *path)
+/* The size of the cache's own files in a part, which include those of a writer that was killed. It
+ * also names the one that was read longest ago. */
+static uint64_t measure_part(DIR *part, char oldest[NAME_MAX + 1])
 {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
+    uint64_t total_B = 0;
+    time_t oldest_time = 0;
+
+    rewinddir(part);
+    for (const struct dirent *entry; (entry = readdir(part));) {
+        struct stat status;
+        if (!strstr(entry->d_name, SUFFIX) || fstatat(dirfd(part), entry->d_name, &status, 0) != 0)
+            continue;
+
+        if (!total_B || status.st_atime < oldest_time) {
+            oldest_time = status.st_atime;
+            snprintf(oldest, NAME_MAX + 1, "%s", entry->d_name);
+        }
+        total_B += align_up(status.st_size, BLOCK_B);
     }
+    return total_B;
 }
 
-static int create_temporary(const struct disk_cache *cache, struct hash key, char path[PATH_B])
+static void make_room(const struct disk_cache *cache, struct hash key, uint64_t needed_B)
 {
-    name_file(cache, key, TEMPORARY_SUFFIX, path);
-    int file = mkostemp(path, O_CLOEXEC);
-    if (file >= 0 || errno != ENOENT)
-        return file;
-
-    name_file(cache, key, TEMPORARY_SUFFIX, path);
-    make_folders(path);
-    return mkostemp(path, O_CLOEXEC);
-}
-
-/* Returns 0 or the errno. */
-static int write_binary(const struct disk_cache *cache, const struct binary *binary)
-{
-    char temporary[PATH_B];
-    int file = create_temporary(cache, binary->key, temporary);
-    if (file < 0)
-        return errno;
-
     char path[PATH_B];
-    name_file(cache, binary->key, "", path);
+    name_part(cache, key, path);
+    DIR *part = opendir(path);
+    if (!part)
+        return;
 
-    /* A short write sets no errno, and means that the disk is full. */
-    errno = ENOSPC;
-    bool is_stored = write(file, binary, binary_size(binary)) == (ssize_t)binary_size(binary) &&
-                     rename(temporary, path) == 0;
-    int error = is_stored ? 0 : errno;
-
-    close(file);
-    if (!is_stored)
-        unlink(temporary);
-    return error;
+    char oldest[NAME_MAX + 1] = "";
+    while (measure_part(part, oldest) + needed_B > cache->part_B) {
+        if (unlinkat(dirfd(part), oldest, 0) != 0 && errno != ENOENT)
+            break;
+    }
+    closedir(part);
 }
 
 void disk_cache_store(struct disk_cache *cache, const struct binary *binary)
 {
-    if (!cache->folder[0] || cache->cannot_write || binary_size(binary) > MAX_FILE_B)
+    uint64_t needed_B = align_up(binary_size(binary), BLOCK_B);
+    if (!cache->folder[0] || cache->cannot_write || needed_B > cache->part_B)
         return;
 
-    int error = write_binary(cache, binary);
+    char path[PATH_B];
+    name_file(cache, binary->key, path);
+    make_room(cache, binary->key, needed_B);
+
+    int error = file_replace(path, binary, binary_size(binary), FILE_FOR_OWNER);
     if (error && !atomic_exchange(&cache->cannot_write, true))
         log_line("cannot write to the disk cache in %s: %s", cache->folder, strerror(error));
 }

@@ -80,37 +80,49 @@ VkResult scoria_GetPipelineExecutableStatisticsKHR(VkDevice device,
     return out.result;
 }
 
-static VkResult give_text(VkPipelineExecutableInternalRepresentationKHR *item, const char *text)
+static VkResult give_bytes(VkPipelineExecutableInternalRepresentationKHR *item, const void *bytes,
+                           size_t size_B)
 {
-    size_t size_B = strlen(text) + 1;
-    item->isText = true;
-    if (!item->pData) {
-        item->dataSize = size_B;
-        return VK_SUCCESS;
-    }
+    item->dataSize = item->pData ? MIN(item->dataSize, size_B) : size_B;
+    if (item->pData)
+        memcpy(item->pData, bytes, item->dataSize);
 
-    item->dataSize = MIN(item->dataSize, size_B);
-    snprintf(item->pData, item->dataSize, "%s", text);
     return item->dataSize == size_B ? VK_SUCCESS : VK_INCOMPLETE;
+}
+
+static VkResult give_assembly(VkPipelineExecutableInternalRepresentationKHR *item,
+                              const struct device *device, const struct shader *shader)
+{
+    char *text = compiler_disassemble(device->physical->isa, &shader->info, shader->code.map);
+    if (!text)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    LABEL(item, "Assembly", "The machine code, disassembled");
+    item->isText = true;
+    VkResult result = give_bytes(item, text, strlen(text) + 1);
+    if (item->pData && item->dataSize)
+        ((char *)item->pData)[item->dataSize - 1] = '\0';
+
+    free(text);
+    return result;
 }
 
 VkResult scoria_GetPipelineExecutableInternalRepresentationsKHR(
     VkDevice device, const VkPipelineExecutableInfoKHR *info, uint32_t *count,
     VkPipelineExecutableInternalRepresentationKHR *items)
 {
-    struct out_array out = OUT_ARRAY(items, count);
-    VkPipelineExecutableInternalRepresentationKHR *item = out_array_add(&out);
-    if (!item)
-        return out.result;
-
     const struct shader *shader = program_of(info);
-    char *text = compiler_disassemble(device_from_handle(device)->physical->isa, &shader->info,
-                                      shader->code.map);
-    if (!text)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    struct out_array out = OUT_ARRAY(items, count);
+    VkPipelineExecutableInternalRepresentationKHR *assembly = out_array_add(&out);
+    VkPipelineExecutableInternalRepresentationKHR *code = out_array_add(&out);
 
-    LABEL(item, "Assembly", "The machine code, disassembled");
-    VkResult result = give_text(item, text);
-    free(text);
-    return result;
+    if (code) {
+        LABEL(code, "Machine code", "The bytes that the GPU runs, with their header and data");
+        code->isText = false;
+        out.result = give_bytes(code, shader->code.map, shader->code_B);
+    }
+
+    VkResult result =
+        assembly ? give_assembly(assembly, device_from_handle(device), shader) : VK_SUCCESS;
+    return result == VK_SUCCESS ? out.result : result;
 }

@@ -11,6 +11,7 @@
 struct shader {
     struct compiler_info info;
     struct heap_block code;
+    size_t code_B;
 
     /* What the vendor works out once for a compute shader, so that a dispatch need not. */
     struct {

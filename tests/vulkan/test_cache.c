@@ -2,6 +2,7 @@
 #include "tests/vulkan/adder.h"
 
 #include <glob.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -143,7 +144,7 @@ static void use_disk_cache(struct gpu *gpu, const char *variable, const char *va
 static void find_only_file(const char *folder, char path[PATH_MAX])
 {
     glob_t found;
-    snprintf(path, PATH_MAX, "%s/*", folder);
+    snprintf(path, PATH_MAX, "%s/*/*", folder);
     CHECK(glob(path, 0, NULL, &found) == 0);
     CHECK_EQUAL(found.gl_pathc, 1);
     snprintf(path, PATH_MAX, "%s", found.gl_pathv[0]);
@@ -185,7 +186,34 @@ GPU_TEST(disk_cache_outlives_the_device_and_mends_itself)
 
     CHECK(truncate(path, 100) == 0);
     CHECK(!is_in(gpu, NULL));
-    CHECK(unlink(path) == 0 && rmdir(folder) == 0 && rmdir(home) == 0);
+    CHECK(unlink(path) == 0 && rmdir(dirname(path)) == 0 && rmdir(folder) == 0 && rmdir(home) == 0);
+}
+
+GPU_TEST(disk_cache_makes_room_and_spares_other_files)
+{
+    char folder[] = "/tmp/scoria-test-XXXXXX";
+    char path[PATH_MAX];
+    char old[PATH_MAX + 32];
+    char other[PATH_MAX + 32];
+    CHECK(mkdtemp(folder));
+
+    /* Each of the cache's 256 parts then has room for one block. */
+    setenv("SCORIA_CACHE_MIB", " 1 ", true);
+    use_disk_cache(gpu, "SCORIA_CACHE", folder);
+    run_with_factor(gpu, NULL, 1);
+    find_only_file(folder, path);
+
+    snprintf(old, sizeof(old), "%s.left-over", path);
+    CHECK(rename(path, old) == 0);
+    snprintf(other, sizeof(other), "%s/notes.txt", dirname(path));
+    CHECK(link(old, other) == 0);
+
+    run_with_factor(gpu, NULL, 1);
+    CHECK(is_in(gpu, NULL));
+    CHECK(access(old, F_OK) != 0 && unlink(other) == 0);
+
+    find_only_file(folder, path);
+    CHECK(unlink(path) == 0 && rmdir(dirname(path)) == 0 && rmdir(folder) == 0);
 }
 
 GPU_TEST(disk_cache_that_cannot_be_written_is_reported_once)
