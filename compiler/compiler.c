@@ -30,6 +30,7 @@ static const struct setting_name debug_names[] = {
     {"no-preprocess", "switch off the optimisations of preprocess"},
     {"no-postprocess", "switch off the optimisations of postprocess"},
     {"no-schedule", "do not reorder machine instructions"},
+    {"binary", "offer the machine code among a pipeline's internal representations"},
 };
 
 uint32_t compiler_debug_from_environment(void)

@@ -117,6 +117,8 @@ enum compiler_debug {
     COMPILER_NO_PREPROCESS = 1 << 9,
     COMPILER_NO_POSTPROCESS = 1 << 10,
     COMPILER_NO_SCHEDULE = 1 << 11,
+
+    COMPILER_OFFER_BINARY = 1 << 12, /* the driver gives out machine code, beside the assembly */
 };
 
 /* Reads SCORIA_DEBUG, as a set of enum compiler_debug. */

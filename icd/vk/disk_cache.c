@@ -37,7 +37,8 @@ void disk_cache_init(struct disk_cache *cache)
     const char *home = setting_text("HOME");
     const size_t room_B = sizeof(cache->folder);
 
-    cache->part_B = setting_number("SCORIA_CACHE_MIB", DEFAULT_SIZE_MIB, MAX_SIZE_MIB) * MIB / PART_COUNT;
+    cache->part_B =
+        setting_number("SCORIA_CACHE_MIB", DEFAULT_SIZE_MIB, MAX_SIZE_MIB) * MIB / PART_COUNT;
 
     size_t length = 0;
     if (chosen)

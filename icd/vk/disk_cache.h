@@ -1,8 +1,9 @@
 /* Compiled shaders on disk, shared by all the user's processes.
  *
- * A key picks one of a fixed number of folders, each with an equal part of the cache's size. Storing
- * makes room in that folder alone, which bounds the cache with no index and no lock. A file appears
- * whole or not at all. Whatever goes wrong, the only result is that the shader is compiled again. */
+ * A key picks one of a fixed number of folders, each with an equal part of the cache's size.
+ * Storing makes room in that folder alone, which bounds the cache with no index and no lock. A file
+ * appears whole or not at all. Whatever goes wrong, the only result is that the shader is compiled
+ * again. */
 #ifndef ICD_VK_DISK_CACHE_H
 #define ICD_VK_DISK_CACHE_H
 
@@ -12,7 +13,7 @@
 #include <stdatomic.h>
 
 struct disk_cache {
-    char folder[PATH_MAX];    /* empty if the cache is off */
+    char folder[PATH_MAX]; /* empty if the cache is off */
     uint64_t part_B;
     atomic_bool cannot_write; /* which has been logged */
 };

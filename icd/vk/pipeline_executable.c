@@ -111,10 +111,13 @@ VkResult scoria_GetPipelineExecutableInternalRepresentationsKHR(
     VkDevice device, const VkPipelineExecutableInfoKHR *info, uint32_t *count,
     VkPipelineExecutableInternalRepresentationKHR *items)
 {
+    const struct instance *instance = device_from_handle(device)->physical->instance;
+    bool offers_code = instance->compiler_debug & COMPILER_OFFER_BINARY;
     const struct shader *shader = program_of(info);
+
     struct out_array out = OUT_ARRAY(items, count);
     VkPipelineExecutableInternalRepresentationKHR *assembly = out_array_add(&out);
-    VkPipelineExecutableInternalRepresentationKHR *code = out_array_add(&out);
+    VkPipelineExecutableInternalRepresentationKHR *code = offers_code ? out_array_add(&out) : NULL;
 
     if (code) {
         LABEL(code, "Machine code", "The bytes that the GPU runs, with their header and data");

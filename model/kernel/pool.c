@@ -1,6 +1,5 @@
 #include "model/kernel/pool.h"
 
-#include "util/log.h"
 #include "util/setting.h"
 
 #include <pthread.h>
@@ -27,19 +26,11 @@ struct pool {
 
 static unsigned wanted_workers(void)
 {
-    const char *text = setting_text("SCORIA_MODEL_THREADS");
-    if (text) {
-        char *end;
-        unsigned long count = strtoul(text, &end, 10);
-        if (count >= 1 && count <= POOL_MAX_WORKERS && !end[strspn(end, " ")])
-            return count;
-        log_line("SCORIA_MODEL_THREADS is \"%s\"; valid are 1 to %d", text, POOL_MAX_WORKERS);
-    }
-
     cpu_set_t processors;
-    if (sched_getaffinity(0, sizeof(processors), &processors) != 0)
-        return 1;
-    return MIN(CPU_COUNT(&processors), POOL_MAX_WORKERS);
+    bool is_known = sched_getaffinity(0, sizeof(processors), &processors) == 0;
+    unsigned usual = is_known ? MIN(CPU_COUNT(&processors), POOL_MAX_WORKERS) : 1;
+
+    return setting_number("SCORIA_MODEL_THREADS", usual, POOL_MAX_WORKERS);
 }
 
 struct pool *pool_create(void)

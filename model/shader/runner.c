@@ -1,6 +1,7 @@
 #include "model/shader/runner.h"
 
 #include "model/kernel/stats.h"
+#include "util/setting.h"
 
 #include <fenv.h>
 #include <inttypes.h>
@@ -177,7 +178,9 @@ bool runner_init(struct runner *runner, const struct code_format *format, size_t
         .pool = pool_create(),
         .workgroup_B = workgroup_B,
         .watchdog_instructions =
-            watchdog_instructions ? watchdog_instructions : DEFAULT_WATCHDOG_INSTRUCTIONS,
+            watchdog_instructions
+                ? watchdog_instructions
+                : setting_number("SCORIA_MODEL_LIMIT", DEFAULT_WATCHDOG_INSTRUCTIONS, INT64_MAX),
         .trace = trace_read_setting(),
         .profile_details = profile_read_setting(),
     };

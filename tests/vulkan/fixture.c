@@ -19,8 +19,9 @@ VkInstance gpu_create_instance(void)
     setenv("VK_LOADER_LAYERS_DISABLE", "~implicit~", true);
 
     VkApplicationInfo application = INFO(APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3);
-    VkInstanceCreateInfo info = INFO(INSTANCE_CREATE_INFO, .pApplicationInfo = &application, .enabledExtensionCount = 1,
- .ppEnabledExtensionNames = (const char *const[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME});
+    VkInstanceCreateInfo info =
+        INFO(INSTANCE_CREATE_INFO, .pApplicationInfo = &application, .enabledExtensionCount = 1,
+             .ppEnabledExtensionNames = (const char *const[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME});
     VkInstance instance;
     CHECK_VK(vkCreateInstance(&info, NULL, &instance));
     return instance;

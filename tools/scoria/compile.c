@@ -259,6 +259,8 @@ static void set_environment(const struct compilation *compilation)
     choose_driver(places.driver_manifest);
     if (compilation->pass)
         add_to_list("SCORIA_DEBUG", "ir,mach", ",");
+    if (compilation->output_folder)
+        add_to_list("SCORIA_DEBUG", "binary", ",");
 }
 
 static int run(int argc, char **argv)

@@ -1,0 +1,91 @@
+/* Programs for the tests of the layers and the tool to watch. Each also checks its own result. */
+#include "tests/vulkan/adder.h"
+#include "tests/vulkan/canvas.h"
+
+#include <signal.h>
+
+/* As in test_trace.py. */
+#define ODD_LABEL "say \"hi\"\\\r\n\t\xe6\xba\xb6\xe5\xb2\xa9 \xd9\x84\xd8\xa7\xd9\x81\xd8\xa7"
+#define FACTOR_ID 3
+
+#define LOAD_LABEL_CALLS(gpu)                    \
+    GPU_LOAD(gpu, vkCmdBeginDebugUtilsLabelEXT); \
+    GPU_LOAD(gpu, vkCmdEndDebugUtilsLabelEXT)
+
+#define LABEL(text) &(VkDebugUtilsLabelEXT)INFO(DEBUG_UTILS_LABEL_EXT, .pLabelName = (text))
+
+static struct adder adder_with_factor(struct gpu *gpu, uint32_t factor)
+{
+    const VkSpecializationMapEntry entry = {FACTOR_ID, 0, sizeof(factor)};
+    const VkSpecializationInfo constants = {1, &entry, sizeof(factor), &factor};
+    return adder_create(gpu, &(struct pipeline_options){.specialisation = &constants});
+}
+
+static void name_pipeline(struct gpu *gpu, VkPipeline pipeline, const char *name)
+{
+    GPU_LOAD(gpu, vkSetDebugUtilsObjectNameEXT);
+    VkDebugUtilsObjectNameInfoEXT info =
+        INFO(DEBUG_UTILS_OBJECT_NAME_INFO_EXT, .objectType = VK_OBJECT_TYPE_PIPELINE,
+             .objectHandle = (uint64_t)pipeline, .pObjectName = name);
+    CHECK_VK(vkSetDebugUtilsObjectNameEXT(gpu->device, &info));
+}
+
+/* Three pipelines, of which two are the same. One command buffer runs twice. */
+GPU_TEST(computes)
+{
+    LOAD_LABEL_CALLS(gpu);
+    struct adder twice = adder_with_factor(gpu, 2);
+    struct adder thrice = adder_with_factor(gpu, 3);
+    adder_with_factor(gpu, 2);
+    name_pipeline(gpu, twice.pipeline, "twice");
+
+    VkCommandBuffer secondary = gpu_begin_secondary(gpu);
+    adder_record(&thrice, secondary, 1);
+    gpu_end(secondary);
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdBeginDebugUtilsLabelEXT(commands, LABEL("outer"));
+    vkCmdBeginDebugUtilsLabelEXT(commands, LABEL(ODD_LABEL));
+    adder_record(&twice, commands, 1);
+    vkCmdEndDebugUtilsLabelEXT(commands);
+    vkCmdExecuteCommands(commands, 1, &secondary);
+    vkCmdEndDebugUtilsLabelEXT(commands);
+    gpu_end(commands);
+
+    CHECK_VK(gpu_submit(gpu, commands));
+    CHECK_VK(gpu_submit(gpu, commands));
+    CHECK_EQUAL(adder_sum(&twice), 4);
+    CHECK_EQUAL(adder_sum(&thrice), 6);
+}
+
+/* Where Vulkan says that a pointer is ignored, it leads nowhere. */
+GPU_TEST(draws)
+{
+    LOAD_LABEL_CALLS(gpu);
+    const void *nowhere = (const void *)sizeof(void *);
+    struct drawing drawing;
+    canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
+    drawing.info.pTessellationState = nowhere;
+    drawing.info.pDepthStencilState = nowhere;
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    struct picture picture = canvas_plain_picture(gpu, commands);
+    vkCmdBeginDebugUtilsLabelEXT(commands, LABEL("frame"));
+    canvas_begin(commands, &picture, NULL);
+    canvas_bind(gpu, commands, &drawing);
+
+    vkCmdBeginDebugUtilsLabelEXT(commands, LABEL("box"));
+    canvas_draw_box(commands, &drawing, WHOLE_BOX(RED));
+    vkCmdEndDebugUtilsLabelEXT(commands);
+
+    vkCmdEndRendering(commands);
+    vkCmdEndDebugUtilsLabelEXT(commands);
+    FINISH_AND_CHECK(gpu, commands, &picture, "rrrrrrrr rrrrrrrr");
+}
+
+GPU_TEST(is_killed)
+{
+    struct adder adder = adder_with_factor(gpu, 2);
+    CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 1)));
+    raise(SIGKILL);
+}

@@ -1,0 +1,100 @@
+"""The capture layer, and replaying what it saved."""
+
+import json
+import shutil
+from pathlib import Path
+
+import tap
+from programs import BUILD, SHADERS, TOOL, ToolTest
+
+STORED = Path(__file__).with_name("capture-1")
+
+
+def pipelines(folder):
+    files = sorted((folder / "pipelines").glob("*.json"))
+    return [json.loads(file.read_bytes())["pipeline"] for file in files]
+
+
+class CaptureTest(ToolTest):
+    def capture(self, name, status=0):
+        self.watch(name, "--capture", "a/capture", status=status)
+        return self.folder / "a" / "capture"
+
+    def replay(self, folder, *options, gpu="ga104", status=0):
+        return self.scoria("run", "--gpu", gpu, TOOL, "replay", *options, folder, status=status)
+
+    def test_saves_each_pipeline_once_with_its_constants_and_code(self):
+        self.capture("computes")
+        folder = self.capture("computes")
+
+        constants = [each["stage"]["pSpecializationInfo"]["pData"] for each in pipelines(folder)]
+        self.assertEqual(sorted(constants), [[2, 0, 0, 0], [3, 0, 0, 0]])
+
+        modules = [file.read_bytes() for file in (folder / "modules").iterdir()]
+        self.assertEqual(modules, [(SHADERS / "add.spv").read_bytes()])
+
+    def test_leaves_out_the_state_that_is_ignored(self):
+        (pipeline,) = pipelines(self.capture("draws"))
+        self.assertNotIn("pTessellationState", pipeline)
+        self.assertNotIn("pDepthStencilState", pipeline)
+        self.assertEqual(pipeline["pColorBlendState"]["pAttachments"], [{"colorWriteMask": 15}])
+
+    def test_a_killed_program_leaves_a_capture_that_replays(self):
+        folder = self.capture("is_killed", status=1)
+        (result,) = json.loads(self.replay(folder, "--json").stdout)["pipelines"]
+        self.assertGreater(result["shaders"][0]["statistics"]["Instruction count"], 0)
+
+    def test_a_replay_under_the_layer_gives_the_same_pipelines(self):
+        self.capture("computes")
+        folder = self.capture("draws")
+        self.scoria("run", "--gpu", "navi21", "--capture", "again", TOOL, "replay", folder)
+
+        again = pipelines(self.folder / "again")
+        for pipeline in pipelines(folder):
+            self.assertIn(pipeline, again)
+
+    def test_a_capture_of_version_1_opens_whole(self):
+        results = self.results("compile", "--json", STORED)
+        self.assertEqual(len(results), len(pipelines(STORED)))
+        self.assertEqual(sorted(len(result["shaders"]) for result in results), [1, 1, 2])
+
+    def test_a_damaged_pipeline_gets_one_line_and_spares_the_others(self):
+        for damage, reason in [
+            (lambda text: text[:100], "not JSON"),
+            (lambda _: "", "empty"),
+            (lambda text: text.replace('"version": 1', '"version": 2'), "version 2"),
+            (lambda text: text.replace('"dataSize": 4', '"dataSize": 9'), "should have 9"),
+            (lambda text: text.replace('"pCode": "', '"pCode": "../'), "not the name"),
+            (lambda text: text.replace('"pName"', '"other"'), "lacks pName"),
+        ]:
+            folder = shutil.copytree(STORED, self.folder / reason)
+            files = (folder / "pipelines").iterdir()
+            file = next(each for each in files if b"VkComputePipeline" in each.read_bytes())
+            file.write_text(damage(file.read_text()))
+
+            result = self.replay(folder, "--json", gpu="navi21", status=1)
+            self.assert_one_line(result, file.stem, reason)
+            self.assertEqual(result.stdout.count('"microseconds"'), 2)
+
+    def test_a_damaged_module_is_noticed(self):
+        folder = self.capture("is_killed", status=1)
+        (module,) = (folder / "modules").iterdir()
+        module.write_bytes(module.read_bytes()[:-1] + b"x")
+        self.assert_one_line(self.replay(folder, status=1), module.name, "damaged")
+
+    def test_a_folder_that_cannot_be_written_gets_one_line(self):
+        result = self.watch("computes", "--capture", "/dev/null/capture")
+        self.assert_one_line(result, "cannot write the capture in /dev/null/capture")
+
+    def test_takes_its_folder_from_the_settings_file(self):
+        text = "\ufeff Scoria_Capture.Folder =  my capture \r\n# scoria_capture.folder = no\r\n"
+        (self.folder / "vk_layer_settings.txt").write_bytes(text.encode())
+        layer = {
+            "VK_LAYER_PATH": str(BUILD / "layers"),
+            "VK_INSTANCE_LAYERS": "VK_LAYER_SCORIA_capture",
+        }
+        self.watch("computes", variables=layer)
+        self.assertEqual(len(pipelines(self.folder / "my capture")), 2)
+
+
+tap.main()

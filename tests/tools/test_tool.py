@@ -1,0 +1,159 @@
+"""The commands of the tool scoria."""
+
+import json
+import subprocess
+
+import tap
+from programs import SHADERS, TOOL, ToolTest
+
+ADD = SHADERS / "add.spv"
+GPUS = ["navi21", "vangogh", "tu102", "ga104", "ad102", "gh100"]
+
+
+class CompileTest(ToolTest):
+    def test_gives_code_assembly_and_statistics_that_agree_on_every_gpu(self):
+        for gpu in GPUS:
+            options = ["--gpu", f" {gpu.upper()}", "--json", "--assembly", "--output", "code"]
+            (pipeline,) = self.results("compile", *options, ADD)
+            (shader,) = pipeline["shaders"]
+
+            statistics = shader["statistics"]
+            count = statistics.get("Instructions") or statistics["Instruction count"]
+            self.assertEqual(len(shader["assembly"].splitlines()), count)
+
+            code = (self.folder / shader["file"]).read_bytes()
+            first_word = shader["assembly"].split(" ; ")[1].split()[0]
+            self.assertGreaterEqual(len(code), statistics["Code size"])
+            self.assertIn(code[:4][::-1].hex(), first_word.lower())
+
+    def test_a_constant_reaches_the_ir(self):
+        dump = self.scoria("compile", "--constant", "3=0x4d2", "--after", "Lower_Access", ADD)
+        self.assertEqual(dump.stdout.count("# After"), 1)
+        self.assertRegex(dump.stdout, "1234|0x4d2")
+
+    def test_graphics_shaders_compile_together_or_alone(self):
+        vertex, fragment = SHADERS / "box.vert.spv", SHADERS / "color.frag.spv"
+        for files in ([vertex, fragment], [vertex], [fragment]):
+            for gpu in ("navi21", "ga104"):
+                (pipeline,) = self.results("compile", "--gpu", gpu, "--json", *files)
+                self.assertEqual(len(pipeline["shaders"]), len(files))
+
+    def test_each_bad_input_gets_one_line(self):
+        (self.folder / "empty.spv").touch()
+        (self.folder / "source.comp").write_text("// A shader\n#version 450\n")
+        (self.folder / "picture.png").write_bytes(b"\x89PNG\r\n\x1a\n" * 9)
+        (self.folder / "short.spv").write_bytes(ADD.read_bytes()[:203])
+
+        for arguments, reason in [
+            (["missing.spv"], "missing.spv: No such file"),
+            (["empty.spv"], "is empty"),
+            (["source.comp"], "this is GLSL"),
+            (["picture.png"], "neither SPIR-V nor a capture"),
+            (["short.spv"], "cut short"),
+            (["."], "no capture"),
+            (["--gpu", "voodoo", ADD], "navi21, vangogh"),
+            (["--entry", "other", ADD], "no entry point named other"),
+            (["--after", "lunch", ADD], "lower_access"),
+            (["--constant", "3=1.5", ADD], "whole number"),
+            (["--subgroup-size", "16", ADD], "no subgroups of 16"),
+            (["--colour", ADD], "no such option"),
+            (["--gpu"], "needs a value"),
+            ([], "name a SPIR-V file"),
+        ]:
+            self.assert_one_line(self.scoria("compile", *arguments, status=2), reason)
+
+    def test_a_module_that_does_not_compile_gets_the_compilers_reason(self):
+        (self.folder / "unended.spv").write_bytes(ADD.read_bytes()[:-8])
+        result = self.scoria("compile", "unended.spv", ADD, status=1)
+        self.assert_one_line(result, "unended.spv: ")
+        self.assertIn("add.spv", result.stdout)
+
+    def test_a_full_disk_gets_one_line(self):
+        with open("/dev/full", "w") as full:
+            result = subprocess.run(
+                [TOOL, "compile", ADD], stdout=full, stderr=subprocess.PIPE, text=True, check=False
+            )
+        self.assertEqual(result.returncode, 1)
+        self.assert_one_line(result, "No space left")
+
+
+class CompareTest(ToolTest):
+    def write_run(self, name, pipelines):
+        run = {"format": "scoria-results", "version": 1, "pipelines": pipelines}
+        (self.folder / name).write_text(json.dumps(run))
+
+    def pipeline(self, name, size, subgroups, subgroup_size=64):
+        statistics = {"Code size": size, "Subgroups per SIMD": subgroups}
+        shader = {"subgroupSize": subgroup_size, "statistics": statistics}
+        return {"name": name, "microseconds": 100, "shaders": [shader]}
+
+    def test_shows_what_got_better_and_worse(self):
+        self.write_run("old", [self.pipeline("a", 100, 8), self.pipeline("b", 100, 8)])
+        self.write_run("new", [self.pipeline("a", 25, 16, 32), self.pipeline("b", 200, 4)])
+
+        output = self.scoria("compare", "old", "new").stdout
+        self.assertRegex(output, r"Code size +0.707 +200 +225 +1 +1\n")
+        self.assertRegex(output, r"Better +Code size +100 -> 25 +a\n")
+        self.assertRegex(output, r"Worse +Lanes that fit on a core +512 -> 256 +b\n")
+        self.assertNotRegex(output, r"Lanes.* a\n")
+
+    def test_a_new_failure_fails(self):
+        self.write_run("old", [self.pipeline("a", 100, 8)])
+        self.write_run("new", [{"name": "a", "error": "no"}])
+        self.assertIn("Now fails: a", self.scoria("compare", "old", "new", status=1).stdout)
+
+    def test_refuses_other_files(self):
+        self.write_run("old", [])
+        self.assert_one_line(self.scoria("compare", "old", ADD, status=2), "not JSON")
+        self.assert_one_line(self.scoria("compare", "old", "old", status=2), "in common")
+
+
+class DevicesTest(ToolTest):
+    def add_card(self, number, vendor, driver, node=None, kind="0x030000"):
+        card = self.folder / "bus" / "pci" / "devices" / f"ffff:{number:02x}:00.0"
+        card.mkdir(parents=True)
+        for name, text in [("class", kind), ("vendor", vendor), ("device", "0x1234")]:
+            (card / name).write_text(text + "\n")
+        if driver:
+            (card / "driver").symlink_to(f"../../drivers/{driver}")
+        if node:
+            (card / "drm" / node).mkdir(parents=True)
+
+    def test_says_why_each_card_cannot_be_used(self):
+        self.add_card(1, "0x8086", "i915", "renderD9000")
+        self.add_card(2, "0x1002", "radeon")
+        self.add_card(3, "0x10de", None)
+        self.add_card(4, "0x1002", "amdgpu")
+        self.add_card(5, "0x10de", "nouveau", "renderD9001")
+        self.add_card(6, "0x1002", "snd_hda_intel", kind="0x040300")
+
+        output = self.scoria("devices", "--sysfs", ".", status=1).stdout
+        reasons = [line for line in output.splitlines() if "Not usable" in line]
+        expected = ["own driver", "amdgpu;", "nouveau or nvidia", "no render node", "9001 is miss"]
+        for reason, text in zip(reasons, expected, strict=True):
+            self.assertIn(text, reason)
+
+    def test_lists_the_models_where_there_is_no_gpu(self):
+        output = self.scoria("devices", "--sysfs", ".").stdout
+        for text in ["no GPU", *GPUS]:
+            self.assertIn(text, output)
+
+
+class RunTest(ToolTest):
+    def test_passes_on_options_and_the_exit_status(self):
+        result = self.scoria(
+            "run", "--gpu", "GA104", "sh", "-c", "echo $SCORIA_DEVICE; exit 7", status=7
+        )
+        self.assertEqual(result.stdout, "ga104\n")
+
+    def test_a_missing_program_or_driver_gets_one_line(self):
+        self.assert_one_line(self.scoria("run", "no-such-program", status=127), "no-such-program")
+        self.assert_one_line(self.scoria("run", "--driver", "x.json", "true", status=2), "x.json")
+
+    def test_every_command_has_help(self):
+        for command in ("run", "devices", "compile", "replay", "compare"):
+            self.assertIn(command, self.scoria("--help").stdout)
+            self.assertIn(f"usage: scoria {command}", self.scoria(command, "--help").stdout)
+
+
+tap.main()
