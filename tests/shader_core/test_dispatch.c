@@ -227,6 +227,6 @@ TEST(bad_settings_get_a_line)
     struct rig *rig = rig_create(checked, 32);
     const char *text = check_end_capture();
     CHECK_CONTAINS(text, "DISPATCH[,WORKGROUP[,WAVE]]");
-    CHECK_CONTAINS(text, "valid are 1 to 64");
+    CHECK_CONTAINS(text, "whole number from 1 to 64");
     rig_destroy(rig);
 }

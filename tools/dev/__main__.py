@@ -10,6 +10,7 @@ import cts.command
 import hwcheck
 import launch
 import lint
+import package
 import testing
 from project import DevError
 
@@ -25,6 +26,7 @@ def main() -> int:
         ("test", "build, then run the tests", testing.configure_test),
         ("build", "make an optimised build in build/", building.configure),
         ("run", "run a program with this build as its only Vulkan driver", launch.configure_run),
+        ("package", "make a Debian package in build/", package.configure),
         ("hwcheck", "check Scoria on a real GPU, and write a report", hwcheck.configure),
         ("bench", "measure and check Scoria beside Mesa's drivers", bench.command.configure),
         ("cts", "run a list of Vulkan CTS cases", cts.command.configure),

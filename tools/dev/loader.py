@@ -47,4 +47,8 @@ def driver_environment() -> dict[str, str]:
     }
     driver = {"VK_DRIVER_FILES": str(MANIFEST), "VK_ICD_FILENAMES": str(MANIFEST)}
 
+    # The loader ignores the second list if the first is set.
+    layers = "VK_LAYER_PATH" if "VK_LAYER_PATH" in inherited else "VK_ADD_LAYER_PATH"
+    driver[layers] = ":".join(filter(None, [str(BUILD / "layers"), inherited.get(layers)]))
+
     return inherited | implicit_layer_switches() | driver

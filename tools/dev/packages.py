@@ -31,6 +31,7 @@ BUILD = {
     "spirv-tools": "spirv-as",
 }
 DEMO = BUILD | {"vulkan-tools": "vulkaninfo"}
+PACKAGE = BUILD | {"dpkg-dev": "dpkg-shlibdeps"}
 HWCHECK = BUILD | {"binutils": "readelf"}
 TEST = DEMO | {
     "binutils": "readelf",
