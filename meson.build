@@ -34,31 +34,47 @@ xxhash_dep = dependency('libxxhash')
 
 installed_libraries = get_option('prefix') / get_option('libdir')
 
+if not get_option('amd') and not get_option('nvidia')
+  error('with neither amd nor nvidia there is no driver to build')
+endif
+
 subdir('util')
 subdir('hw')
-subdir('model')
 
-# Scripts expect these two at the top of the build folder. They have threads, so they stay loaded.
-model_library_options = {
-  'link_whole': model_archive,
-  'dependencies': model_dependencies,
-  'link_args': '-Wl,-z,nodelete',
-  'install': true,
-}
-model_library = shared_library('scoria_model', kwargs: model_library_options)
-model_preload_library = shared_library(
-  'scoria_model_preload',
-  model_preload_sources,
-  kwargs: model_library_options,
-)
+if get_option('model')
+  subdir('model')
+
+  # Scripts expect these two at the top of the build folder. They have threads, so they stay loaded.
+  model_library_options = {
+    'link_whole': model_archive,
+    'dependencies': model_dependencies,
+    'link_args': '-Wl,-z,nodelete',
+    'install': true,
+  }
+  model_library = shared_library('scoria_model', kwargs: model_library_options)
+  model_preload_library = shared_library(
+    'scoria_model_preload',
+    model_preload_sources,
+    kwargs: model_library_options,
+  )
+endif
 
 subdir('winsys')
 subdir('compiler')
 subdir('icd')
 subdir('layers')
-subdir('tools')
-subdir('tests')
+subdir('tools/scoria')
 
-# It runs the Vulkan tests on a GPU, so it comes after them.
-subdir('tools/hwcheck')
-subdir('tests/silicon')
+install_man('docs/man/scoria.1', 'docs/man/scoria.7')
+install_data('LICENSE', 'README.md', install_dir: get_option('datadir') / 'doc/scoria')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/scoria', exclude_directories: 'man')
+
+has_everything = get_option('amd') and get_option('nvidia') and get_option('model')
+if get_option('tests') and has_everything and has_x11 and has_wayland
+  subdir('tools')
+  subdir('tests')
+
+  # It runs the Vulkan tests on a GPU, so it comes after them.
+  subdir('tools/hwcheck')
+  subdir('tests/silicon')
+endif

@@ -5,15 +5,20 @@
 #include "compiler/opt/link.h"
 #include "compiler/opt/pipeline.h"
 #include "compiler/spirv/spirv.h"
+#include "util/built.h"
 #include "util/setting.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 static const struct target *const targets[] = {
-    [COMPILER_ISA_GFX10_3] = &amd_gfx10_3_target, [COMPILER_ISA_SM75] = &nv_turing_target,
-    [COMPILER_ISA_SM86] = &nv_ampere_target,      [COMPILER_ISA_SM89] = &nv_ampere_target,
-    [COMPILER_ISA_SM90] = &nv_ampere_target,
+#if BUILT_WITH_AMD
+    [COMPILER_ISA_GFX10_3] = &amd_gfx10_3_target,
+#endif
+#if BUILT_WITH_NVIDIA
+    [COMPILER_ISA_SM75] = &nv_turing_target, [COMPILER_ISA_SM86] = &nv_ampere_target,
+    [COMPILER_ISA_SM89] = &nv_ampere_target, [COMPILER_ISA_SM90] = &nv_ampere_target,
+#endif
 };
 
 /* In the order of the bits of enum compiler_debug. */

@@ -4,8 +4,13 @@ subdir('spirv')
 subdir('opt')
 subdir('lower')
 subdir('mach')
-subdir('amd')
-subdir('nv')
+
+if get_option('amd')
+  subdir('amd')
+endif
+if get_option('nvidia')
+  subdir('nv')
+endif
 
 compiler_dep = declare_dependency(
   link_with: static_library('compiler', compiler_sources, dependencies: hw_dep),

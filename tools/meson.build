@@ -1,4 +1,3 @@
 subdir('demo')
 subdir('generators')
-subdir('scoria')
 executable('scoria-compile', 'compile.c', dependencies: compiler_dep)

@@ -10,3 +10,10 @@ util_dep = declare_dependency(
   include_directories: root_include,
   dependencies: util_dependencies,
 )
+
+# What this build has, for the few tables that list those parts.
+built = configuration_data()
+foreach part : ['amd', 'model', 'nvidia']
+  built.set10('BUILT_WITH_' + part.to_upper(), get_option(part))
+endforeach
+configure_file(output: 'built.h', configuration: built)

@@ -1,5 +1,6 @@
 /* Finds real GPUs and models. */
 #include "hw/nv/rm/escapes.h"
+#include "util/built.h"
 #include "util/log.h"
 #include "util/setting.h"
 #include "winsys/backend.h"
@@ -17,17 +18,47 @@
 /* A model is far slower than silicon, and has a watchdog of its own that counts instructions. */
 #define MODEL_HANG_LIMIT_NS (60 * WINSYS_HANG_LIMIT_NS)
 
-static const struct winsys_backend *const backends[] = {&amdgpu_backend, &nouveau_backend};
+static const struct winsys_backend *const backends[] = {
+#if BUILT_WITH_AMD
+    &amdgpu_backend,
+#endif
+#if BUILT_WITH_NVIDIA
+    &nouveau_backend,
+#endif
+};
 
 const struct setting_name winsys_models[] = {
+#if BUILT_WITH_AMD
     {"navi21", "AMD Radeon RX 6800"},        {"vangogh", "AMD's chip in the Steam Deck"},
+#endif
+#if BUILT_WITH_NVIDIA
     {"tu102", "NVIDIA GeForce RTX 2080 Ti"}, {"ga104", "NVIDIA GeForce RTX 3070"},
     {"ad102", "NVIDIA GeForce RTX 4090"},    {"gh100", "NVIDIA H100 SXM5"},
+#endif
 };
-const unsigned winsys_model_count = ARRAY_LENGTH(winsys_models);
+const unsigned winsys_model_count = BUILT_WITH_MODEL ? ARRAY_LENGTH(winsys_models) : 0;
 
 /* For a machine with no GPU. */
-static const char *const default_models[] = {"navi21", "ga104"};
+static const char *const default_models[] = {
+#if BUILT_WITH_AMD && BUILT_WITH_MODEL
+    "navi21",
+#endif
+#if BUILT_WITH_NVIDIA && BUILT_WITH_MODEL
+    "ga104",
+#endif
+    NULL,
+};
+
+static unsigned find_rm_adapters(MAYBE_UNUSED const struct system_calls *calls,
+                                 MAYBE_UNUSED struct winsys_adapter *adapters,
+                                 MAYBE_UNUSED unsigned room)
+{
+#if BUILT_WITH_NVIDIA
+    return nvrm_find_adapters(calls, adapters, room);
+#else
+    return 0;
+#endif
+}
 
 static int kernel_open(const char *path, int flags)
 {
@@ -66,7 +97,7 @@ static bool probe(const struct system_calls *calls, const char *node,
                   struct winsys_adapter *adapter)
 {
     if (!strcmp(node, NV_CONTROL_NODE))
-        return nvrm_find_adapters(calls, adapter, 1);
+        return find_rm_adapters(calls, adapter, 1);
 
     struct winsys_device device = {.adapter.calls = calls};
     snprintf(device.adapter.node, sizeof(device.adapter.node), "%s", node);
@@ -129,7 +160,7 @@ static unsigned find_real_gpus(struct winsys_adapter *adapters, bool *machine_ha
     drmFreeDevices(devices, device_count);
 
     /* NVIDIA's own kernel driver need not have a DRM node. */
-    return count + nvrm_find_adapters(&kernel_calls, adapters + count, WINSYS_MAX_ADAPTERS - count);
+    return count + find_rm_adapters(&kernel_calls, adapters + count, WINSYS_MAX_ADAPTERS - count);
 }
 
 unsigned winsys_find_real_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS])
@@ -155,7 +186,7 @@ const char *winsys_explain_refusal(const char *node)
 
 unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS])
 {
-    int choice = setting_choice("SCORIA_DEVICE", winsys_models, winsys_model_count);
+    int choice = setting_choice("SCORIA_DEVICE", winsys_models, ARRAY_LENGTH(winsys_models));
     if (choice == SETTING_UNKNOWN)
         return 0;
     if (choice != SETTING_UNSET)
@@ -163,7 +194,7 @@ unsigned winsys_find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS
 
     bool machine_has_gpu;
     unsigned count = find_real_gpus(adapters, &machine_has_gpu);
-    for (size_t i = 0; i < ARRAY_LENGTH(default_models) && !machine_has_gpu; i++)
+    for (size_t i = 0; default_models[i] && !machine_has_gpu; i++)
         count += find_model(default_models[i], &adapters[count]);
     return count;
 }

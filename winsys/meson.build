@@ -1,32 +1,40 @@
+winsys_sources = files(
+  'adapters.c',
+  'device.c',
+  'drm.c',
+  'drm_files.c',
+  'ioctl_log.c',
+  'memory.c',
+  'queue.c',
+  'sync.c',
+)
+
+if get_option('amd')
+  winsys_sources += files(
+    'amdgpu/device.c',
+    'amdgpu/memory.c',
+    'amdgpu/submit.c',
+  )
+endif
+
+if get_option('nvidia')
+  winsys_sources += files(
+    'nouveau/channel.c',
+    'nouveau/device.c',
+    'nouveau/memory.c',
+    'nvrm/channel.c',
+    'nvrm/client.c',
+    'nvrm/device.c',
+    'nvrm/memory.c',
+    'nvrm/submit.c',
+    'nvrm/sync.c',
+    'nvrm/watch.c',
+  )
+endif
+
 winsys_dependencies = [hw_dep, libdrm_dep, dependency('dl')]
 
 winsys_dep = declare_dependency(
-  link_with: static_library(
-    'winsys',
-    files(
-      'adapters.c',
-      'amdgpu/device.c',
-      'amdgpu/memory.c',
-      'amdgpu/submit.c',
-      'device.c',
-      'ioctl_log.c',
-      'drm.c',
-  'drm_files.c',
-      'memory.c',
-      'nouveau/channel.c',
-      'nouveau/device.c',
-      'nouveau/memory.c',
-      'nvrm/channel.c',
-      'nvrm/client.c',
-      'nvrm/device.c',
-      'nvrm/memory.c',
-      'nvrm/submit.c',
-      'nvrm/sync.c',
-      'nvrm/watch.c',
-      'queue.c',
-      'sync.c',
-    ),
-    dependencies: winsys_dependencies,
-  ),
+  link_with: static_library('winsys', winsys_sources, dependencies: winsys_dependencies),
   dependencies: winsys_dependencies,
 )

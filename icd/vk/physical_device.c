@@ -5,6 +5,7 @@
 #include "icd/vk/hash.h"
 #include "icd/vk/instance.h"
 #include "icd/vk/vendor.h"
+#include "util/built.h"
 
 #include <stdio.h>
 
@@ -18,7 +19,14 @@
 #define HOST_COHERENT (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 #define HOST_CACHED (HOST_COHERENT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
 
-static const struct vendor *const vendors[] = {&amd_vendor, &nv_vendor};
+static const struct vendor *const vendors[] = {
+#if BUILT_WITH_AMD
+    &amd_vendor,
+#endif
+#if BUILT_WITH_NVIDIA
+    &nv_vendor,
+#endif
+};
 
 static uint32_t add_heap(struct physical_device *physical, uint64_t size_B, VkMemoryHeapFlags flags)
 {

@@ -248,9 +248,6 @@ static void read_option(struct compilation *compilation, int option)
 
 static void set_environment(const struct compilation *compilation)
 {
-    if (!winsys_model_count)
-        fail(STATUS_FAILURE, "compile needs the model, which this build leaves out");
-
     int model = setting_choice("SCORIA_DEVICE", winsys_models, winsys_model_count);
     if (model == SETTING_UNKNOWN)
         exit(STATUS_BAD_INPUT);

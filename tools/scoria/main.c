@@ -85,6 +85,9 @@ void choose_driver(const char *manifest)
 
 void choose_model(const char *name)
 {
+    if (!winsys_model_count)
+        fail(STATUS_FAILURE, "this build of Scoria leaves out the model");
+
     int model = setting_match("--gpu", name, winsys_models, winsys_model_count);
     if (model < 0)
         exit(STATUS_BAD_INPUT);
