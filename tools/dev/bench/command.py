@@ -14,6 +14,7 @@ from bench.ffmpeg import check_ffmpeg
 from bench.llama import check_llama
 from bench.opengl import check_opengl
 from bench.reference import shared_file
+from bench.replay import compare_replays
 from bench.timing import check_timing
 from bench.vkcube import check_vkcube
 from building import build
@@ -22,6 +23,7 @@ from project import DevError, report_totals
 # Each returns a verdict for each thing that it checked. After it come its usual devices.
 BENCHMARKS: dict[str, tuple[Callable[[Device], list[bool]], list[str]]] = {
     "compile": (compare_with_peer, ["navi21", "ga104"]),
+    "replay": (compare_replays, ["navi21", "ga104"]),
     "passes": (measure_passes, ["navi21", "ga104"]),
     "encodings": (check_encodings, ["navi21", "tu102", "ga104", "ad102", "gh100"]),
     "timing": (check_timing, ["tu102", "ga104", "gh100"]),

@@ -6,9 +6,11 @@ from statistics import geometric_mean
 from bench.devices import Device
 from bench.reference import (
     CORPUS_LISTS,
+    SAMPLES_LIST,
     corpus_modules,
     module_folder,
     probe,
+    samples_folder,
     shared_file,
 )
 from project import DevError
@@ -33,10 +35,16 @@ def compare_with_peer(device: Device) -> list[bool]:
     if not device.peer_chip:
         raise DevError(f"{peer.upper()} is no reference on {device.name}")
 
-    for list_name in CORPUS_LISTS:
+    folders = dict.fromkeys(CORPUS_LISTS, module_folder())
+    if samples := samples_folder():
+        folders[SAMPLES_LIST] = samples
+    else:
+        print(f"{SAMPLES_LIST} is left out: SCORIA_SAMPLES does not name its folder")
+
+    for list_name, folder in folders.items():
         print(f"{list_name}: Scoria / {peer.upper()}, as geometric means", flush=True)
         listing = shared_file(f"corpus/{list_name}")
-        command = [shared_file("probe/compare"), peer, module_folder(), listing]
+        command = [shared_file("probe/compare"), peer, folder, listing]
         verdicts.append(subprocess.call(list(map(str, command)), env=device.environment()) == 0)
 
     return verdicts

@@ -53,9 +53,9 @@ def make_models() -> list[Path]:
     return [f16, quantised]
 
 
-def run_llama(model: Path, driver: Driver) -> Run:
+def run_llama(model: Path, driver: Driver, prefix: Path) -> Run:
     """On a busy machine llama.cpp may exit before its logging thread has written the last lines."""
-    program = llama_prefix() / "bin" / "llama-perplexity"
+    program = prefix / "bin" / "llama-perplexity"
     arguments = ["-m", str(model), "-f", str(model.with_name("text.txt")), *OPTIONS]
 
     for _ in range(ATTEMPTS):
@@ -72,7 +72,8 @@ def lavapipe_perplexity(model: Path) -> float:
     saved = model.with_suffix(".lavapipe")
     if not saved.exists():
         print(f"Running {model.name} on lavapipe, once; this takes minutes", file=sys.stderr)
-        saved.write_text(f"{run_llama(model, lavapipe()).perplexity}\n", encoding="utf-8")
+        run = run_llama(model, lavapipe(), llama_prefix())
+        saved.write_text(f"{run.perplexity}\n", encoding="utf-8")
 
     return float(saved.read_text(encoding="utf-8"))
 
@@ -96,7 +97,7 @@ def check_llama(device: Device) -> list[bool]:
     for model in make_models():
         counts = []
         for driver in drivers:
-            run = run_llama(model, driver)
+            run = run_llama(model, driver, llama_prefix())
             verdicts.append(is_right(model, driver, run))
             counts.append(run.instructions)
 

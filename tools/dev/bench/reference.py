@@ -12,6 +12,7 @@ from project import ROOT, DevError, cache_folder, capture, run_quietly
 
 LLAMA_PACKAGE = "llama.cpp=9222=cpu*"
 CORPUS_LISTS = ["ggml.txt", "ggml-heavy.txt"]
+SAMPLES_LIST = "samples.txt"
 
 
 def shared_file(name: str) -> Path:
@@ -46,6 +47,15 @@ def module_folder() -> Path:
         partial.rename(folder)
 
     return folder
+
+
+def samples_folder() -> Path | None:
+    """The folder shaders/ of Sascha Willems's Vulkan samples, if the user has it."""
+    named = os.environ.get("SCORIA_SAMPLES")
+    if named and not Path(named, "glsl").is_dir():
+        raise DevError(f"SCORIA_SAMPLES is {named}, which has no glsl/")
+
+    return Path(named).resolve() if named else None
 
 
 def corpus_modules(list_name: str) -> list[str]:
