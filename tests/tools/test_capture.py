@@ -4,8 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
-import tap
 from programs import BUILD, SHADERS, TOOL, ToolTest
+
+import tap
 
 STORED = Path(__file__).with_name("capture-1")
 

@@ -3,8 +3,9 @@
 import json
 import subprocess
 
-import tap
 from programs import SHADERS, TOOL, ToolTest
+
+import tap
 
 ADD = SHADERS / "add.spv"
 GPUS = ["navi21", "vangogh", "tu102", "ga104", "ad102", "gh100"]

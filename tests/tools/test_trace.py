@@ -2,8 +2,9 @@
 
 import json
 
-import tap
 from programs import ToolTest
+
+import tap
 
 # As in subject.c.
 ODD_LABEL = 'say "hi"\\\r\n\t溶岩 لافا'

@@ -1,4 +1,4 @@
-"""Checks the Scoria that is installed on the system, as an ordinary user who cannot see the checkout.
+"""Checks the installed Scoria, as an ordinary user who cannot see the checkout.
 
 Run it as root. An argument names the tool, if that is not on the path.
 """

@@ -1,4 +1,4 @@
-"""Compile time and statistics of the pipelines that real programs create, with their own constants."""
+"""Compile time and statistics of the pipelines that real programs create."""
 
 import subprocess
 import tempfile
