@@ -16,8 +16,8 @@ static const struct target *const targets[] = {
     [COMPILER_ISA_GFX10_3] = &amd_gfx10_3_target,
 #endif
 #if BUILT_WITH_NVIDIA
-    [COMPILER_ISA_SM75] = &nv_turing_target, [COMPILER_ISA_SM86] = &nv_ampere_target,
-    [COMPILER_ISA_SM89] = &nv_ampere_target, [COMPILER_ISA_SM90] = &nv_ampere_target,
+    [COMPILER_ISA_SM75] = &nv_turing_target,      [COMPILER_ISA_SM86] = &nv_ampere_target,
+    [COMPILER_ISA_SM89] = &nv_ampere_target,      [COMPILER_ISA_SM90] = &nv_ampere_target,
 #endif
 };
 
