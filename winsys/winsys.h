@@ -44,6 +44,7 @@ struct winsys_adapter {
     uint32_t queue_count;         /* that only compute */
     uint32_t drawing_queue_count; /* beside those */
     uint64_t timestamp_Hz;
+    uint32_t l2_slice_count; /* AMD only */
 
     uint64_t device_memory_B;
     uint64_t mappable_device_memory_B; /* the part of it that the CPU can reach */

@@ -110,6 +110,24 @@ static void fill_in_sources(const struct emitter *e, const struct mach_instr *in
     }
 }
 
+static void fill_in_image(const struct mach_instr *instr, struct amd_instr *encoded)
+{
+    const struct amd_image_fields *fields = &amd_fields(instr)->image;
+    const struct mach_operand *sources = mach_sources(instr);
+    unsigned count = 0;
+
+    encoded->image.dmask = fields->dmask;
+    encoded->image.dim = fields->dim;
+    encoded->image.unorm = sources[AMD_SRC_SAMPLER].kind == MACH_UNDEFINED;
+    encoded->memory.glc = fields->glc;
+    encoded->memory.dlc = fields->dlc;
+
+    for (; count < sources[AMD_SRC_ADDRESS].words; count++)
+        encoded->addresses[count] = sources[AMD_SRC_ADDRESS].reg + count;
+    for (unsigned s = AMD_MAX_SOURCES; s < instr->source_count; s++)
+        encoded->addresses[count++] = sources[s].reg;
+}
+
 static void encode_instr(struct emitter *e, const struct mach_instr *instr)
 {
     const struct amd_fields *fields = amd_fields(instr);
@@ -131,6 +149,12 @@ static void encode_instr(struct emitter *e, const struct mach_instr *instr)
         encoded.sdwa = fields->sdwa;
     else if (fields->form == AMD_FORM_DPP16 || fields->form == AMD_FORM_DPP8)
         encoded.dpp = fields->dpp;
+    else if (amd_op_infos[instr->op].encoding == AMD_ENC_MIMG)
+        fill_in_image(instr, &encoded);
+    else if (instr->op == AMD_EXP)
+        encoded.export = fields->export;
+    else if (amd_op_has(instr->op, AMD_OP_INTERPOLATES))
+        encoded.interpolation = fields->interpolation;
     else if (instr->latency != MACH_LATENCY_ARITHMETIC)
         encoded.memory = fields->memory;
     else if (amd_op_has(instr->op, AMD_OP_IMMEDIATE))

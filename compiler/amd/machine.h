@@ -8,6 +8,8 @@
  *
  * A memory instruction leaves undefined the sources that it lacks or that are "off". A buffer
  * atomic that returns has its data tied to a definition of the same size, even if it writes less.
+ * An image instruction's address is one source, or else its words after the first follow the four
+ * usual sources.
  *
  * Selection need not think of encodings. It leaves `form` zero unless it wants SDWA or DPP, uses
  * v_fma and s_mov rather than v_fmac, v_fmaak or s_movk, and passes any constant: it only keeps to
@@ -57,6 +59,13 @@ struct amd_barrier {
     bool release;
 };
 
+struct amd_image_fields {
+    uint8_t dmask;
+    uint8_t dim; /* enum amd_image_dim */
+    bool glc;
+    bool dlc;
+};
+
 /* What an instruction has besides its operands, with the meanings of struct amd_instr. */
 struct amd_fields {
     uint8_t form;
@@ -72,6 +81,9 @@ struct amd_fields {
         struct amd_sdwa sdwa;
         struct amd_dpp dpp;
         struct amd_memory memory;
+        struct amd_image_fields image;
+        struct amd_export export;
+        struct amd_interpolation interpolation;
         struct amd_barrier barrier;
         uint16_t immediate; /* SOPK and SOPP, but not a branch */
 
@@ -93,6 +105,8 @@ struct amd_program {
     /* Selection fills in what its ABI decides: all but `vgprs`, `sgprs` and `wgp_mode`, which are
      * final by the time that its opcodes are expanded. */
     struct compiler_amd_info info;
+    uint32_t input_vgpr_count; /* that the hardware fills in */
+    bool has_samplers;
 
     /* VGPRs that no temp gets, so that an expansion may write all their lanes. Selection says how
      * many it needs; the first is known after allocation. */

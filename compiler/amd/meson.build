@@ -11,3 +11,4 @@ compiler_sources += files(
   'waits.c',
 )
 subdir('select')
+subdir('stages')

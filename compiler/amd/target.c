@@ -3,13 +3,18 @@
 
 #include "compiler/amd/occupancy.h"
 #include "compiler/amd/passes.h"
-#include "compiler/ir/ir.h"
+#include "compiler/amd/stages/stages.h"
 #include "compiler/mach/passes.h"
+#include "compiler/opt/pipeline.h"
 
 /* The limits with COMPILER_FEW_REGISTERS. They leave room for the inputs, and for the widest scalar
  * load with its address. */
 #define FEW_SGPRS 24
 #define FEW_VGPRS 12
+
+/* Graphics stages have more inputs, and an image instruction more operands. */
+#define FEW_GRAPHICS_SGPRS 32
+#define FEW_GRAPHICS_VGPRS 24
 
 /* The scheduler leaves these free, so that the allocator seldom has to move values. */
 #define SLACK_SGPRS 16
@@ -56,8 +61,9 @@ static void choose_limits(struct back_end *be)
         compile_fail(program->mach.compile, "the shader keeps too many uniform values at once");
 
     bool few = compile_has_debug(program->mach.compile, COMPILER_FEW_REGISTERS);
-    be->limits[AMD_SGPR] = few ? FEW_SGPRS : AMD_SPARE_SGPRS;
-    be->limits[AMD_VGPR] = few ? FEW_VGPRS : vgprs - reserved;
+    bool is_wide = program->info.stage != COMPILER_AMD_CS || program->has_samplers;
+    be->limits[AMD_SGPR] = !few ? AMD_SPARE_SGPRS : is_wide ? FEW_GRAPHICS_SGPRS : FEW_SGPRS;
+    be->limits[AMD_VGPR] = !few ? vgprs - reserved : is_wide ? FEW_GRAPHICS_VGPRS : FEW_VGPRS;
 }
 
 /* First for as many waves as the shared memory allows, then for latency with as many as came of
@@ -109,7 +115,7 @@ static struct amd_spill_areas allocate(struct back_end *be)
 
     mach_assign_registers(mach, be->limits);
 
-    uint32_t used = MAX(mach->used[AMD_VGPR], program->info.local_id_count);
+    uint32_t used = MAX(mach->used[AMD_VGPR], program->input_vgpr_count);
     program->first_wave_vgpr = AMD_REG_VGPR0 + used;
     used += program->wave_vgpr_count + spill_vgpr_count(program);
 
@@ -176,6 +182,21 @@ static void generate(struct ir_shader *shader, struct compiler_output *output)
     describe(&be, areas, &output->info);
 }
 
+static void generate_graphics(struct ir_pipeline *pipeline, struct compiler_graphics_output *output)
+{
+    struct ir_shader *programs[COMPILER_STAGE_COUNT] = {NULL};
+
+    amd_lower_stages(pipeline, programs);
+    for (unsigned i = 0; i < COMPILER_STAGE_COUNT; i++) {
+        if (!programs[i])
+            continue;
+
+        postprocess(programs[i]);
+        generate(programs[i], &output->programs[i]);
+        output->programs[i].info.stages = ((const struct amd_launch *)programs[i]->back_end)->stages;
+    }
+}
+
 static void disassemble(const struct compiler_info *info, const void *code, FILE *stream)
 {
     const uint32_t *words = code;
@@ -197,6 +218,8 @@ static void disassemble(const struct compiler_info *info, const void *code, FILE
 
 const struct target amd_gfx10_3_target = {
     .generate = generate,
+    .generate_graphics = generate_graphics,
+    .lower = amd_lower_queries,
     .disassemble = disassemble,
 
     .min_subgroup_size = 32,
@@ -213,6 +236,7 @@ const struct target amd_gfx10_3_target = {
     .texel_buffer_words = 4,
     .needs_uniform_descriptors = true,
     .has_all_gradients = true,
+    .has_derivatives = true,
 
     .has_16_bit_integers = true,
     .has_buffer_access = true,

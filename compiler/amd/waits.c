@@ -3,7 +3,8 @@
  * Vector loads return in order and are counted by vmcnt; so are LDS accesses, by lgkmcnt. For each
  * we know how many younger ones there are at least, which is the count to wait for. Scalar loads
  * share lgkmcnt but return in any order, so only a count of zero says that one is done. Stores are
- * counted by vscnt, and only barriers wait for them.
+ * counted by vscnt, and only barriers wait for them. An export reads its VGPRs and EXEC late, so a
+ * write of either waits for expcnt to be zero.
  *
  * What is outstanding flows along linear edges until nothing changes. A load that is outstanding
  * only for other lanes, those of the other side of an if, does not stop a write of its VGPR; which
@@ -34,7 +35,9 @@ enum {
 struct outstanding {
     uint64_t events[QUEUE_COUNT][EVENT_WORDS];
     uint64_t sgprs[BITSET_WORDS(AMD_REG_INT_0)];
+    uint64_t exported[BITSET_WORDS(AMD_VGPR_COUNT)];
     bool has_stores;
+    bool has_exports;
 };
 
 struct block_state {
@@ -49,6 +52,7 @@ struct block_state {
 struct wait {
     uint8_t counts[QUEUE_COUNT];
     bool for_stores;
+    bool for_exports;
 };
 
 struct waiter {
@@ -106,14 +110,47 @@ static inline struct wait wait_for_operands(const struct waiter *w, const struct
             if (!amd_reg_is_vgpr(reg) || (is_def && !bitset_has(w->for_active_lanes, vgpr)))
                 continue;
 
-            /* A load may overwrite what an older one of its own queue is yet to write. */
+            /* A load may overwrite what an older one of its own queue is yet to write, but those
+             * with a sampler and those without do not write in order. */
             for (unsigned queue = 0; queue < QUEUE_COUNT; queue++) {
-                if (!is_def || queue != queue_of(instr))
+                if (!is_def || queue != queue_of(instr) || w->program->has_samplers)
                     await(w, queue, vgpr, &wait);
             }
         }
     }
     return wait;
+}
+
+static bool disturbs_exports(const struct waiter *w, const struct mach_instr *instr)
+{
+    if (instr->writes & MACH_ACTIVE_LANES)
+        return true;
+
+    /* v_swap_b32 writes its first source too. */
+    uint32_t written = instr->def_count + (instr->op == AMD_V_SWAP_B32);
+    for (uint32_t d = 0; d < written; d++) {
+        struct mach_operand def = instr->operands[d];
+        for (unsigned reg = def.reg, end = reg + def.words; amd_reg_is_vgpr(reg) && reg < end; reg++) {
+            if (bitset_has(w->now.exported, reg - AMD_REG_VGPR0))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void note_export(struct waiter *w, const struct mach_instr *export)
+{
+    w->now.has_exports = true;
+    for (uint32_t s = 0; s < export->source_count; s++) {
+        if (mach_has_registers(mach_sources(export)[s]))
+            bitset_add(w->now.exported, mach_sources(export)[s].reg - AMD_REG_VGPR0);
+    }
+}
+
+static inline bool waits_for_counters(struct wait wait)
+{
+    return wait.counts[VECTOR_LOADS] != NO_WAIT || wait.counts[LDS_ACCESSES] != NO_WAIT ||
+           wait.for_exports;
 }
 
 /* Makes a wait serve the next few instructions as well, since the loads that they need return just
@@ -138,16 +175,20 @@ static void insert_wait(struct waiter *w, struct amd_builder *b, struct wait wai
         amd_build(b, AMD_S_WAITCNT_VSCNT, AMD_NO_OPERANDS, AMD_LIST(amd_null()));
         w->now.has_stores = false;
     }
-    if (wait.counts[VECTOR_LOADS] == NO_WAIT && wait.counts[LDS_ACCESSES] == NO_WAIT)
+    if (!waits_for_counters(wait))
         return;
 
     struct mach_instr *instr = amd_build(b, AMD_S_WAITCNT, AMD_NO_OPERANDS, AMD_NO_OPERANDS);
     amd_fields(instr)->immediate = amd_waitcnt_pack((struct amd_waitcnt){
         .vmcnt = wait.counts[VECTOR_LOADS],
-        .expcnt = AMD_MAX_EXPCNT,
+        .expcnt = wait.for_exports ? 0 : AMD_MAX_EXPCNT,
         .lgkmcnt = wait.counts[LDS_ACCESSES],
     });
 
+    if (wait.for_exports) {
+        w->now.has_exports = false;
+        memset(w->now.exported, 0, sizeof(w->now.exported));
+    }
     if (wait.counts[LDS_ACCESSES] == 0)
         memset(w->now.sgprs, 0, sizeof(w->now.sgprs));
 
@@ -248,6 +289,10 @@ static void follow_linear_edge(struct waiter *w, struct block_state *to)
 
     to->is_stale |= bitset_unite(there->sgprs, w->now.sgprs, ARRAY_LENGTH(there->sgprs));
     to->is_stale |= !to->is_reached || (w->now.has_stores && !there->has_stores);
+    if (w->now.has_exports) {
+        to->is_stale |= bitset_unite(there->exported, w->now.exported, ARRAY_LENGTH(there->exported));
+        there->has_exports = true;
+    }
     there->has_stores |= w->now.has_stores;
     to->is_reached = true;
 }
@@ -307,7 +352,8 @@ static void visit_block(struct waiter *w, const struct mach_block *block)
         }
 
         struct wait wait = wait_for_operands(w, instr);
-        if (wait.counts[VECTOR_LOADS] != NO_WAIT || wait.counts[LDS_ACCESSES] != NO_WAIT) {
+        wait.for_exports = w->now.has_exports && disturbs_exports(w, instr);
+        if (waits_for_counters(wait)) {
             look_ahead(w, &block->instrs, i, &wait);
             insert_wait(w, &b, wait);
         }
@@ -315,6 +361,8 @@ static void visit_block(struct waiter *w, const struct mach_block *block)
         mach_append(&w->program->mach, &state->instrs, instr);
         if (instr->latency != MACH_LATENCY_ARITHMETIC)
             issue(w, instr);
+        else if (instr->op == AMD_EXP)
+            note_export(w, instr);
     }
 }
 

@@ -26,7 +26,7 @@ static uint32_t resources_2(const struct compiler_info *info)
            FIELD(COMPUTE_PGM_RSRC2__TGID_Y_EN, amd->uses_workgroup_id[1]) |
            FIELD(COMPUTE_PGM_RSRC2__TGID_Z_EN, amd->uses_workgroup_id[2]) |
            FIELD(COMPUTE_PGM_RSRC2__TG_SIZE_EN, amd->uses_workgroup_info) |
-           FIELD(COMPUTE_PGM_RSRC2__TIDIG_COMP_CNT, MAX(amd->local_id_count, 1) - 1) |
+           FIELD(COMPUTE_PGM_RSRC2__TIDIG_COMP_CNT, highest_bit(amd->input_vgprs)) |
            FIELD(COMPUTE_PGM_RSRC2__LDS_SIZE,
                  divide_round_up(info->shared_B, COMPUTE_LDS_GRANULE_B));
 }
@@ -44,7 +44,7 @@ static uint32_t resource_limits(const struct compiler_info *info)
 static int find_group_count(const struct compiler_info *info)
 {
     const uint32_t word = offsetof(struct root, group_count) / sizeof(uint32_t);
-    for (uint32_t i = info->scratch_B ? AMD_SCRATCH_SGPRS : 0; i < info->amd.user_sgpr_count; i++) {
+    for (uint32_t i = info->amd.ring_sgprs; i < info->amd.user_sgpr_count; i++) {
         if (info->amd.user_sgprs[i] == word)
             return (int)i;
     }

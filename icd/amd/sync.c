@@ -1,17 +1,15 @@
 /* Waits, caches, and the words by which the command processor and the host signal each other.
  *
  * Shaders' L0 and L1 caches write through to L2, and the command processor works on L2 as well. So
- * within the GPU a barrier only invalidates the small caches; L2 matters only to the host. */
+ * within the GPU a barrier only invalidates the small caches; L2 matters only to the host.
+ * Attachments have caches of their own, which an event at the end of the pipeline flushes. */
 #include "icd/amd/amd.h"
 
 enum {
-    BARRIER_WORDS = 10,
+    BARRIER_WORDS = 30,
     SIGNAL_WORDS = 7, /* the longest of the packets that write or watch a word */
 
-    /* The values that RADV uses. */
-    ACQUIRE_POLL_INTERVAL = 10,
-    WAIT_POLL_INTERVAL = 4,
-    COHER_START_DELAY = 32,
+    ACQUIRE_POLL_INTERVAL = 10, /* as RADV has it */
 };
 
 #define INVALIDATE_SHADER_CACHES \
@@ -20,14 +18,6 @@ enum {
 /* The metadata cache goes with L2, and cannot be written back without being invalidated. */
 #define WRITE_BACK_L2 (FLAG(GCR_CNTL__GL2_WB) | FLAG(GCR_CNTL__GLM_WB) | FLAG(GCR_CNTL__GLM_INV))
 #define INVALIDATE_L2 (WRITE_BACK_L2 | FLAG(GCR_CNTL__GL2_INV))
-
-static uint32_t *write_wait_for_shaders(uint32_t *words)
-{
-    *words++ = PM4_HEADER(IT_EVENT_WRITE, 1);
-    *words++ = FIELD(EVENT_WRITE__EVENT_TYPE, CS_PARTIAL_FLUSH) |
-               FIELD(EVENT_WRITE__EVENT_INDEX, EVENT_INDEX_PARTIAL_FLUSH);
-    return words;
-}
 
 static uint32_t *write_cache_operations(uint32_t *words, uint32_t operations)
 {
@@ -41,24 +31,25 @@ static uint32_t *write_cache_operations(uint32_t *words, uint32_t operations)
     return words;
 }
 
-uint32_t *amd_write_preamble(MAYBE_UNUSED const struct queue *queue, uint32_t *words)
+uint32_t *amd_write_fresh_start(const struct queue *queue, uint32_t *words)
 {
-    *words++ = PM4_HEADER(IT_SET_UCONFIG_REG, 2);
-    *words++ = (CP_COHER_START_DELAY - UCONFIG_SPACE_START) / sizeof(uint32_t);
-    *words++ = COHER_START_DELAY;
-
-    const uint32_t all_units = FIELD_MASK(COMPUTE_STATIC_THREAD_MGMT_SE0__SA0_CU_EN) |
-                               FIELD_MASK(COMPUTE_STATIC_THREAD_MGMT_SE0__SA1_CU_EN);
-    words = AMD_SET(words, COMPUTE_STATIC_THREAD_MGMT_SE0, all_units, all_units);
-    words = AMD_SET(words, COMPUTE_STATIC_THREAD_MGMT_SE2, all_units, all_units);
-    words = AMD_SET(words, COMPUTE_START_X, 0, 0, 0);
-    words = AMD_SET(words, COMPUTE_USER_ACCUM_0, 0, 0, 0, 0);
-    words = AMD_SET(words, COMPUTE_DISPATCH_TUNNEL, 0);
-
-    /* The host and other queues may have written anything, code and descriptors included. */
-    words = write_wait_for_shaders(words);
+    if (queue->can_draw)
+        words = amd_write_event(words, PS_PARTIAL_FLUSH, EVENT_INDEX_PARTIAL_FLUSH);
+    words = amd_write_event(words, CS_PARTIAL_FLUSH, EVENT_INDEX_PARTIAL_FLUSH);
     return write_cache_operations(words, FIELD(GCR_CNTL__GLI_INV, GLI_INV_ALL) |
                                              INVALIDATE_SHADER_CACHES | INVALIDATE_L2);
+}
+
+/* Only a write at the end of the pipeline tells that the attachments' caches have been flushed. The
+ * word is cleared first, since the commands may have run before. */
+static uint32_t *write_wait_for_draws(struct command_buffer *commands, uint32_t *words)
+{
+    uint64_t address = 0;
+    command_buffer_allocate(commands, sizeof(uint64_t), sizeof(uint64_t), &address);
+
+    words = amd_write_data(words, ENGINE_SEL_ME, address, 0);
+    words = amd_write_release(words, CACHE_FLUSH_AND_INV_TS_EVENT, address, 1);
+    return amd_write_wait(words, WAIT_MEM_SPACE_MEMORY, address, 1, UINT32_MAX);
 }
 
 void amd_barrier(struct command_buffer *commands, uint32_t flags)
@@ -70,24 +61,29 @@ void amd_barrier(struct command_buffer *commands, uint32_t flags)
     uint32_t operations = (flags & BARRIER_TO_HOST ? WRITE_BACK_L2 : 0) |
                           (flags & BARRIER_FROM_HOST ? INVALIDATE_L2 : 0) |
                           (flags & BARRIER_TO_SHADERS ? INVALIDATE_SHADER_CACHES : 0);
+
+    /* Unless L2 has a power of two of slices, attachments and shaders use them differently. */
+    if (commands->can_draw && !is_power_of_two(commands->device->physical->adapter.l2_slice_count))
+        operations |= INVALIDATE_L2;
+
     if (flags & BARRIER_WAIT)
-        words = write_wait_for_shaders(words);
+        words = amd_write_event(words, CS_PARTIAL_FLUSH, EVENT_INDEX_PARTIAL_FLUSH);
+    if (flags & BARRIER_DRAWS)
+        words = write_wait_for_draws(commands, words);
+
+    /* The prefetch parser, which reads indices and arguments, also waits for cache operations. */
     if (operations)
         words = write_cache_operations(words, operations);
+    else if (flags & BARRIER_TO_COMMANDS && commands->can_draw)
+        words = amd_write_prefetch_sync(words);
     command_buffer_commit(commands, words);
 }
 
 void amd_write_word(struct command_buffer *commands, uint64_t address, uint32_t word)
 {
     uint32_t *words = command_buffer_reserve(commands, SIGNAL_WORDS);
-    if (!words)
-        return;
-
-    *words++ = PM4_HEADER(IT_WRITE_DATA, 4);
-    *words++ = FIELD(WRITE_DATA__DST_SEL, DATA_DST_MEMORY) | FLAG(WRITE_DATA__WR_CONFIRM);
-    words = amd_write_address(words, address);
-    *words++ = word;
-    command_buffer_commit(commands, words);
+    if (words)
+        command_buffer_commit(commands, amd_write_data(words, ENGINE_SEL_ME, address, word));
 }
 
 void amd_write_timestamp(struct command_buffer *commands, uint64_t address)
@@ -108,15 +104,6 @@ void amd_write_timestamp(struct command_buffer *commands, uint64_t address)
 void amd_wait_for_word(struct command_buffer *commands, uint64_t address, uint32_t word)
 {
     uint32_t *words = command_buffer_reserve(commands, SIGNAL_WORDS);
-    if (!words)
-        return;
-
-    *words++ = PM4_HEADER(IT_WAIT_REG_MEM, 6);
-    *words++ = FIELD(WAIT_REG_MEM__FUNCTION, WAIT_FUNCTION_EQUAL) |
-               FIELD(WAIT_REG_MEM__MEM_SPACE, WAIT_MEM_SPACE_MEMORY);
-    words = amd_write_address(words, address);
-    *words++ = word;
-    *words++ = UINT32_MAX;
-    *words++ = WAIT_POLL_INTERVAL;
-    command_buffer_commit(commands, words);
+    if (words)
+        command_buffer_commit(commands, amd_write_wait(words, WAIT_MEM_SPACE_MEMORY, address, word, UINT32_MAX));
 }

@@ -1,7 +1,7 @@
 #include "hw/amd/chips.h"
 #include "hw/amd/pm4/descriptors.h"
-#include "icd/amd/amd.h"
 #include "icd/amd/image.h"
+#include "icd/amd/graphics.h"
 
 #define MAX_SHARED_B 65536
 #define WAVE32 32
@@ -16,14 +16,7 @@
 #define SHADER_TRANSFER_B 4096
 
 /* A raw buffer: its size counts bytes, and any access that ends past it is dropped. */
-#define BUFFER_DESCRIPTOR_WORD                            \
-    (FIELD(SQ_BUF_RSRC_WORD3__DST_SEL_X, SQ_SEL_X) |      \
-     FIELD(SQ_BUF_RSRC_WORD3__DST_SEL_Y, SQ_SEL_Y) |      \
-     FIELD(SQ_BUF_RSRC_WORD3__DST_SEL_Z, SQ_SEL_Z) |      \
-     FIELD(SQ_BUF_RSRC_WORD3__DST_SEL_W, SQ_SEL_W) |      \
-     FIELD(SQ_BUF_RSRC_WORD3__FORMAT, BUF_FMT_32_FLOAT) | \
-     FLAG(SQ_BUF_RSRC_WORD3__RESOURCE_LEVEL) |            \
-     FIELD(SQ_BUF_RSRC_WORD3__OOB_SELECT, SQ_OOB_COMPLETE))
+#define BUFFER_DESCRIPTOR_WORD (SQ_BUF_RSRC_WORD3_PLAIN | FIELD(SQ_BUF_RSRC_WORD3__OOB_SELECT, SQ_OOB_COMPLETE))
 
 static void describe(struct physical_device *physical)
 {
@@ -59,6 +52,9 @@ const struct vendor amd_vendor = {
     .sampler_descriptor_B = SQ_IMG_SAMP_WORDS * sizeof(uint32_t),
     .texel_buffer_descriptor_B = SQ_BUF_RSRC_WORDS * sizeof(uint32_t),
     .tables[TABLE_SAMPLERS] = {AMD_BORDER_COLOR_COUNT, sizeof(VkClearColorValue)},
+    .pipeline_data_B = sizeof(struct amd_pipeline),
+    .command_data_B = sizeof(struct amd_commands),
+    .tessellation_ring_B = COMPILER_AMD_RINGS_B + AMD_RING_ALIGNMENT_B,
     .segment_multiple_words = IB_MULTIPLE_WORDS,
     .padding_word = PM4_NOP_PAD,
 
@@ -70,16 +66,25 @@ const struct vendor amd_vendor = {
     .init_buffer_view = amd_init_buffer_view,
     .init_sampler = amd_init_sampler,
     .prepare_shader = amd_prepare_shader,
+    .prepare_pipeline = amd_prepare_pipeline,
     .list_statistics = amd_list_statistics,
     .scratch_ring_size = amd_scratch_ring_size,
     .write_preamble = amd_write_preamble,
     .write_scratch_setup = amd_write_scratch_setup,
 
     .dispatch = amd_dispatch,
+    .draw = amd_draw,
+    .write_rendering = amd_write_rendering,
     .barrier = amd_barrier,
     .copy = amd_copy,
     .fill = amd_fill,
     .write_word = amd_write_word,
     .write_timestamp = amd_write_timestamp,
     .wait_for_word = amd_wait_for_word,
+
+    .query_layout = amd_query_layout,
+    .begin_query = amd_begin_query,
+    .end_query = amd_end_query,
+    .begin_feedback = amd_begin_feedback,
+    .end_feedback = amd_end_feedback,
 };

@@ -8,7 +8,11 @@
 
 struct amdgpu_device {
     struct winsys_device base;
-    uint32_t context; /* one for all the queues, which are its compute rings */
+
+    /* A context has one graphics ring, so each queue that draws has its own. The other queues are
+     * the compute rings of the first. */
+    uint32_t contexts[WINSYS_QUEUES_PER_KIND];
+    uint32_t context_count;
 };
 
 static inline struct amdgpu_device *amdgpu_device(struct winsys_device *device)

@@ -52,12 +52,26 @@ static bool describe(struct winsys_device *device)
     adapter->shares_files = true;
     adapter->core_count = info.cu_active_number;
     adapter->queue_count = MIN(count_bits(rings.available_rings), WINSYS_QUEUES_PER_KIND);
+    adapter->drawing_queue_count = WINSYS_QUEUES_PER_KIND;
+    adapter->l2_slice_count = info.num_tcc_blocks - count_bits(info.tcc_disabled_mask);
     adapter->timestamp_Hz = (uint64_t)info.gpu_counter_freq * HZ_PER_KHZ;
     adapter->device_memory_B = memory.vram.total_heap_size;
     adapter->mappable_device_memory_B = memory.cpu_accessible_vram.total_heap_size;
     adapter->host_memory_B = memory.gtt.total_heap_size;
 
     return is_working && adapter->chip && adapter->queue_count && winsys_has_timelines(device);
+}
+
+static void stop(struct winsys_device *device)
+{
+    struct amdgpu_device *own = amdgpu_device(device);
+
+    while (own->context_count) {
+        union drm_amdgpu_ctx request = {
+            .in = {.op = AMDGPU_CTX_OP_FREE_CTX, .ctx_id = own->contexts[--own->context_count]},
+        };
+        winsys_ioctl(device, DRM_IOCTL_AMDGPU_CTX, &request);
+    }
 }
 
 static enum winsys_result start(struct winsys_device *device, uint64_t *address_end)
@@ -70,29 +84,34 @@ static enum winsys_result start(struct winsys_device *device, uint64_t *address_
     /* Only the low half of the address space is used, where 48 bits need no sign extension. */
     *address_end = info.virtual_address_max;
 
-    union drm_amdgpu_ctx request = {
-        .in = {.op = AMDGPU_CTX_OP_ALLOC_CTX, .priority = AMDGPU_CTX_PRIORITY_NORMAL},
-    };
-    error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_CTX, &request);
-    amdgpu_device(device)->context = request.out.alloc.ctx_id;
-    return winsys_result_of(error, "create a context");
-}
-
-static void stop(struct winsys_device *device)
-{
-    union drm_amdgpu_ctx request = {
-        .in = {.op = AMDGPU_CTX_OP_FREE_CTX, .ctx_id = amdgpu_device(device)->context},
-    };
-    winsys_ioctl(device, DRM_IOCTL_AMDGPU_CTX, &request);
+    struct amdgpu_device *own = amdgpu_device(device);
+    while (own->context_count < MAX(device->drawing_queue_count, 1)) {
+        union drm_amdgpu_ctx request = {
+            .in = {.op = AMDGPU_CTX_OP_ALLOC_CTX, .priority = AMDGPU_CTX_PRIORITY_NORMAL},
+        };
+        error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_CTX, &request);
+        if (error) {
+            stop(device);
+            return winsys_result_of(error, "create a context");
+        }
+        own->contexts[own->context_count++] = request.out.alloc.ctx_id;
+    }
+    return WINSYS_SUCCESS;
 }
 
 static bool is_lost(struct winsys_device *device)
 {
-    union drm_amdgpu_ctx request = {
-        .in = {.op = AMDGPU_CTX_OP_QUERY_STATE2, .ctx_id = amdgpu_device(device)->context},
-    };
-    return winsys_ioctl(device, DRM_IOCTL_AMDGPU_CTX, &request) ||
-           request.out.state.flags & AMDGPU_CTX_QUERY2_FLAGS_RESET;
+    const struct amdgpu_device *own = amdgpu_device(device);
+
+    for (uint32_t i = 0; i < own->context_count; i++) {
+        union drm_amdgpu_ctx request = {
+            .in = {.op = AMDGPU_CTX_OP_QUERY_STATE2, .ctx_id = own->contexts[i]},
+        };
+        if (winsys_ioctl(device, DRM_IOCTL_AMDGPU_CTX, &request) ||
+            request.out.state.flags & AMDGPU_CTX_QUERY2_FLAGS_RESET)
+            return true;
+    }
+    return false;
 }
 
 const struct winsys_backend amdgpu_backend = {

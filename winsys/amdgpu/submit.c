@@ -23,7 +23,8 @@ static void add_chunk(struct chunk_list *list, uint32_t id, const void *data, si
 }
 
 /* Expects the lock of the shared buffers held, so that none is closed meanwhile. */
-static int send_with_shared_buffers(struct winsys_device *device, struct chunk_list *list)
+static int send_with_shared_buffers(struct winsys_device *device, uint32_t context,
+                                    struct chunk_list *list)
 {
     struct drm_amdgpu_bo_list_entry *entries =
         calloc(MAX(device->shared_count, 1), sizeof(*entries));
@@ -42,7 +43,7 @@ static int send_with_shared_buffers(struct winsys_device *device, struct chunk_l
               device->shared_count ? sizeof(buffers) : 0);
 
     union drm_amdgpu_cs request = {
-        .in.ctx_id = amdgpu_device(device)->context,
+        .in.ctx_id = context,
         .in.num_chunks = list->count,
         .in.chunks = (uintptr_t)list->pointers,
     };
@@ -58,14 +59,15 @@ int amdgpu_submit(struct winsys_device *device, uint32_t queue, const struct win
     if (!points)
         return ENOMEM;
 
+    bool can_draw = queue < device->drawing_queue_count;
     struct chunk_list list = {0};
     struct drm_amdgpu_cs_chunk_ib buffers[WINSYS_MAX_JOB_SEGMENTS];
     for (uint32_t i = 0; i < job->segment_count; i++) {
         buffers[i] = (struct drm_amdgpu_cs_chunk_ib){
             .va_start = job->segments[i].address,
             .ib_bytes = job->segments[i].size_B,
-            .ip_type = AMDGPU_HW_IP_COMPUTE,
-            .ring = queue,
+            .ip_type = can_draw ? AMDGPU_HW_IP_GFX : AMDGPU_HW_IP_COMPUTE,
+            .ring = can_draw ? 0 : queue - device->drawing_queue_count,
         };
         add_chunk(&list, AMDGPU_CHUNK_ID_IB, &buffers[i], sizeof(buffers[i]));
     }
@@ -80,7 +82,8 @@ int amdgpu_submit(struct winsys_device *device, uint32_t queue, const struct win
               job->signal_count * sizeof(*points));
 
     pthread_mutex_lock(&device->shared_lock);
-    int error = send_with_shared_buffers(device, &list);
+    int error = send_with_shared_buffers(
+        device, amdgpu_device(device)->contexts[can_draw ? queue : 0], &list);
     pthread_mutex_unlock(&device->shared_lock);
 
     free(points);

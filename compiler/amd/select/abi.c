@@ -1,7 +1,6 @@
-/* What a wave starts with: its registers and its float mode. */
+/* What a wave asks of the driver: its user SGPRs and its float mode. */
 #include "compiler/amd/select/selection.h"
 
-#define SCRATCH_RING_SGPRS 2
 #define ROOT_WORDS (COMPILER_MAX_ROOT_B / 4)
 
 /* Where the SGPR of COMPUTE_PGM_RSRC2.TG_SIZE_EN has the wave's number in its workgroup. */
@@ -40,6 +39,7 @@ struct root_reads {
     uint16_t words[ROOT_WORDS]; /* in the order of their first use */
     unsigned count;
     bool is_indexed;
+    uint32_t launch_sgprs; /* a mask of enum amd_launch_sgpr */
 };
 
 static void note_root_word(struct root_reads *reads, uint32_t word)
@@ -60,7 +60,7 @@ static void note_system_value(struct amd_selection *s, enum ir_system_value valu
     struct compiler_amd_info *info = &s->program->info;
 
     if (value <= IR_SYSTEM_LOCAL_ID_Z)
-        info->local_id_count = MAX(info->local_id_count, value - IR_SYSTEM_LOCAL_ID_X + 1U);
+        info->input_vgprs |= 1U << (value - IR_SYSTEM_LOCAL_ID_X);
     else if (value <= IR_SYSTEM_WORKGROUP_ID_Z)
         info->uses_workgroup_id[value - IR_SYSTEM_WORKGROUP_ID_X] = true;
     else if (value == IR_SYSTEM_SUBGROUP_ID)
@@ -74,6 +74,10 @@ static void find_reads(struct amd_selection *s, struct root_reads *reads)
 
         if (instr->op == IR_SYSTEM)
             note_system_value(s, instr->index);
+        else if (instr->op == IR_AMD_SGPR)
+            reads->launch_sgprs |= 1U << instr->index;
+        else if (instr->op == IR_AMD_VGPR)
+            s->program->info.input_vgprs |= 1U << instr->index;
         else if (instr->op == IR_LOAD && instr->space == IR_SPACE_ROOT && instr->src[IR_OFFSET])
             reads->is_indexed = true;
 
@@ -100,10 +104,17 @@ static unsigned add_user_sgpr(struct amd_selection *s, uint16_t content)
     return info->user_sgpr_count++;
 }
 
+static unsigned user_sgpr_limit(const struct amd_selection *s)
+{
+    bool has_few = compile_has_debug(s->shader->compile, COMPILER_FEW_REGISTERS);
+    return s->program->info.stage == COMPILER_AMD_CS || has_few ? COMPILER_AMD_MAX_COMPUTE_USER_SGPRS
+                                                               : COMPILER_AMD_MAX_USER_SGPRS;
+}
+
 static void hold_root_word(struct amd_selection *s, uint32_t word)
 {
     if (word < ROOT_WORDS && !s->inputs.holders[word] &&
-        s->program->info.user_sgpr_count < COMPILER_AMD_MAX_USER_SGPRS)
+        s->program->info.user_sgpr_count < user_sgpr_limit(s))
         s->inputs.holders[word] = add_user_sgpr(s, word) + 1;
 }
 
@@ -111,6 +122,25 @@ static bool reads_group_count(const struct root_reads *reads, const struct compi
 {
     uint32_t first = layout->group_count_offset_B / 4;
     return first + 3 <= ROOT_WORDS && memchr(&reads->is_read[first], true, 3);
+}
+
+/* Returns how many of the words that it holds are read. An indirect draw always writes the first. */
+static unsigned hold_draw_words(struct amd_selection *s, const struct root_reads *reads)
+{
+    const struct amd_launch *launch = s->shader->back_end;
+    const uint32_t first = s->shader->compile->input->layout->draw_offset_B / 4;
+    struct compiler_amd_info *info = &s->program->info;
+    unsigned read = 0;
+
+    if (!launch || !(launch->stages >> COMPILER_STAGE_VERTEX & 1))
+        return 0;
+
+    for (unsigned i = 0; i <= COMPILER_DRAW_INDEX; i++)
+        read |= (unsigned)reads->is_read[first + i] << i;
+    info->draw_sgprs = highest_bit(read | 1) + 1;
+    for (unsigned i = 0; i < info->draw_sgprs; i++)
+        hold_root_word(s, first + i);
+    return count_bits(read);
 }
 
 /* If the words that the code reads do not all fit, one SGPR gets the root's address. The sets'
@@ -122,14 +152,17 @@ static struct mach_operand assign_user_sgprs(struct amd_selection *s, struct roo
     struct compiler_amd_info *info = &s->program->info;
     struct mach_operand address = mach_undefined(1);
 
-    for (unsigned i = 0; s->program->uses_scratch && i < SCRATCH_RING_SGPRS; i++)
+    if (info->stage == COMPILER_AMD_CS ? s->program->uses_scratch : !amd_is_merged(info->stage))
+        info->ring_sgprs = COMPILER_AMD_RING_SGPRS;
+    for (unsigned i = 0; i < info->ring_sgprs; i++)
         add_user_sgpr(s, 0);
+    unsigned held = hold_draw_words(s, reads);
 
     bool has_group_count = reads_group_count(reads, layout);
     for (unsigned i = 0; has_group_count && i < 3; i++)
         note_root_word(reads, layout->group_count_offset_B / 4 + i);
 
-    if (reads->is_indexed || info->user_sgpr_count + reads->count > COMPILER_AMD_MAX_USER_SGPRS)
+    if (reads->is_indexed || info->user_sgpr_count + reads->count - held > user_sgpr_limit(s))
         address = s->inputs.user_sgprs[add_user_sgpr(s, COMPILER_AMD_ROOT_ADDRESS)];
 
     for (unsigned i = 0; has_group_count && i < 3; i++)
@@ -147,75 +180,19 @@ static struct mach_operand assign_user_sgprs(struct amd_selection *s, struct roo
     return address;
 }
 
-/* ---- The first instructions ---- */
-
-struct input_list {
-    struct mach_operand defs[COMPILER_AMD_MAX_USER_SGPRS + 8];
-    unsigned count;
-};
-
-static struct mach_operand add_input(struct input_list *list, struct mach_operand temp,
-                                     unsigned reg)
-{
-    list->defs[list->count] = temp;
-    list->defs[list->count++].reg = reg;
-    return temp;
-}
-
-/* The hardware puts the SGPRs that are enabled one after another. */
-static struct mach_operand add_system_sgpr(struct amd_selection *s, struct input_list *list,
-                                           bool is_enabled)
-{
-    if (!is_enabled)
-        return mach_undefined(1);
-    return add_input(list, mach_new_temp(s->mach, AMD_SGPR, 1), AMD_REG_SGPR0 + list->count);
-}
-
-static void set_up_scratch(struct amd_selection *s, struct mach_operand wave_offset)
-{
-    const struct mach_operand *ring = s->inputs.user_sgprs;
-    struct mach_operand halves[2];
-
-    halves[0] = amd_salu(s, AMD_S_ADD_U32, AMD_LIST(ring[0], wave_offset));
-    halves[1] = amd_salu(s, AMD_S_ADDC_U32, AMD_LIST(ring[1], mach_constant(0)));
-
-    for (unsigned i = 0; i < 2; i++) {
-        struct mach_instr *set = amd_emit(s, AMD_S_SETREG_B32, AMD_NO_OPERANDS, &halves[i], 1);
-        set->flags |= MACH_IS_FIXED;
-        amd_fields(set)->immediate =
-            amd_hwreg_pack((struct amd_hwreg){AMD_HWREG_FLAT_SCR_LO + i, 0, 32});
-    }
-
-    /* No VGPR may spill before this. */
-    amd_emit(s, MACH_LOGICAL_START, AMD_NO_OPERANDS, AMD_NO_OPERANDS);
-}
-
 void amd_begin_abi(struct amd_selection *s)
 {
     struct compiler_amd_info *info = &s->program->info;
     struct amd_inputs *inputs = &s->inputs;
     struct root_reads reads = {0};
-    struct input_list list = {0};
 
+    if (s->shader->back_end)
+        *info = ((const struct amd_launch *)s->shader->back_end)->info;
     info->float_mode = choose_float_mode(s->shader);
-    info->local_id_count = 1;
+
     find_reads(s, &reads);
     struct mach_operand root_address = assign_user_sgprs(s, &reads);
-
-    for (unsigned i = 0; i < info->user_sgpr_count; i++)
-        add_input(&list, inputs->user_sgprs[i], AMD_REG_SGPR0 + i);
-    for (unsigned i = 0; i < 3; i++)
-        inputs->workgroup_id[i] = add_system_sgpr(s, &list, info->uses_workgroup_id[i]);
-    inputs->workgroup_info = add_system_sgpr(s, &list, info->uses_workgroup_info);
-    struct mach_operand wave_offset = add_system_sgpr(s, &list, s->program->uses_scratch);
-
-    for (unsigned i = 0; i < info->local_id_count; i++)
-        inputs->local_id[i] =
-            add_input(&list, mach_new_temp(s->mach, AMD_VGPR, 1), AMD_REG_VGPR0 + i);
-    amd_emit(s, MACH_INPUT, list.defs, list.count, AMD_NO_OPERANDS);
-
-    if (s->program->uses_scratch)
-        set_up_scratch(s, wave_offset);
+    amd_launch_wave(s, reads.launch_sgprs);
 
     if (root_address.kind == MACH_TEMP) {
         struct mach_operand high = mach_constant(s->shader->compile->input->layout->address_high);
@@ -230,8 +207,8 @@ struct mach_operand amd_lane_id(struct amd_selection *s)
     uint32_t lanes = ir_workgroup_lanes(s->shader);
     struct mach_operand all = mach_constant(UINT32_MAX);
 
-    if (lanes == s->shader->workgroup_size[0] && lanes <= s->program->wave_size)
-        return s->inputs.local_id[0];
+    if (s->program->info.stage == COMPILER_AMD_CS && lanes == s->shader->workgroup_size[0] && lanes <= s->program->wave_size)
+        return s->inputs.launch_vgprs[0];
 
     struct mach_operand id = amd_valu(s, AMD_V_MBCNT_LO_U32_B32, AMD_LIST(all, mach_constant(0)));
     if (s->program->wave_size == 64)
@@ -245,7 +222,7 @@ void amd_select_system_value(struct amd_selection *s, const struct ir_instr *ins
     enum ir_system_value value = instr->index;
 
     if (value <= IR_SYSTEM_LOCAL_ID_Z) {
-        amd_define(s, s->at, inputs->local_id[value - IR_SYSTEM_LOCAL_ID_X]);
+        amd_define(s, s->at, inputs->launch_vgprs[value - IR_SYSTEM_LOCAL_ID_X]);
     } else if (value <= IR_SYSTEM_WORKGROUP_ID_Z) {
         amd_define(s, s->at, inputs->workgroup_id[value - IR_SYSTEM_WORKGROUP_ID_X]);
     } else if (value == IR_SYSTEM_LANE_ID) {

@@ -89,6 +89,23 @@ static struct mach_operand save_and_keep_lanes(struct amd_selection *s,
     return saved;
 }
 
+void amd_select_lane_change(struct amd_selection *s, const struct ir_instr *instr)
+{
+    if (instr->op == IR_AMD_WHOLE_QUADS) {
+        struct mach_operand exec = amd_exec(s->program);
+
+        amd_define(s, s->at, amd_active_lanes(s));
+        amd_emit(s, AMD_MASK_OP(s, AMD_S_WQM), AMD_LIST(exec), AMD_LIST(exec));
+        forget_lanes(s);
+    } else if (amd_def(s, instr->src[0])->op == IR_AMD_WHOLE_QUADS) {
+        set_exec(s, amd_value(s, instr->src[0]));
+        s->lanes.copy = amd_value(s, instr->src[0]);
+    } else {
+        keep_lanes(s, amd_condition(s, instr->src[0], false));
+    }
+    s->run_start = s->at;
+}
+
 /* ---- Jumps and skips ---- */
 
 static struct amd_label *next_resumption(const struct amd_selection *s)
@@ -148,6 +165,8 @@ static bool must_not_run_empty(const struct amd_selection *s, uint32_t at)
     switch (instr->op) {
     case IR_LOOP:
     case IR_BARRIER:
+    case IR_AMD_EXPORT:
+    case IR_AMD_MESSAGE:
         return true;
     case IR_END:
         return amd_def(s, ir_construct_of(s->shader, at)->begin)->op == IR_LOOP;
@@ -513,7 +532,9 @@ void amd_begin_control(struct amd_selection *s)
     for (uint32_t at = 0; at < count; at++)
         control->unsafe_before[at + 1] = control->unsafe_before[at] + must_not_run_empty(s, at);
 
-    bool is_full = ir_workgroup_lanes(s->shader) % s->program->wave_size == 0;
+    const struct amd_launch *launch = s->shader->back_end;
+    bool is_full = launch ? amd_is_merged(launch->info.stage)
+                          : ir_workgroup_lanes(s->shader) % s->program->wave_size == 0;
     change_lanes(s, is_full ? amd_mask_constant(s, true) : mach_undefined(1));
     amd_enter_block(s, mach_block_create(s->mach));
 }

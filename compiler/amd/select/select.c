@@ -86,8 +86,15 @@ static void select_instr(struct amd_selection *s, const struct ir_instr *instr)
     case IR_BARRIER:
         amd_select_barrier(s, instr);
         break;
+    case IR_LIST:
+        break;
     default:
-        amd_select_subgroup(s, instr);
+        if (ir_has(instr, IR_IS_IMAGE))
+            amd_select_image(s, instr);
+        else if (instr->op > IR_LIST)
+            amd_select_stage_operation(s, instr);
+        else
+            amd_select_subgroup(s, instr);
     }
 }
 

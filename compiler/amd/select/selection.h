@@ -11,6 +11,7 @@
 #define COMPILER_AMD_SELECT_SELECTION_H
 
 #include "compiler/amd/machine.h"
+#include "compiler/amd/operations.h"
 #include "compiler/ir/divergence.h"
 #include "compiler/ir/match.h"
 
@@ -65,7 +66,8 @@ struct amd_inputs {
     struct mach_operand root_address;
     struct mach_operand workgroup_id[3];
     struct mach_operand workgroup_info;
-    struct mach_operand local_id[3];
+    struct mach_operand launch_sgprs[AMD_SGPR_LAUNCH_COUNT];
+    struct mach_operand launch_vgprs[AMD_VGPR_LAUNCH_COUNT]; /* in compute, the local ids */
 
     /* For each word of the root, one more than the number of the user SGPR that holds it, or 0. */
     uint8_t holders[COMPILER_MAX_ROOT_B / 4];
@@ -233,6 +235,8 @@ void amd_select_packing(struct amd_selection *s, const struct ir_instr *instr);
 void amd_select_float(struct amd_selection *s, const struct ir_instr *instr);
 void amd_select_access(struct amd_selection *s, const struct ir_instr *instr);
 void amd_select_barrier(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_image(struct amd_selection *s, const struct ir_instr *instr);
+void amd_select_stage_operation(struct amd_selection *s, const struct ir_instr *instr);
 void amd_select_subgroup(struct amd_selection *s, const struct ir_instr *instr);
 
 /* Selects the instruction as a field of another value, if it is one. */
@@ -251,6 +255,11 @@ void amd_begin_abi(struct amd_selection *s);
 
 struct mach_operand amd_lane_id(struct amd_selection *s);
 
+/* ---- launch.c ---- */
+
+/* Defines the inputs, once the user SGPRs are chosen. `sgprs_read` is of enum amd_launch_sgpr. */
+void amd_launch_wave(struct amd_selection *s, uint32_t sgprs_read);
+
 /* ---- control_flow.c ---- */
 
 void amd_begin_control(struct amd_selection *s);
@@ -258,6 +267,9 @@ void amd_finish_control(struct amd_selection *s);
 
 /* EXEC, as a temp or a constant. */
 struct mach_operand amd_active_lanes(struct amd_selection *s);
+
+/* Selects IR_AMD_WHOLE_QUADS or IR_AMD_KEEP_LANES. */
+void amd_select_lane_change(struct amd_selection *s, const struct ir_instr *instr);
 
 /* Selects a marker or a break, with its phis, and returns the position to go on from. */
 uint32_t amd_select_control(struct amd_selection *s);

@@ -64,6 +64,15 @@ enum {
     SQ_OOB_COMPLETE = 3,      /* The offset in bytes, for raw buffers. */
 };
 
+/* Word 3 of a buffer that is accessed without a format, but for OOB_SELECT. */
+#define SQ_BUF_RSRC_WORD3_PLAIN \
+    (FIELD(SQ_BUF_RSRC_WORD3__DST_SEL_X, SQ_SEL_X) |      \
+     FIELD(SQ_BUF_RSRC_WORD3__DST_SEL_Y, SQ_SEL_Y) |      \
+     FIELD(SQ_BUF_RSRC_WORD3__DST_SEL_Z, SQ_SEL_Z) |      \
+     FIELD(SQ_BUF_RSRC_WORD3__DST_SEL_W, SQ_SEL_W) |      \
+     FIELD(SQ_BUF_RSRC_WORD3__FORMAT, BUF_FMT_32_FLOAT) | \
+     FLAG(SQ_BUF_RSRC_WORD3__RESOURCE_LEVEL))
+
 /* TYPE */
 enum {
     SQ_RSRC_BUF = 0

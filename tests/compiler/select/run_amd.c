@@ -30,7 +30,7 @@ static struct shader_dispatch describe_dispatch(const struct run *run)
                      FIELD(COMPUTE_PGM_RSRC2__TGID_Y_EN, amd->uses_workgroup_id[1]) |
                      FIELD(COMPUTE_PGM_RSRC2__TGID_Z_EN, amd->uses_workgroup_id[2]) |
                      FIELD(COMPUTE_PGM_RSRC2__TG_SIZE_EN, amd->uses_workgroup_info) |
-                     FIELD(COMPUTE_PGM_RSRC2__TIDIG_COMP_CNT, amd->local_id_count - 1) |
+                     FIELD(COMPUTE_PGM_RSRC2__TIDIG_COMP_CNT, highest_bit(amd->input_vgprs)) |
                      FIELD(COMPUTE_PGM_RSRC2__LDS_SIZE,
                            divide_round_up(info->shared_B, COMPUTE_LDS_GRANULE_B)),
         .pgm_rsrc3 = FIELD(COMPUTE_PGM_RSRC3__SHARED_VGPR_CNT,
