@@ -17,8 +17,6 @@
 #define BIN_SIZE_128_PIXELS 2
 #define RING_SIZE_UNIT_B 256
 
-#define ALL_OF(field) FIELD_MASK(field)
-
 uint64_t amd_scratch_ring_size(const struct physical_device *physical, uint32_t subgroup_B)
 {
     uint64_t wave_B = align_up(subgroup_B, COMPUTE_SCRATCH_GRANULE_B);
@@ -60,7 +58,8 @@ uint32_t *amd_write_scratch_setup(const struct queue *queue, uint32_t *words)
         words = AMD_SET(words, registers[i], start >> COMPILER_AMD_RING_SHIFT,
                         stage_rings(queue) >> COMPILER_AMD_RING_SHIFT);
     return AMD_SET(words, SPI_TMPRING_SIZE,
-                   FIELD(SPI_TMPRING_SIZE__WAVES, waves) | FIELD(SPI_TMPRING_SIZE__WAVESIZE, granules));
+                   FIELD(SPI_TMPRING_SIZE__WAVES, waves) |
+                       FIELD(SPI_TMPRING_SIZE__WAVESIZE, granules));
 }
 
 /* The geometry engine must be idle while its rings change. */
@@ -88,26 +87,26 @@ static uint32_t *set_units(uint32_t *words, uint32_t address, uint32_t value)
  * for its exports. */
 static uint32_t *write_shader_defaults(uint32_t *words)
 {
-    const uint32_t everywhere =
-        ALL_OF(SPI_SHADER_PGM_RSRC3_PS__CU_EN) | ALL_OF(SPI_SHADER_PGM_RSRC3_PS__WAVE_LIMIT);
+    const uint32_t everywhere = FIELD_MASK(SPI_SHADER_PGM_RSRC3_PS__CU_EN) |
+                                FIELD_MASK(SPI_SHADER_PGM_RSRC3_PS__WAVE_LIMIT);
 
     words = set_units(words, SPI_SHADER_PGM_RSRC3_PS, everywhere);
     words = set_units(words, SPI_SHADER_PGM_RSRC3_VS, everywhere);
     words = set_units(words, SPI_SHADER_PGM_RSRC3_GS, everywhere);
     words = set_units(words, SPI_SHADER_PGM_RSRC3_HS,
-                      ALL_OF(SPI_SHADER_PGM_RSRC3_HS__CU_EN) |
-                          ALL_OF(SPI_SHADER_PGM_RSRC3_HS__WAVE_LIMIT));
-    words = set_units(words, SPI_SHADER_PGM_RSRC4_PS, ALL_OF(SPI_SHADER_PGM_RSRC4_PS__CU_EN));
-    words = set_units(words, SPI_SHADER_PGM_RSRC4_VS, ALL_OF(SPI_SHADER_PGM_RSRC4_PS__CU_EN));
-    words = set_units(words, SPI_SHADER_PGM_RSRC4_GS, ALL_OF(SPI_SHADER_PGM_RSRC4_GS__CU_EN));
-    words = set_units(words, SPI_SHADER_PGM_RSRC4_HS, ALL_OF(SPI_SHADER_PGM_RSRC4_HS__CU_EN));
+                      FIELD_MASK(SPI_SHADER_PGM_RSRC3_HS__CU_EN) |
+                          FIELD_MASK(SPI_SHADER_PGM_RSRC3_HS__WAVE_LIMIT));
+    words = set_units(words, SPI_SHADER_PGM_RSRC4_PS, FIELD_MASK(SPI_SHADER_PGM_RSRC4_PS__CU_EN));
+    words = set_units(words, SPI_SHADER_PGM_RSRC4_VS, FIELD_MASK(SPI_SHADER_PGM_RSRC4_PS__CU_EN));
+    words = set_units(words, SPI_SHADER_PGM_RSRC4_GS, FIELD_MASK(SPI_SHADER_PGM_RSRC4_GS__CU_EN));
+    words = set_units(words, SPI_SHADER_PGM_RSRC4_HS, FIELD_MASK(SPI_SHADER_PGM_RSRC4_HS__CU_EN));
     words = AMD_SET(words, SPI_SHADER_LATE_ALLOC_VS, 0);
-    words = AMD_SET(words, GE_PC_ALLOC, ALL_OF(GE_PC_ALLOC__NUM_PC_LINES));
+    words = AMD_SET(words, GE_PC_ALLOC, FIELD_MASK(GE_PC_ALLOC__NUM_PC_LINES));
 
-    words = AMD_SET(words, SPI_SHADER_REQ_CTRL_PS,
-                    FLAG(SPI_SHADER_REQ_CTRL_PS__SOFT_GROUPING_EN) |
-                        FIELD(SPI_SHADER_REQ_CTRL_PS__NUMBER_OF_REQUESTS_PER_CU,
-                              PS_REQUESTS_PER_UNIT - 1));
+    words = AMD_SET(
+        words, SPI_SHADER_REQ_CTRL_PS,
+        FLAG(SPI_SHADER_REQ_CTRL_PS__SOFT_GROUPING_EN) |
+            FIELD(SPI_SHADER_REQ_CTRL_PS__NUMBER_OF_REQUESTS_PER_CU, PS_REQUESTS_PER_UNIT - 1));
     words = AMD_SET(words, SPI_SHADER_REQ_CTRL_VS, 0);
     words = AMD_SET(words, SPI_SHADER_USER_ACCUM_PS_0, 0, 0, 0, 0);
     words = AMD_SET(words, SPI_SHADER_USER_ACCUM_VS_0, 0, 0, 0, 0);
@@ -133,7 +132,8 @@ static uint32_t *write_geometry_defaults(uint32_t *words)
                         FIELD(VGT_TESS_DISTRIBUTION__DONUT_SPLIT, 24) |
                         FIELD(VGT_TESS_DISTRIBUTION__TRAP_SPLIT, 6));
     words = AMD_SET(words, VGT_VERTEX_REUSE_BLOCK_CNTL, LEGACY_VERTEX_REUSE_DEPTH);
-    words = AMD_SET(words, PA_CL_NGG_CNTL, FIELD(PA_CL_NGG_CNTL__VERTEX_REUSE_DEPTH, VERTEX_REUSE_DEPTH));
+    words = AMD_SET(words, PA_CL_NGG_CNTL,
+                    FIELD(PA_CL_NGG_CNTL__VERTEX_REUSE_DEPTH, VERTEX_REUSE_DEPTH));
     words = AMD_SET(words, SPI_SHADER_IDX_FORMAT,
                     FIELD(SPI_SHADER_IDX_FORMAT__IDX0_EXPORT_FORMAT, SPI_SHADER_1COMP));
     return AMD_SET(
@@ -144,8 +144,10 @@ static uint32_t *write_geometry_defaults(uint32_t *words)
             FLAG(PA_CL_VTE_CNTL__VTX_W0_FMT));
 }
 
-static uint32_t *write_raster_defaults(uint32_t *words)
+static uint32_t *write_raster_defaults(const struct physical_device *physical, uint32_t *words)
 {
+    const float *sizes = physical->properties.core.limits.pointSizeRange;
+
     words = AMD_SET(words, PA_SU_VTX_CNTL,
                     FLAG(PA_SU_VTX_CNTL__PIX_CENTER) |
                         FIELD(PA_SU_VTX_CNTL__ROUND_MODE, X_ROUND_TO_EVEN) |
@@ -157,7 +159,8 @@ static uint32_t *write_raster_defaults(uint32_t *words)
     words = AMD_SET(words, PA_SU_POINT_SIZE,
                     FIELD(PA_SU_POINT_SIZE__WIDTH, PA_SU_SIZE_STEPS) |
                         FIELD(PA_SU_POINT_SIZE__HEIGHT, PA_SU_SIZE_STEPS),
-                    ALL_OF(PA_SU_POINT_MINMAX__MAX_SIZE));
+                    FIELD(PA_SU_POINT_MINMAX__MIN_SIZE, sizes[0] * PA_SU_SIZE_STEPS) |
+                        FIELD(PA_SU_POINT_MINMAX__MAX_SIZE, sizes[1] * PA_SU_SIZE_STEPS));
     words = AMD_SET(words, PA_SU_LINE_STIPPLE_VALUE, 0, 0);
     words = AMD_SET(words, SPI_INTERP_CONTROL_0,
                     FLAG(SPI_INTERP_CONTROL_0__FLAT_SHADE_ENA) |
@@ -206,7 +209,7 @@ static uint32_t *write_graphics_state(const struct queue *queue, uint64_t border
 
     words = write_shader_defaults(words);
     words = write_geometry_defaults(words);
-    words = write_raster_defaults(words);
+    words = write_raster_defaults(queue->device->physical, words);
     words = write_output_defaults(words);
     words = AMD_SET(words, TA_BC_BASE_ADDR, amd_address_low(borders), amd_address_high(borders));
     return stage_rings(queue) ? write_stage_rings(stage_rings(queue), words) : words;
@@ -218,8 +221,8 @@ uint32_t *amd_write_preamble(const struct queue *queue, uint32_t *words)
     if (queue->can_draw)
         words = write_graphics_state(queue, borders, words);
 
-    const uint32_t all_units = ALL_OF(COMPUTE_STATIC_THREAD_MGMT_SE0__SA0_CU_EN) |
-                               ALL_OF(COMPUTE_STATIC_THREAD_MGMT_SE0__SA1_CU_EN);
+    const uint32_t all_units = FIELD_MASK(COMPUTE_STATIC_THREAD_MGMT_SE0__SA0_CU_EN) |
+                               FIELD_MASK(COMPUTE_STATIC_THREAD_MGMT_SE0__SA1_CU_EN);
     words = AMD_SET(words, CP_COHER_START_DELAY, COHER_START_DELAY);
     words = AMD_SET(words, TA_CS_BC_BASE_ADDR, amd_address_low(borders), amd_address_high(borders));
     words = AMD_SET(words, COMPUTE_STATIC_THREAD_MGMT_SE0, all_units, all_units);
