@@ -32,6 +32,19 @@ static int send_job(struct winsys_device *device, uint32_t queue, const struct w
 }
 
 /* A queue runs its jobs in order, so the first one takes the waits and the last one the signals. */
+/* A part ends after a segment that does not need the next, if it can hold one. */
+static uint32_t find_end_of_part(const struct winsys_submission *submission, uint32_t first)
+{
+    uint32_t limit = first + WINSYS_MAX_JOB_SEGMENTS - 1;
+    if (limit >= submission->segment_count)
+        return submission->segment_count;
+
+    uint32_t end = limit;
+    while (end > first && submission->segments[end - 1].needs_next)
+        end--;
+    return end > first ? end : limit;
+}
+
 enum winsys_result winsys_queue_submit(struct winsys_device *device, uint32_t queue,
                                        const struct winsys_submission *submission)
 {
@@ -50,12 +63,8 @@ enum winsys_result winsys_queue_submit(struct winsys_device *device, uint32_t qu
         };
         if (sent == 0)
             job.wait_count = copy_points(points, submission->waits, submission->wait_count);
-        while (sent < submission->segment_count && job.segment_count < WINSYS_MAX_JOB_SEGMENTS)
-            job.segments[job.segment_count++] = submission->segments[sent++];
-        if (sent < submission->segment_count && submission->segments[sent - 1].needs_next) {
-            sent--;
-            job.segment_count--;
-        }
+        for (uint32_t end = find_end_of_part(submission, sent); sent < end; sent++)
+            job.segments[job.segment_count++] = submission->segments[sent];
         if (sent == submission->segment_count)
             job.signal_count =
                 copy_points(points + job.wait_count, submission->signals, submission->signal_count);

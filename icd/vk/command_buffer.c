@@ -106,8 +106,12 @@ static void end_segment(struct command_buffer *commands)
         return;
 
     uint32_t size_B = pad_segment(commands->vendor, (uint32_t *)start, (uint32_t *)words->next);
+
+    /* The GPU holds the fills of the feedback buffers. */
     add_segment(commands,
-                (struct winsys_segment){.address = stream_address(words, start), .size_B = size_B});
+                (struct winsys_segment){.address = stream_address(words, start),
+                                        .size_B = size_B,
+                                        .needs_next = commands->graphics.is_feedback_active});
 
     words->next = start + align_up(size_B, HEAP_ALIGNMENT_B);
     commands->segment_start = words->next;
