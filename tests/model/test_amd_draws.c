@@ -219,6 +219,8 @@ static const struct mistake mistakes[] = {
      REGISTER(PA_SC_AA_CONFIG, FIELD(PA_SC_AA_CONFIG__MSAA_NUM_SAMPLES, 2))},
     {"missing_level", NGG, "[bad-state]: a colour target has no level 1",
      REGISTER(CB_COLOR0_VIEW, FIELD(CB_COLOR0_VIEW__MIP_LEVEL, 1))},
+    {"maximum_with_factors", NGG, "[unknown-value]: CB_BLEND0_CONTROL__COLOR_SRCBLEND is 0",
+     REGISTER(CB_BLEND0_CONTROL, FIELD(CB_BLEND0_CONTROL__COLOR_COMB_FCN, COMB_MAX_DST_SRC))},
     {"empty_subgroup", NGG, "[workgroup-size]", REGISTER(VGT_GS_ONCHIP_CNTL, 0)},
 
     {"export_before_allocation", NGG, "[bad-export]: the subgroup has not sent GS_ALLOC_REQ",
@@ -336,6 +338,18 @@ static void indices_are_read_until_the_flush(struct amd_canvas *canvas, bool bro
     emit_write(&canvas->scene.stream, SPARE(canvas), 0);
 }
 
+static void indices_are_prefetched(struct amd_canvas *canvas, bool broken)
+{
+    struct stream *stream = &canvas->scene.stream;
+
+    canvas_begin(canvas, NGG);
+    emit_write(stream, SPARE(canvas) + WORD_B, 1);
+    emit_write(stream, SPARE(canvas) + 2 * WORD_B, 2);
+    if (!broken)
+        EMIT(stream, PFP_SYNC_ME, 0);
+    EMIT(stream, DRAW_INDEX_2, 3, ADDRESS(SPARE(canvas)), 3, DI_SRC_SEL_DMA);
+}
+
 static void legacy_after_ngg(struct amd_canvas *canvas, bool broken)
 {
     canvas_begin(canvas, NGG);
@@ -379,6 +393,7 @@ static const struct omission omissions[] = {
     {OMISSION(depth_needs_a_flush), "(DB) was not written back"},
     {OMISSION(pixels_outlast_vertices), "which draw 0 reads, and nothing has waited"},
     {OMISSION(indices_are_read_until_the_flush), "which draw 0 reads, and nothing has waited"},
+    {OMISSION(indices_are_prefetched), "the prefetcher has not waited"},
     {OMISSION(legacy_after_ngg), "[missing-flush]: a legacy draw"},
     {OMISSION(filled_size_needs_a_flush), "[missing-flush]: no SO_VGTSTREAMOUT_FLUSH"},
     {OMISSION(indirect_draw_needs_a_base), "[unset-state]: the submission has no SET_BASE"},

@@ -62,23 +62,29 @@ static bool describe_indices(struct cp *cp, const struct request *request,
     return !cp_has_fault(cp);
 }
 
-/* Gives the assembler a copy of the indices, which the caller frees. */
-static bool fetch_indices(struct cp *cp, const struct request *request, struct assembler *assembler)
+/* Starts the draw's command, and gives the assembler a copy of the indices, which the caller frees.
+ * The prefetch parser begins to read them, and the draw goes on with it. */
+static bool begin_draw(struct cp *cp, const struct request *request, struct assembler *assembler)
 {
+    struct front_end *front = &cp->front;
     uint64_t address =
         request->index_address + (uint64_t)request->first_index * assembler->index_size_B;
     size_t size_B = (size_t)assembler->readable_count * assembler->index_size_B;
     if (!size_B)
-        return true;
+        return front_end_begin_command(front, "draw", cp->state.draw_count, UNIT_GEOMETRY);
 
     void *indices = malloc(size_B);
     assembler->indices = indices;
     if (!indices)
-        return fault_set(cp->front.fault, "out-of-memory", "the host has no memory for indices");
+        return fault_set(front->fault, "out-of-memory", "the host has no memory for indices");
 
-    return front_end_check_alignment(&cp->front, address, assembler->index_size_B) &&
-           memory_read(cp->front.port, ACCESS_READ_COHERENT, address, indices, size_B,
-                       cp->front.fault);
+    static const enum unit readers[] = {UNIT_PREFETCH, UNIT_GEOMETRY};
+    for (unsigned i = 0; i < ARRAY_LENGTH(readers); i++) {
+        if (!front_end_begin_command(front, "draw", cp->state.draw_count, readers[i]) ||
+            !memory_read(front->port, ACCESS_READ_COHERENT, address, indices, size_B, front->fault))
+            return false;
+    }
+    return front_end_check_alignment(front, address, assembler->index_size_B);
 }
 
 static uint32_t opaque_count(struct cp *cp)
@@ -134,10 +140,8 @@ static bool execute(struct cp *cp, const struct request *request, struct draw *d
         return fault_set(cp->front.fault, "out-of-memory", "the host has no memory for a draw");
 
     struct draw_counts counts;
-    bool succeeded =
-        front_end_begin_command(&cp->front, "draw", cp->state.draw_count, UNIT_GEOMETRY) &&
-        fetch_indices(cp, request, &draw->assembler) &&
-        draw_engine_run(cp->engine, draw, &cp->state.progress, &counts);
+    bool succeeded = begin_draw(cp, request, &draw->assembler) &&
+                     draw_engine_run(cp->engine, draw, &cp->state.progress, &counts);
     free((void *)draw->assembler.indices);
 
     if (succeeded)

@@ -117,13 +117,18 @@ static bool describe_blend(struct cp *cp, uint32_t fields, struct raster_blend *
     uint64_t known = (low_bits(ARRAY_LENGTH(factors)) & ~low_bits(BLEND_CONSTANT_COLOR)) |
                      low_bits(BLEND_SRC_ALPHA_SATURATE + 1);
 
+    /* The hardware applies factors to these two as well, which the rasteriser cannot. */
+    unsigned function = FIELD_GET(CB_BLEND0_CONTROL__COLOR_COMB_FCN, fields);
+    if (function == COMB_MIN_DST_SRC || function == COMB_MAX_DST_SRC)
+        known = VALUE_BIT(BLEND_ONE);
+
     if (!CP_CHECK_FIELD(cp, CB_BLEND0_CONTROL__COLOR_SRCBLEND, fields, known) ||
         !CP_CHECK_FIELD(cp, CB_BLEND0_CONTROL__COLOR_DESTBLEND, fields, known) ||
         !CP_CHECK_FIELD(cp, CB_BLEND0_CONTROL__COLOR_COMB_FCN, fields, low_bits(ARRAY_LENGTH(ops))))
         return false;
 
     *blend = (struct raster_blend){
-        .op = ops[FIELD_GET(CB_BLEND0_CONTROL__COLOR_COMB_FCN, fields)],
+        .op = ops[function],
         .source = factors[FIELD_GET(CB_BLEND0_CONTROL__COLOR_SRCBLEND, fields)],
         .destination = factors[FIELD_GET(CB_BLEND0_CONTROL__COLOR_DESTBLEND, fields)],
     };
