@@ -13,3 +13,7 @@ test(
   executable('test_nv_isa', 'test_nv_isa.c', 'nv_samples.c', dependencies: hw_test_deps),
   kwargs: tap,
 )
+
+foreach name : ['layout', 'texel']
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: hw_test_deps), kwargs: tap)
+endforeach

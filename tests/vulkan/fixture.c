@@ -38,6 +38,8 @@ static void create_device(struct gpu *gpu, bool robust_buffer_access)
 {
     static const char *const extensions[] = {
         VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME,
+        VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME,
+        VK_EXT_ROBUSTNESS_2_EXTENSION_NAME,
         VK_EXT_INDEX_TYPE_UINT8_EXTENSION_NAME,
         VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME,
         VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME,
@@ -62,13 +64,18 @@ static void create_device(struct gpu *gpu, bool robust_buffer_access)
         INFO(PHYSICAL_DEVICE_INDEX_TYPE_UINT8_FEATURES_EXT, .pNext = &conditions);
     VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback =
         INFO(PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT, .pNext = &indices);
+    VkPhysicalDeviceCustomBorderColorFeaturesEXT borders =
+        INFO(PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT, .pNext = &feedback);
+    VkPhysicalDeviceRobustness2FeaturesEXT bounds =
+        INFO(PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT, .pNext = &borders);
     VkPhysicalDeviceVulkan13Features v13 =
-        INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = &feedback);
+        INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = &bounds);
     VkPhysicalDeviceVulkan12Features v12 = INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &v13);
     VkPhysicalDeviceVulkan11Features v11 = INFO(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &v12);
     VkPhysicalDeviceFeatures2 features = INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &v11);
     vkGetPhysicalDeviceFeatures2(gpu->physical, &features);
     features.features.robustBufferAccess = robust_buffer_access;
+    bounds.robustBufferAccess2 = false;
 
     const float priorities[GPU_QUEUES] = {0};
     VkDeviceQueueCreateInfo queues =
@@ -152,6 +159,7 @@ static void destroy(VkDevice device, const struct owned *owned)
 
     switch (owned->type) {
         DESTROY(BUFFER, vkDestroyBuffer, VkBuffer);
+        DESTROY(BUFFER_VIEW, vkDestroyBufferView, VkBufferView);
         DESTROY(DESCRIPTOR_POOL, vkDestroyDescriptorPool, VkDescriptorPool);
         DESTROY(DESCRIPTOR_SET_LAYOUT, vkDestroyDescriptorSetLayout, VkDescriptorSetLayout);
         DESTROY(DESCRIPTOR_UPDATE_TEMPLATE, vkDestroyDescriptorUpdateTemplate,
@@ -226,7 +234,8 @@ struct buffer gpu_buffer_in(struct gpu *gpu, uint64_t size_B, VkMemoryPropertyFl
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                  VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
-                 gpu->extension_usages;
+                 VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
+                 VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | gpu->extension_usages;
     struct buffer buffer = {0};
     CHECK_VK(vkCreateBuffer(gpu->device, &info, NULL, &buffer.handle));
     GPU_OWN(gpu, BUFFER, buffer.handle);
@@ -340,6 +349,9 @@ VkDescriptorSet gpu_set(struct gpu *gpu, VkDescriptorSetLayout layout, uint32_t 
         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, POOL_DESCRIPTORS},
         {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, POOL_DESCRIPTORS},
         {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, POOL_DESCRIPTORS},
+        {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, POOL_DESCRIPTORS},
+        {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, POOL_DESCRIPTORS},
+        {VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, POOL_DESCRIPTORS},
         {VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, POOL_DESCRIPTORS},
         {VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, POOL_DESCRIPTORS},
     };

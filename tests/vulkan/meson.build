@@ -33,6 +33,7 @@ vulkan_test_sources = files(
   'test_sync.c',
   'test_transfer.c',
 )
+subdir('images')
 subdir('shaders')
 
 test(
