@@ -49,6 +49,11 @@ enum compiler_stage {
 
 #define COMPILER_MAX_ROOT_B 2048
 #define COMPILER_BUFFER_DESCRIPTOR_B 16
+
+/* Two bits of a buffer descriptor's last word, from this one on, say by how many bytes the size was
+ * rounded up. On AMD they are INDEX_STRIDE, which only a swizzled buffer reads. */
+#define COMPILER_BUFFER_PADDING_SHIFT 21
+
 #define COMPILER_SET_ALIGNMENT_B 16 /* divides the address of every set */
 
 enum compiler_binding_kind {
@@ -150,8 +155,8 @@ struct compiler_input {
     bool robust_image_access;
     bool null_descriptors;
     bool helpers_skip_loads; /* NVIDIA: the hardware ignores the global loads of helper lanes */
-    bool has_group_base; /* otherwise the base is taken to be zero */
-    uint32_t debug;      /* enum compiler_debug */
+    bool has_group_base;     /* otherwise the base is taken to be zero */
+    uint32_t debug;          /* enum compiler_debug */
 };
 
 /* Plain data, which a cache may store as bytes. */

@@ -28,6 +28,7 @@ static const char usage[] =
     "  PIPELINE  a compute shader, FILE.spv; or graphics stages in their order, A.spv,B.spv\n"
     "  -b        compile for robust buffer access\n"
     "  -e NAME   the entry point (main)\n"
+    "  -g STATE  draw with: points, multiview, 4-samples, sample-shading or dual-source\n"
     "  -r COUNT  compile each file this often, and print the shortest time\n"
     "  -s SIZE   require this subgroup size: 32 or 64\n"
     "  -t TARGET gfx10.3 (the default), sm_75, sm_86, sm_89 or sm_90\n"
@@ -36,6 +37,7 @@ static const char usage[] =
 struct options {
     struct compiler_input input;
     struct compiler_specialisation specialisations[MAX_SPECIALISATIONS + 1];
+    struct compiler_graphics_state state;
     unsigned long repeats;
 };
 
@@ -88,16 +90,35 @@ static enum compiler_isa parse_target(const char *name)
     refuse(name);
 }
 
+static void parse_state(struct compiler_graphics_state *state, const char *name)
+{
+    if (!strcmp(name, "points"))
+        state->topology = COMPILER_PRIMITIVE_POINTS;
+    else if (!strcmp(name, "multiview"))
+        state->is_multiview = true;
+    else if (!strcmp(name, "4-samples"))
+        state->samples = 4;
+    else if (!strcmp(name, "sample-shading"))
+        state->shades_samples = true;
+    else if (!strcmp(name, "dual-source"))
+        state->has_dual_source_blend = true;
+    else
+        refuse(name);
+}
+
 static void parse_options(struct options *options, int argc, char **argv)
 {
     struct compiler_input *input = &options->input;
-    for (int option; (option = getopt(argc, argv, "be:r:s:t:h")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "be:g:r:s:t:h")) != -1;) {
         switch (option) {
         case 'b':
             input->robust_buffer_access = true;
             break;
         case 'e':
             input->entry_point = optarg;
+            break;
+        case 'g':
+            parse_state(&options->state, optarg);
             break;
         case 'r':
             options->repeats = parse_number(optarg, '\0', optarg);
@@ -218,15 +239,13 @@ static enum compiler_stage find_stage(const struct compiler_input *input)
 }
 
 /* Triangles, or patches of three, with four floats at every location, into eight 8-bit targets. */
-static struct compiler_graphics_state open_state(const struct pipeline *pipeline)
+static struct compiler_graphics_state open_state(void)
 {
     struct compiler_graphics_state state = {
         .topology = COMPILER_PRIMITIVE_TRIANGLES,
         .patch_vertices = 3,
         .has_depth = true,
     };
-    if (pipeline->stages[1].stage == COMPILER_STAGE_TESS_CONTROL)
-        state.topology = COMPILER_PRIMITIVE_PATCHES;
 
     for (unsigned i = 0; i < COMPILER_MAX_ATTRIBUTES; i++) {
         state.attributes[i].format = texel_format_of(TEXEL_32_32_32_32, TEXEL_FLOAT);
@@ -305,7 +324,10 @@ static bool measure(struct options *options, struct pipeline *pipeline, const ch
             (struct compiler_specialisation){width_id, WORKGROUP_WIDTH};
     }
 
-    struct compiler_graphics_state state = open_state(pipeline);
+    struct compiler_graphics_state state = options->state;
+    if (pipeline->stages[1].stage == COMPILER_STAGE_TESS_CONTROL)
+        state.topology = COMPILER_PRIMITIVE_PATCHES;
+
     struct compiler_graphics_output output = {0};
     double best_ms = 0;
     for (unsigned long i = 0; i < options->repeats; i++) {
@@ -372,7 +394,7 @@ static const struct compiler_layout *open_layout(void)
 
 int main(int argc, char **argv)
 {
-    struct options options = {.repeats = 1};
+    struct options options = {.state = open_state(), .repeats = 1};
     options.input = (struct compiler_input){
         .isa = COMPILER_ISA_GFX10_3,
         .stage = COMPILER_STAGE_COMPUTE,

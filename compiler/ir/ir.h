@@ -102,6 +102,13 @@ enum ir_flag {
 
     /* Every lane of the subgroup is active at this subgroup operation. */
     IR_ALL_LANES = 1 << 10,
+
+    /* This load is from a uniform buffer, whose bound even exact robustness may round up to the
+     * alignment of buffers. */
+    IR_LOOSE_BOUND = 1 << 11,
+
+    /* The break that follows this demote, if there still is one, ends the lane's work. */
+    IR_TERMINATES = 1 << 12,
 };
 
 /* An access is at base + zero-extended offset + `offset_B`. That last sum does not wrap: it is
@@ -122,6 +129,7 @@ enum ir_descriptor_word {
     IR_DESCRIPTOR_ADDRESS_LOW,
     IR_DESCRIPTOR_ADDRESS_HIGH,
     IR_DESCRIPTOR_SIZE,
+    IR_DESCRIPTOR_FORMAT,
     IR_DESCRIPTOR_WORDS = COMPILER_BUFFER_DESCRIPTOR_B / sizeof(uint32_t),
 };
 
@@ -377,6 +385,12 @@ static inline bool ir_has(const struct ir_instr *instr, unsigned any_of_properti
 static inline bool ir_is_access(const struct ir_instr *instr)
 {
     return instr->op == IR_LOAD || instr->op == IR_STORE || instr->op == IR_ATOMIC;
+}
+
+/* Whether the opcode is one of a back end's own. */
+static inline bool ir_is_own(const struct ir_instr *instr)
+{
+    return instr->op > IR_IS_HELPER;
 }
 
 static inline bool ir_is_io(const struct ir_instr *instr)

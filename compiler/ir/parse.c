@@ -158,7 +158,8 @@ static unsigned implied_width(const struct parser *p, const struct ir_instr *ins
             return 64;
         return source >= IR_DATA && instr->bits ? instr->bits : 32;
     }
-    if (source == 0 && (instr->op == IR_IF || instr->op == IR_SELECT || instr->op == IR_BALLOT))
+    if (source == 0 && (instr->op == IR_IF || instr->op == IR_SELECT || instr->op == IR_BALLOT ||
+                        instr->op == IR_DEMOTE))
         return 1;
     if (instr->op == IR_INVERSE_BALLOT || instr->op == IR_COUNT_BELOW)
         return p->shader->subgroup_size;
@@ -229,9 +230,9 @@ static bool parse_field(const struct parser *p, struct ir_instr *instr, const ch
         instr->index = one_of(p, ir_scope_names, value);
     else if (!strcmp(key, "value") && instr->op == IR_CONST)
         instr->constant = number_in_base(p, value, 0) & low_bits(instr->bits);
-    else if (!strcmp(key, "set") && instr->op == IR_BUFFER)
+    else if (!strcmp(key, "set") && ir_is_descriptor(instr))
         instr->set = number(p, value);
-    else if (!strcmp(key, "binding") && instr->op == IR_BUFFER)
+    else if (!strcmp(key, "binding") && ir_is_descriptor(instr))
         instr->binding = number(p, value);
     else if (!strcmp(key, "offset") && ir_is_access(instr))
         instr->offset_B = (int32_t)number(p, value);
@@ -239,12 +240,68 @@ static bool parse_field(const struct parser *p, struct ir_instr *instr, const ch
         instr->align_B = number(p, value);
     else if (!strcmp(key, "variable") && (instr->op == IR_LOAD || instr->op == IR_STORE))
         instr->variable = number(p, value);
-    else if (!strcmp(key, "index") && (instr->op == IR_EXTRACT || instr->op == IR_SHUFFLE_XOR ||
-                                       instr->op == IR_QUAD_BROADCAST))
+    else if (!strcmp(key, "index") &&
+             (instr->op == IR_EXTRACT || instr->op == IR_SHUFFLE_XOR ||
+              instr->op == IR_QUAD_BROADCAST || instr->op == IR_EMIT_VERTEX ||
+              instr->op == IR_END_PRIMITIVE))
         instr->index = number(p, value);
+    else if (!strcmp(key, "own") && ir_is_own(instr))
+        instr->constant = number_in_base(p, value, 0);
     else
         return false;
     return true;
+}
+
+static bool parse_image_word(const struct parser *p, struct ir_instr *instr, const char *word,
+                             const char *value)
+{
+    if (!value && !strcmp(word, "array"))
+        instr->image.is_array = true;
+    else if (!value && !strcmp(word, "multisampled"))
+        instr->image.is_multisampled = true;
+    else if (!value)
+        instr->image.operands |= 1u << one_of(p, ir_operand_names, word);
+    else if (!strcmp(word, "dimension"))
+        instr->image.dimension = one_of(p, ir_dimension_names, value);
+    else if (!strcmp(word, "type"))
+        instr->image.type = one_of(p, ir_texel_type_names, value);
+    else if (!strcmp(word, "channels"))
+        instr->image.channels = number(p, value);
+    else if (!strcmp(word, "component") && instr->op == IR_GATHER)
+        instr->image.component = number(p, value);
+    else if (!strcmp(word, "op") && instr->op == IR_IMAGE_ATOMIC)
+        instr->image.atomic = one_of(p, ir_atomic_names, value);
+    else
+        return false;
+    return true;
+}
+
+static bool parse_io_word(const struct parser *p, struct ir_instr *instr, const char *word,
+                          const char *value)
+{
+    if (!value && !strcmp(word, "linear"))
+        instr->io.is_linear = true;
+    else if (value && !strcmp(word, "slot"))
+        instr->io.slot = number(p, value);
+    else if (value && !strcmp(word, "component"))
+        instr->io.component = number(p, value);
+    else if (value && !strcmp(word, "at"))
+        instr->io.at = one_of(p, ir_interpolation_names, value);
+    else
+        return false;
+    return true;
+}
+
+static bool parse_word(const struct parser *p, struct ir_instr *instr, const char *word,
+                       const char *value)
+{
+    if (instr->op == IR_BARRIER)
+        return parse_barrier_word(p, instr, word, value);
+    if (ir_is_io(instr))
+        return parse_io_word(p, instr, word, value);
+    if (ir_has(instr, IR_IS_IMAGE) && !ir_is_own(instr))
+        return parse_image_word(p, instr, word, value);
+    return value && parse_field(p, instr, word, value);
 }
 
 static void parse_fields(struct parser *p, struct ir_instr *instr)
@@ -256,8 +313,7 @@ static void parse_fields(struct parser *p, struct ir_instr *instr)
 
         if (flag >= 0)
             instr->flags |= 1u << flag;
-        else if (instr->op == IR_BARRIER ? !parse_barrier_word(p, instr, word, value)
-                                         : !value || !parse_field(p, instr, word, value))
+        else if (!parse_word(p, instr, word, value))
             fail(p, "%s does not take `%s`", ir_ops[instr->op].name, word);
     }
 }
@@ -301,6 +357,12 @@ static void parse_instruction(struct parser *p)
         instr.space = one_of(p, ir_space_names, take(p));
     if (instr.op == IR_SYSTEM)
         instr.index = one_of(p, ir_system_names, take(p));
+    if (instr.op == IR_LOAD_OUTPUT || instr.op == IR_STORE_OUTPUT)
+        instr.space = IR_SPACE_SHARED;
+    if (ir_has(&instr, IR_IS_IMAGE) && !ir_is_own(&instr)) {
+        instr.space = IR_SPACE_GLOBAL;
+        instr.image.channels = instr.bits ? low_bits(MIN(MAX(instr.components, 1), 4)) : 0;
+    }
 
     if (instr.op == IR_PHI)
         parse_phi_operands(p, &instr);
@@ -354,6 +416,8 @@ static bool parse_setting(struct parser *p)
             shader->workgroup_size[axis] = number(p, take(p));
         if (!ir_workgroup_lanes(shader))
             fail(p, "the workgroup is empty");
+    } else if (accept(p, "stage")) {
+        shader->stage = one_of(p, ir_stage_names, take(p));
     } else if (accept(p, "subgroup")) {
         shader->subgroup_size = number(p, take(p));
         if (shader->subgroup_size != 32 && shader->subgroup_size != 64)

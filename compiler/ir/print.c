@@ -8,8 +8,9 @@
 #define DATA_BYTES_A_LINE 32
 
 const char *const ir_flag_names[] = {
-    "exact",    "no_wrap",  "unroll",      "dont_unroll",  "non_writable", "restrict",
-    "coherent", "volatile", "reorderable", "speculatable", "all_lanes",    NULL,
+    "exact",     "no_wrap",     "unroll",     "dont_unroll", "non_writable",
+    "restrict",  "coherent",    "volatile",   "reorderable", "speculatable",
+    "all_lanes", "loose_bound", "terminates", NULL,
 };
 const char *const ir_float_mode_names[] = {
     "keep_denormals", "flush_denormals", "keep_specials", "toward_zero", NULL,
@@ -166,7 +167,7 @@ static void print_fields(const struct ir_instr *instr, FILE *file)
     default:
         if (ir_is_access(instr))
             print_access_fields(instr, file);
-        else if (instr->op > IR_IS_HELPER)
+        else if (ir_is_own(instr))
             fprintf(file, " own=%#" PRIx64, instr->constant);
         else if (ir_has(instr, IR_IS_IMAGE))
             print_image_fields(instr, file);

@@ -17,8 +17,7 @@
  *     size if points are drawn.
  *   - Only a control stage stores anywhere and loads its outputs. These are in IR_SPACE_SHARED as
  *     far as barriers go: its workgroup is the patch.
- *   - Only the inputs of tessellation and geometry stages, and the outputs of a control stage, may
- *     have a dynamic slot index. It is below `io.slots`, and all that it can reach exist. */
+ *   - Only the vertex can be chosen dynamically, never the slot. */
 #ifndef COMPILER_IR_STAGE_H
 #define COMPILER_IR_STAGE_H
 

@@ -20,8 +20,12 @@
  *     %old = atomic.32 global %address, _, 1 op=add align=4
  *     %sum = reduce %x op=iadd cluster=64
  *     barrier control=workgroup memory=workgroup shared global acquire release
+ *     %xy = list %x, %y
+ *     %texel = sample.32x4 %image, %sampler, %xy dimension=2d type=float x y      It names the
+ *     %u = interpolate slot=0 component=1 at=centroid                             list's items.
  *
- * A width follows the opcode where its result is GIVEN. `#` starts a comment. */
+ * A graphics shader starts with a line such as `stage fragment`. A width follows the opcode where
+ * its result is GIVEN. `#` starts a comment. */
 #ifndef COMPILER_IR_TEXT_H
 #define COMPILER_IR_TEXT_H
 

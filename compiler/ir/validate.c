@@ -1,6 +1,7 @@
 /* Checks the invariants that ir.h states, and that each opcode has sources of the right widths. */
 #include "compiler/ir/validate.h"
 
+#include "compiler/ir/image.h"
 #include "compiler/ir/text.h"
 
 struct validator {
@@ -139,6 +140,58 @@ static const char *check_access(const struct ir_shader *shader, const struct ir_
     return NULL;
 }
 
+static bool has_word_items(const struct ir_instr *values, ir_value list, unsigned count)
+{
+    for (; list; list = values[list].src[IR_LIST_REST]) {
+        for (unsigned i = 0; i < IR_LIST_REST && values[list].src[i]; i++, count--) {
+            if (!count || !is_scalar(&values[values[list].src[i]], 32))
+                return false;
+        }
+        if (values[list].op != IR_LIST)
+            return false;
+    }
+    return !count;
+}
+
+static const char *check_image(const struct ir_instr *values, const struct ir_instr *instr,
+                               const struct ir_instr *const src[IR_MAX_SOURCES])
+{
+    bool samples = (instr->op >= IR_SAMPLE && instr->op <= IR_GATHER) || instr->op == IR_QUERY_LOD;
+    if (src[IR_IMAGE_DESCRIPTOR]->bits != 32 || src[IR_IMAGE_SAMPLER]->bits != (samples ? 32 : 0))
+        return "its descriptors do not suit it";
+    if (!has_word_items(values, instr->src[IR_IMAGE_OPERANDS], count_bits(instr->image.operands)))
+        return "its list does not have a word for each operand";
+
+    unsigned coordinates =
+        instr->op > IR_QUERY_LOD ? 0 : ir_coordinate_count(instr->image.dimension);
+    bool has_layer = instr->image.is_array && instr->op < IR_QUERY_LOD;
+    if ((instr->image.operands & low_bits(IR_OPERAND_COMPARE)) !=
+        (low_bits(coordinates) | (unsigned)has_layer << IR_OPERAND_LAYER))
+        return "its coordinates do not suit its image";
+
+    unsigned data_words = instr->op == IR_IMAGE_STORE ? 4 : instr->op == IR_IMAGE_ATOMIC;
+    if (src[IR_IMAGE_DATA]->components != data_words ||
+        (data_words && src[IR_IMAGE_DATA]->bits != 32))
+        return "its data does not suit it";
+    if (instr->op != IR_IMAGE_STORE && (instr->bits != 32 || instr->components > 4))
+        return "its result is not one to four words";
+    return NULL;
+}
+
+static const char *check_io(const struct ir_instr *instr,
+                            const struct ir_instr *const src[IR_MAX_SOURCES])
+{
+    if (instr->io.slot >= IR_SLOT_COUNT || instr->io.component >= 4)
+        return "there is no such slot or component";
+
+    for (unsigned i = 0; i < ir_ops[instr->op].source_count; i++) {
+        bool is_needed = i == IR_IO_DATA || instr->op == IR_INTERPOLATE_AT;
+        if ((is_needed || instr->src[i]) && !is_scalar(src[i], 32))
+            return "a source is missing or not a word";
+    }
+    return NULL;
+}
+
 static bool combines(enum ir_op op, unsigned bits)
 {
     return op < IR_OP_COUNT && ir_ops[op].properties & IR_COMMUTES &&
@@ -151,7 +204,21 @@ static bool other_sources_fit(const struct ir_shader *shader, const struct ir_in
 {
     switch (instr->op) {
     case IR_IF:
+    case IR_DEMOTE:
         return is_scalar(src[0], 1);
+    case IR_LIST:
+        return instr->src[0] && (!instr->src[IR_LIST_REST] || src[IR_LIST_REST]->op == IR_LIST);
+    case IR_IMAGE:
+    case IR_SAMPLER:
+    case IR_TEXEL_BUFFER:
+    case IR_DDX:
+    case IR_DDY:
+    case IR_DDX_FINE:
+    case IR_DDY_FINE:
+        return is_scalar(src[0], 32) && instr->bits == 32;
+    case IR_EMIT_VERTEX:
+    case IR_END_PRIMITIVE:
+        return instr->index < COMPILER_MAX_STREAMS;
     case IR_VECTOR:
         for (unsigned i = 0; i < IR_MAX_SOURCES; i++) {
             if (i < instr->components ? !is_scalar(src[i], instr->bits) : instr->src[i])
@@ -198,8 +265,8 @@ const char *ir_check_types(const struct ir_shader *shader, const struct ir_instr
             return "it has too many sources";
     }
 
-    bool may_be_vector = instr->op == IR_VECTOR || instr->op == IR_LOAD || instr->op == IR_BUFFER ||
-                         instr->op == IR_UNDEF || instr->op > IR_LIST;
+    bool may_be_vector = instr->op == IR_VECTOR || instr->op == IR_LOAD || instr->op == IR_UNDEF ||
+                         ir_is_descriptor(instr) || ir_has(instr, IR_IS_IMAGE) || ir_is_own(instr);
     if (instr->components > (may_be_vector ? IR_MAX_COMPONENTS : 1))
         return "it has too many components";
     if (ir_ops[instr->op].result == IR_RESULT_GIVEN && instr->bits != 1 && !is_width(instr->bits))
@@ -209,6 +276,10 @@ const char *ir_check_types(const struct ir_shader *shader, const struct ir_instr
         return check_arithmetic(instr, src);
     if (ir_is_access(instr))
         return check_access(shader, instr, src);
+    if (ir_has(instr, IR_IS_IMAGE) && !ir_is_own(instr))
+        return check_image(values, instr, src);
+    if (ir_is_io(instr))
+        return check_io(instr, src);
     return other_sources_fit(shader, instr, src) ? NULL : "its sources or fields do not suit it";
 }
 

@@ -135,7 +135,8 @@ static unsigned load_words(const struct cutter *c, unsigned position)
     bool is_device_memory =
         c->access.space == IR_SPACE_BUFFER || c->access.space == IR_SPACE_GLOBAL;
     if (wanted == 3 && vector_words(c, position, 3) < 3 && vector_words(c, position, 4) == 4 &&
-        is_device_memory && !(c->access.flags & IR_VOLATILE))
+        is_device_memory && !(c->access.flags & IR_VOLATILE) &&
+        !has_exact_bound(c->rw.from, &c->access))
         return 4;
 
     unsigned words = vector_words(c, position, wanted);

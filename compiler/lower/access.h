@@ -61,6 +61,13 @@ struct access_member {
  * With COMPILER_NO_POSTPROCESS, each is alone in its run. A run spans at most MAX_ACCESS_B. */
 const struct access_run **plan_access_runs(const struct ir_shader *shader);
 
+/* Whether robust access must tell each word of this access that is inside from each that is not. */
+static inline bool has_exact_bound(const struct ir_shader *shader, const struct ir_instr *access)
+{
+    return shader->compile->input->robust_buffer_access2 && access->space == IR_SPACE_BUFFER &&
+           !(access->flags & IR_LOOSE_BOUND);
+}
+
 static inline bool is_variable_access(const struct ir_instr *instr)
 {
     return ir_is_access(instr) &&

@@ -25,7 +25,8 @@ static ir_value emit_is_inside(struct ir_builder *b, const struct ir_instr *acce
     uint32_t size_B = data->bits / 8 * data->components;
 
     /* An aligned access cannot leave the buffer's memory, so its first byte will do. */
-    uint32_t buffer_align_B = b->shader->compile->target->buffer_align_B;
+    uint32_t buffer_align_B =
+        has_exact_bound(b->shader, access) ? WORD_B : b->shader->compile->target->buffer_align_B;
     uint32_t probe_B = (uint32_t)access->offset_B;
     if (size_B > MIN(access->align_B, buffer_align_B))
         probe_B += size_B - 1;

@@ -10,7 +10,7 @@
  * it may not: x can be -4. A buffer's size is whole words and its bound is checked for each word,
  * so merging moves no byte across that bound. Where the shader checks the bound, only an aligned
  * piece that starts inside the buffer can reach past it, and then not out of the buffer's memory.
- */
+ * If that bound must be exact, nothing merges. */
 #include "compiler/ir/divergence.h"
 #include "compiler/lower/access.h"
 
@@ -190,7 +190,9 @@ static void add_candidate(struct planner *p, uint32_t at)
         history->store_epoch = at;
     }
 
-    if (!p->merge || access->flags & (IR_COHERENT | IR_VOLATILE))
+    bool is_checked_alone =
+        has_exact_bound(p->shader, access) && !p->shader->compile->target->has_buffer_access;
+    if (!p->merge || access->flags & (IR_COHERENT | IR_VOLATILE) || is_checked_alone)
         candidate.epoch = ~at;
     *ARRAY_ADD(p->arena, &p->candidates) = candidate;
 }

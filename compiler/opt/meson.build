@@ -3,6 +3,7 @@ compiler_sources += files(
   'control_flow.c',
   'control_flow_plan.c',
   'cost.c',
+  'demotes.c',
   'full_subgroups.c',
   'global_access.c',
   'infer_access.c',

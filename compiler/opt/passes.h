@@ -9,6 +9,9 @@
 /* Marks the loads of memory that nothing writes as IR_REORDERABLE. */
 void infer_access(struct ir_shader *shader);
 
+/* Turns an `if` that only discards into the condition of a demote. */
+void simplify_demotes(struct ir_shader *shader);
+
 /* Turns small branches into selects, and blocks and breaks into plain ifs where it can. */
 void simplify_control_flow(struct ir_shader *shader);
 

@@ -20,6 +20,7 @@ static void run(struct ir_shader *shader, void (*pass)(struct ir_shader *shader)
 void preprocess(struct ir_shader *shader)
 {
     RUN(shader, infer_access, COMPILER_NO_ACCESS);
+    RUN(shader, simplify_demotes, COMPILER_NO_PREPROCESS);
     RUN(shader, simplify_control_flow, COMPILER_NO_PREPROCESS);
     RUN(shader, unroll_loops, COMPILER_NO_PREPROCESS);
 }

@@ -268,8 +268,7 @@ static struct spv_visit *emit_terminator(struct walk *w, const struct spv_block 
     case SpvOpUnreachable:
         return NULL;
     default:
-        spv_demote(r);
-        ir_break(r->b, r->exit);
+        spv_terminate(r);
         return NULL;
     }
 }

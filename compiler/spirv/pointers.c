@@ -425,7 +425,11 @@ static void emit_array_length(struct spv_reader *r)
         spv_fail(r, "the member is not an array");
 
     ir_value start = spv_pointer_offset(r, &pointer);
-    ir_value size = ir_extract(b, descriptor_of(r, &pointer), IR_DESCRIPTOR_SIZE);
+    ir_value descriptor = descriptor_of(r, &pointer);
+    ir_value format = ir_extract(b, descriptor, IR_DESCRIPTOR_FORMAT);
+    ir_value padding =
+        ir_op3(b, IR_UBFE, format, ir_u32(b, COMPILER_BUFFER_PADDING_SHIFT), ir_u32(b, 2));
+    ir_value size = ir_op2(b, IR_ISUB, ir_extract(b, descriptor, IR_DESCRIPTOR_SIZE), padding);
     ir_value left = ir_op2(b, IR_ISUB, ir_op2(b, IR_UMAX, size, start), start);
     ir_value length = ir_op_const(b, IR_UDIV, left, spv_part_stride(r, &pointer));
     spv_define_scalar(r, ir_convert(b, IR_ZEXT, spv_numeric_result(r, SPV_INT)->bits, length));

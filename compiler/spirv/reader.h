@@ -418,7 +418,7 @@ bool spv_read_stage_mode(struct spv_reader *r, uint32_t mode);
 /* Notes a derivative, which only some shaders can have. */
 void spv_require_quads(struct spv_reader *r);
 
-void spv_demote(struct spv_reader *r);
+void spv_terminate(struct spv_reader *r);
 
 /* instructions.c */
 

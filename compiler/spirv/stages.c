@@ -168,10 +168,17 @@ static void emit_to_stream(struct spv_reader *r, enum ir_op op)
     ir_emit(r->b, (struct ir_instr){.op = op, .index = stream});
 }
 
-void spv_demote(struct spv_reader *r)
+static void demote(struct spv_reader *r, unsigned flags)
 {
     require_stage(r, COMPILER_STAGE_FRAGMENT);
-    ir_op1(r->b, IR_DEMOTE, ir_const(r->b, 1, true));
+    ir_value always = ir_const(r->b, 1, true);
+    ir_emit(r->b, (struct ir_instr){.op = IR_DEMOTE, .flags = flags, .src = {always}});
+}
+
+void spv_terminate(struct spv_reader *r)
+{
+    demote(r, IR_TERMINATES);
+    ir_break(r->b, r->exit);
 }
 
 bool spv_emit_stage(struct spv_reader *r)
@@ -184,7 +191,7 @@ bool spv_emit_stage(struct spv_reader *r)
     } else if (opcode == SpvOpEndPrimitive || opcode == SpvOpEndStreamPrimitive) {
         emit_to_stream(r, IR_END_PRIMITIVE);
     } else if (opcode == SpvOpDemoteToHelperInvocation) {
-        spv_demote(r);
+        demote(r, 0);
     } else if (opcode == SpvOpIsHelperInvocationEXT) {
         require_stage(r, COMPILER_STAGE_FRAGMENT);
         spv_define_scalar(r, spv_load_built_in(r, SpvBuiltInHelperInvocation, 0));

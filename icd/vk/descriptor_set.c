@@ -47,11 +47,12 @@ static struct buffer_descriptor describe_buffer(const struct vendor *vendor, con
         return (struct buffer_descriptor){0};
 
     /* The compiler widens small loads to whole words, so the range is whole words too. */
-    uint64_t range_B = buffer_range(info.buffer, info.offset, info.range);
+    uint64_t range_B = MIN(buffer_range(info.buffer, info.offset, info.range), MAX_BUFFER_RANGE_B);
+    uint32_t padding_B = -range_B % sizeof(uint32_t);
     return (struct buffer_descriptor){
         .address = buffer_address(info.buffer, info.offset),
-        .size_B = align_up(MIN(range_B, MAX_BUFFER_RANGE_B), sizeof(uint32_t)),
-        .vendor_word = vendor->buffer_descriptor_word,
+        .size_B = range_B + padding_B,
+        .vendor_word = vendor->buffer_descriptor_word | padding_B << COMPILER_BUFFER_PADDING_SHIFT,
     };
 }
 

@@ -222,14 +222,17 @@ static void address_shared(struct amd_selection *s, const struct ir_instr *instr
 }
 
 /* For a buffer or shared memory the hardware adds a VGPR and the instruction's offset in 32 bits,
- * so that offset can take in a constant even from a sum that may wrap. */
+ * so that offset can take in a constant even from a sum that may wrap. Whether a buffer's bound is
+ * checked before or after such a wrap is not known, so exact robustness keeps those sums. */
 static struct ir_instr fold_constant_offset(const struct amd_selection *s, struct ir_instr access,
                                             uint32_t max_offset_B)
 {
     const struct ir_instr *sum = amd_def(s, access.src[IR_OFFSET]);
+    bool may_wrap =
+        access.space != IR_SPACE_BUFFER || !s->shader->compile->input->robust_buffer_access2;
 
     if (sum->op == IR_IADD && ir_is_constant(&s->ir, sum->src[1]) &&
-        amd_is_vgpr(s, amd_value(s, sum->src[0])) &&
+        (may_wrap || ir_cannot_wrap(&s->ir, sum)) && amd_is_vgpr(s, amd_value(s, sum->src[0])) &&
         amd_def(s, sum->src[1])->constant + access.offset_B <= max_offset_B) {
         access.src[IR_OFFSET] = sum->src[0];
         access.offset_B += (int32_t)amd_def(s, sum->src[1])->constant;
