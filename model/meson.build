@@ -54,6 +54,7 @@ model_sources = files(
   'nv/graphics/primitives.c',
   'nv/graphics/programs.c',
   'nv/graphics/raster_state.c',
+  'nv/graphics/record.c',
   'nv/graphics/targets.c',
   'nv/graphics/vertices.c',
   'nv/nouveau/channel.c',

@@ -48,7 +48,7 @@ static struct counter *find_or_add(const struct counter *key)
     return counter;
 }
 
-void stats_add(const char *kind, const char *name, uint64_t amount)
+static void update(const char *kind, const char *name, bool adds, uint64_t amount)
 {
     if (!stats_enabled())
         return;
@@ -59,10 +59,20 @@ void stats_add(const char *kind, const char *name, uint64_t amount)
     pthread_mutex_lock(&lock);
     struct counter *counter = find_or_add(&key);
     if (counter)
-        counter->value += amount;
+        counter->value = (adds ? counter->value : 0) + amount;
     else
         log_line(VARIABLE ": no memory for the counter %s", key.name);
     pthread_mutex_unlock(&lock);
+}
+
+void stats_add(const char *kind, const char *name, uint64_t amount)
+{
+    update(kind, name, true, amount);
+}
+
+void stats_set(const char *kind, const char *name, uint64_t value)
+{
+    update(kind, name, false, value);
 }
 
 static void print_counter(const void *node, VISIT visit, void *file)

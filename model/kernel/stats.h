@@ -11,4 +11,7 @@ bool stats_enabled(void);
  * lock, so count locally and call it once a command at most. */
 void stats_add(const char *kind, const char *name, uint64_t amount);
 
+/* The same, but the value replaces the counter's. */
+void stats_set(const char *kind, const char *name, uint64_t value);
+
 #endif

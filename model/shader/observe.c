@@ -55,8 +55,18 @@ unsigned profile_read_setting(void)
     static const struct setting_name details[] = {
         {"opcodes", "count each shader's opcodes in SCORIA_MODEL_STATS"},
         {"listing", "count each shader's instructions in SCORIA_MODEL_STATS"},
+        {"state", "write the hardware's state for draws to SCORIA_MODEL_STATS"},
     };
     return setting_flags("SCORIA_MODEL_PROFILE", details, ARRAY_LENGTH(details));
+}
+
+void profile_descriptor(const char *kind, const uint32_t *words, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        char name[64];
+        snprintf(name, sizeof(name), "descriptor.%s%u", kind, i);
+        stats_set("state", name, words[i]);
+    }
 }
 
 /* Leaves the sums of all workers in the array that it returns, or gives NULL if none ran. */

@@ -21,9 +21,13 @@ void trace_row(const char *file, unsigned number, const uint32_t *row, unsigned 
 enum profile_detail {
     PROFILE_OPCODES = 1 << 0,
     PROFILE_LISTING = 1 << 1,
+    PROFILE_STATE = 1 << 2,
 };
 
 unsigned profile_read_setting(void);
+
+/* For PROFILE_STATE: keeps the words of the last descriptor of a kind that a shader has read. */
+void profile_descriptor(const char *kind, const uint32_t *words, unsigned count);
 
 /* Moves the counts of the command that has just ended to the model's statistics. */
 void profile_report(const struct code_cache *cache, unsigned details);

@@ -105,6 +105,7 @@ static struct worker *create_worker(struct runner *runner, unsigned index)
     worker->index = index;
     worker->checks = runner->programs.checks;
     worker->profiled = stats_enabled();
+    worker->records_state = runner->profile_details & PROFILE_STATE;
     worker->watchdog_instructions = runner->watchdog_instructions;
     return worker;
 }

@@ -26,6 +26,7 @@ struct worker {
     unsigned index;
     bool checks;
     bool profiled;
+    bool records_state;
 
     uint64_t watchdog_instructions;
     uint64_t instructions; /* Of all the workgroups that have run here. */

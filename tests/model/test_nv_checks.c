@@ -143,7 +143,8 @@ static void unknown_method(struct nv_scene *scene, bool broken)
 static void method_of_later_class(struct nv_scene *scene, bool broken)
 {
     nv_scene_begin(scene, broken ? "tu102" : "ad102");
-    PUSH(scene, COMPUTE, NVC5C0_SET_MME_DATA_FIFO_CONFIG, 0);
+    PUSH(scene, COMPUTE, NVC5C0_SET_MME_DATA_FIFO_CONFIG,
+         NV_VALUE(NVC5C0_SET_MME_DATA_FIFO_CONFIG__FIFO_SIZE, SIZE_4KB));
     finish(scene);
 }
 

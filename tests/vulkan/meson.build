@@ -54,3 +54,4 @@ test(
 )
 
 subdir('sharing')
+subdir('peers')

@@ -129,6 +129,9 @@ static bool run_draw(struct channel *channel, struct range range, uint32_t ordin
         !read_draw_state(channel, range, draw) || !set_up_assembler(channel, range, &assembler))
         return false;
 
+    if (graphics->records_state)
+        record_draw(channel, range.count);
+
     struct raster_counters before = raster_counters(graphics->raster);
     raster_begin(graphics->raster, &draw->raster, &draw->job.raster);
     if (!run_vertices(channel, &assembler, range.is_indexed ? 0 : range.first,

@@ -12,6 +12,7 @@ struct graphics *graphics_create(void)
     if (!graphics)
         return NULL;
 
+    graphics->records_state = profile_read_setting() & PROFILE_STATE;
     graphics->raster = raster_create();
     if (graphics->raster)
         return graphics;

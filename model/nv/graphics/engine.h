@@ -119,6 +119,7 @@ struct graphics {
     uint32_t stream_offsets_B[NV_STREAM_OUT_BUFFERS];
     uint64_t counters[REPORT_KINDS][STREAMS];
 
+    bool records_state;
     struct raster *raster;
     struct draw draw;
     struct batch batch;
@@ -156,6 +157,9 @@ static inline void count(struct channel *channel, unsigned report, uint64_t amou
 
 /* draw.c: the methods that begin, make and end draws. It ignores the others. */
 bool draw_execute(struct channel *channel, struct method method);
+
+/* record.c */
+void record_draw(const struct channel *channel, uint32_t vertex_count);
 
 /* programs.c */
 bool read_programs(struct channel *channel, struct draw *draw);

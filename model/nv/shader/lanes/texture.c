@@ -59,6 +59,10 @@ static void read_pool(struct warp *warp, const struct sass_pool *pool, const cha
     if (!memory_read(worker->port, ACCESS_READ_COHERENT, pool->address + index * size_B, words,
                      size_B, &worker->fault))
         warp_abort(warp);
+
+    if (worker->records_state)
+        profile_descriptor(pool == &warp->block->dispatch->samplers ? "TEXSAMP" : "TEXHEAD", words,
+                           NV_HEADER_WORDS);
 }
 
 static bool find_texture(struct lookup *lookup)
