@@ -6,6 +6,35 @@
 
 #include <inttypes.h>
 
+/* One aspect of depth and stencil may be read while a draw writes the other, so the checks must see
+ * only the bytes of the fields that the format takes. An element never lies in two mappings. */
+static enum memory_result find_aspects(const struct texture_port *port, struct texel_format format,
+                                       const uint64_t *addresses, uint64_t inside, uint8_t **hosts)
+{
+    const struct texel_layout_info *layout = &texel_layouts[format.layout];
+    unsigned start_B = layout->size_B;
+    unsigned end_B = 0;
+    for (unsigned channel = 0; channel < 4; channel++) {
+        unsigned field = format.swizzle[channel];
+        if (texel_channel_bits(format, channel)) {
+            start_B = MIN(start_B, layout->shifts[field] / 8U);
+            end_B = MAX(end_B, (layout->shifts[field] + layout->bits[field]) / 8U);
+        }
+    }
+    start_B = MIN(start_B, end_B);
+
+    for (uint64_t rest = inside; rest;) {
+        unsigned i = take_lowest_bit(&rest);
+        uint64_t size_B = MAX(end_B - start_B, 1);
+        uint8_t *host =
+            memory_part(port->port, port->read, addresses[i] + start_B, &size_B, port->fault);
+        if (!host)
+            return MEMORY_FAULT;
+        hosts[i] = host - start_B;
+    }
+    return MEMORY_OK;
+}
+
 bool elements_read(const struct texture_port *port, struct texel_format format,
                    const uint64_t *addresses, const uint8_t *texels, uint64_t inside,
                    unsigned count, union texel_value *values)
@@ -16,7 +45,9 @@ bool elements_read(const struct texture_port *port, struct texel_format format,
     uint8_t copies[SAMPLER_MAX_LANES][TEXEL_MAX_ELEMENT_B];
 
     enum memory_result result =
-        memory_lanes(port->port, port->read, addresses, inside, size_B, hosts, port->fault);
+        texel_has_depth_and_stencil(format)
+            ? find_aspects(port, format, addresses, inside, hosts)
+            : memory_lanes(port->port, port->read, addresses, inside, size_B, hosts, port->fault);
     if (result == MEMORY_FAULT)
         return false;
 
