@@ -60,11 +60,9 @@ def amd_counters():
 
 
 def nv_counters():
-    methods = [
-        name
-        for engine in ("host", "shared", "compute", "graphics", "copy")
-        for name in table_rows(f"nv/classes/{engine}.h", f"NV_{engine.upper()}_METHODS")
-    ]
+    headers = (ROOT / "hw/nv/classes").glob("*.h")
+    text = "".join(header.read_text(encoding="utf-8") for header in headers)
+    methods = re.findall(r"X\((NV\w+), 0x", text)
     return {name: f"method.{name}" for name in methods} | {
         f"NV_{name}": f"opcode.{name}" for name in nv_opcodes()
     }
