@@ -168,44 +168,65 @@ static struct pattern pattern_of(struct texel_format format, union texel_value v
     return pattern;
 }
 
+static inline void apply_pattern(uint8_t *restrict host, const struct pattern *pattern,
+                                 unsigned size_B)
+{
+    for (unsigned i = 0; i < size_B; i++)
+        host[i] = (host[i] & pattern->kept[i]) | pattern->bits[i];
+}
+
+/* A mapping ends between two elements, and the pattern starts again with each. */
 static bool fill_run(struct front_end *front, enum access access, uint64_t address, uint64_t size_B,
                      const struct pattern *pattern)
 {
-    for (uint64_t done_B = 0; done_B < size_B;) {
-        uint64_t part_B = MIN(size_B - done_B, NV_GOB_WIDTH_B - done_B % NV_GOB_WIDTH_B);
+    for (uint64_t done_B = 0, part_B; done_B < size_B; done_B += part_B) {
+        part_B = size_B - done_B;
         uint8_t *host = memory_part(front->port, access, address + done_B, &part_B, front->fault);
         if (!host)
             return false;
 
-        const uint8_t *bits = pattern->bits + done_B % NV_GOB_WIDTH_B;
-        const uint8_t *kept = pattern->kept + done_B % NV_GOB_WIDTH_B;
-        for (unsigned i = 0; i < part_B; i++)
-            host[i] = (host[i] & kept[i]) | bits[i];
-        done_B += part_B;
+        for (uint64_t row = 0; row < part_B / NV_GOB_WIDTH_B; row++, host += NV_GOB_WIDTH_B)
+            apply_pattern(host, pattern, NV_GOB_WIDTH_B);
+        apply_pattern(host, pattern, part_B % NV_GOB_WIDTH_B);
     }
     return true;
 }
 
-/* The samples of a pixel are rows of neighbours, so a run of pixels is a few runs of bytes. */
+/* Fills an area that lies in one column of blocks. A pixel's samples are in neighbouring rows. */
+static bool fill_column(struct front_end *front, const struct surface *surface, enum access access,
+                        struct raster_rectangle area, uint32_t layer, const struct pattern *pattern)
+{
+    uint64_t sample_rows = surface->samples * texel_size_B(surface->format) / surface->x.step_B;
+    uint64_t width_B = (uint64_t)(area.right - area.left) * surface->x.step_B;
+    uint32_t block_rows = 1U << surface->y.block_shift;
+    bool rows_adjoin = width_B * sample_rows == surface->y.step_B;
+
+    for (uint32_t y = area.top, rows; y < (uint32_t)area.bottom; y += rows) {
+        uint64_t address =
+            surface_address(surface, area.left, y, layer, 0) - surface->sample_offsets_B[0];
+        rows = rows_adjoin ? MIN(area.bottom - y, block_rows - y % block_rows) : 1;
+
+        for (uint64_t row = 0; row < (rows_adjoin ? 1 : sample_rows); row++) {
+            if (!fill_run(front, access, address + row * NV_GOB_WIDTH_B,
+                          rows_adjoin ? (uint64_t)rows * surface->y.step_B : width_B, pattern))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool fill(struct channel *channel, const struct surface *surface, enum access access,
                  struct raster_rectangle area, uint32_t layer, const struct pattern *pattern)
 {
-    uint64_t sample_rows = surface->samples * texel_size_B(surface->format) / surface->x.step_B;
-
     area =
         raster_intersection(area, (struct raster_rectangle){0, 0, surface->width, surface->height});
-    for (int32_t y = area.top; y < area.bottom && layer < surface->depth; y++) {
-        for (int32_t x = area.left, run; x < area.right; x += run) {
-            run = MIN(surface_run(surface, x), (uint32_t)(area.right - x));
-            uint64_t address =
-                surface_address(surface, x, y, layer, 0) - surface->sample_offsets_B[0];
 
-            for (uint64_t row = 0; row < sample_rows; row++) {
-                if (!fill_run(&channel->front, access, address + row * NV_GOB_WIDTH_B,
-                              (uint64_t)run * surface->x.step_B, pattern))
-                    return false;
-            }
-        }
+    struct raster_rectangle column = area;
+    for (; column.left < area.right && layer < surface->depth; column.left = column.right) {
+        column.right = column.left +
+                       MIN(surface_run(surface, column.left), (uint32_t)(area.right - column.left));
+        if (!fill_column(&channel->front, surface, access, column, layer, pattern))
+            return false;
     }
     return true;
 }

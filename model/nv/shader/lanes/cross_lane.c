@@ -3,7 +3,12 @@
 #include "model/shader/clock.h"
 
 enum {
-    SHUFFLE_SEGMENT_SHIFT = 8
+    SHUFFLE_SEGMENT_SHIFT = 8,
+
+    /* What FSWZADD does before it adds */
+    QUAD_NEGATE_A = 1,
+    QUAD_NEGATE_B = 2,
+    QUAD_DROP_A = 3,
 };
 
 /* Stages the sources. The results go to the ROW_RESULT rows. */
@@ -54,13 +59,15 @@ static const struct sass_step *run_shuffle(struct warp *warp, const struct sass_
 static const struct sass_step *run_quad_add(struct warp *warp, const struct sass_step *step,
                                             uint32_t lanes)
 {
-    static const float signs[4][2] = {{1, 1}, {-1, 1}, {1, -1}, {0, 1}};
     struct operands o = begin(warp, step);
 
     use_host_mode(warp, step);
-    for (unsigned i = 0; i < MAX_LANES; i++) {
-        const float *sign = signs[o.lut >> i % QUAD_LANES * 2 & 3];
-        o.d[i] = float_to_bits((sign[0] != 0 ? sign[0] * F32(o.a) : 0) + sign[1] * F32(o.b));
+    FOR_LANES (i, MAX_LANES) {
+        uint32_t operation = o.lut >> (uint32_t)i % QUAD_LANES * 2 & 3;
+        uint32_t a = (o.a[i] ^ (operation == QUAD_NEGATE_A ? F32_SIGN : 0)) &
+                     all_ones_if(operation != QUAD_DROP_A);
+        uint32_t b = o.b[i] ^ (operation == QUAD_NEGATE_B ? F32_SIGN : 0);
+        o.d[i] = float_to_bits(float_from_bits(a) + float_from_bits(b));
     }
     return sass_write_results(warp, step, lanes);
 }
