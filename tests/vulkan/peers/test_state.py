@@ -86,9 +86,12 @@ def run_scoria(chip):
         return read_stats(stats)
 
 
-def explains(row, name, ours, theirs):
-    """A row is a pattern of names, and what may differ: a mask of bits, `ours` or `theirs`."""
+def explains(row, draw, name, ours, theirs):
+    """Whether a row of PEER_differences.txt, whose head gives the format, covers two words."""
     pattern, extent = row.split()[:2]
+    owners, _, pattern = pattern.rpartition(":")
+    if owners and draw not in owners.split(","):
+        return False
     if not re.fullmatch(pattern + r"(\(\d+\))?", name):
         return False
     if extent in ("ours", "theirs"):
@@ -113,7 +116,7 @@ class State(unittest.TestCase):
                 if words[0] == words[1]:
                     continue
 
-                found = {row for row in rows if explains(row, name, *words)}
+                found = {row for row in rows if explains(row, draw, name, *words)}
                 used |= found
                 if not found:
                     problems.append(f"{draw} {name}: {', not '.join(map(text_of, words))}")
