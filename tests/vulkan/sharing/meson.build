@@ -8,13 +8,13 @@ if has_x11
 endif
 
 if has_wayland
-  xdg_shell_xml = wayland_protocols / 'stable/xdg-shell/xdg-shell.xml'
+  shell_xml = wayland_protocols / 'unstable/fullscreen-shell/fullscreen-shell-unstable-v1.xml'
   sharing_sources += [files('wayland_mock.c', 'weston.c'), linux_dmabuf_code]
   sharing_dependencies += [dependency('libpng'), dependency('wayland-server')]
 
   foreach generated : [
-    [xdg_shell_xml, 'private-code', 'xdg-shell.c'],
-    [xdg_shell_xml, 'client-header', 'xdg-shell-client.h'],
+    [shell_xml, 'private-code', 'fullscreen-shell.c'],
+    [shell_xml, 'client-header', 'fullscreen-shell-client.h'],
     [linux_dmabuf_xml, 'server-header', 'linux-dmabuf-server.h'],
   ]
     sharing_sources += custom_target(

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MAX_IMAGES 8
@@ -10,7 +11,7 @@
 #define COLOR_MASK 0xffffff
 
 /* A server shows a frame when it likes. */
-#define MAX_LOOKS 2000
+#define PATIENCE_S 10
 #define LOOK_PERIOD_US 5000
 
 /* Neither has rows of a multiple of 256 bytes. */
@@ -110,8 +111,10 @@ static VkResult present(struct show *show, const struct chain *chain, uint32_t i
     uint64_t seed = ++show->frame;
 
     CHECK_VK(vkQueueWaitIdle(gpu->queues[0]));
+
+    /* Weston's screenshots are divided by alpha, even that of an opaque window. */
     for (unsigned i = 0; i < MAX_PIXELS; i++)
-        show->picture.words[i] = check_random(&seed);
+        show->picture.words[i] = check_random(&seed) | ~COLOR_MASK;
 
     VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                 .imageExtent = {chain->extent.width, chain->extent.height, 1}};
@@ -157,7 +160,7 @@ static void expect_last_picture(const struct show *show, VkExtent2D extent)
     if (!show->desktop->read)
         return;
 
-    for (unsigned look = 0; look < MAX_LOOKS; look++) {
+    for (time_t start = time(NULL); time(NULL) - start < PATIENCE_S;) {
         bool is_same = show->desktop->read(extent, shown);
 
         for (unsigned i = 0; i < extent.width * extent.height; i++)

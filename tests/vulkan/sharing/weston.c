@@ -1,9 +1,9 @@
-/* A window on a headless Weston, whose kiosk shell puts it in the middle of the screen. */
+/* A window on a headless Weston, whose fullscreen shell puts it in the middle of the screen. */
 #define VK_USE_PLATFORM_WAYLAND_KHR
 
 #include "tests/vulkan/sharing/desktop.h"
 
-#include "tests/vulkan/sharing/xdg-shell-client.h"
+#include "tests/vulkan/sharing/fullscreen-shell-client.h"
 
 #include <glob.h>
 #include <limits.h>
@@ -20,10 +20,8 @@ static struct {
     pid_t server;
     struct wl_display *display;
     struct wl_compositor *compositor;
-    struct xdg_wm_base *shell;
+    struct zwp_fullscreen_shell_v1 *shell;
     struct wl_surface *surface;
-    struct xdg_surface *shell_surface;
-    struct xdg_toplevel *toplevel;
 } weston = {.folder = "/tmp/scoria-weston-XXXXXX"};
 
 static void start_server(void)
@@ -41,7 +39,7 @@ static void start_server(void)
     snprintf(width, sizeof(width), "--width=%d", SCREEN_WIDTH);
     snprintf(height, sizeof(height), "--height=%d", SCREEN_HEIGHT);
     weston.server = start_program((const char *[]){
-        "weston", "--backend=headless-backend.so", "--use-pixman", "--shell=kiosk-shell.so",
+        "weston", "--backend=headless-backend.so", "--use-pixman", "--shell=fullscreen-shell.so",
         "--socket=test", "--no-config", "--debug", width, height, NULL});
 
     while (!(weston.display = wl_display_connect(NULL))) {
@@ -56,20 +54,14 @@ static void on_global(MAYBE_UNUSED void *data, struct wl_registry *registry, uin
 {
     if (!strcmp(interface, wl_compositor_interface.name))
         weston.compositor = wl_registry_bind(registry, name, &wl_compositor_interface, 1);
-    if (!strcmp(interface, xdg_wm_base_interface.name))
-        weston.shell = wl_registry_bind(registry, name, &xdg_wm_base_interface, 1);
-}
-
-static void on_configure(MAYBE_UNUSED void *data, struct xdg_surface *surface, uint32_t serial)
-{
-    xdg_surface_ack_configure(surface, serial);
+    if (!strcmp(interface, zwp_fullscreen_shell_v1_interface.name))
+        weston.shell = wl_registry_bind(registry, name, &zwp_fullscreen_shell_v1_interface, 1);
 }
 
 static VkSurfaceKHR open_window(VkInstance instance, MAYBE_UNUSED unsigned variant,
                                 MAYBE_UNUSED VkExtent2D extent)
 {
     static const struct wl_registry_listener globals = {.global = on_global};
-    static const struct xdg_surface_listener configures = {on_configure};
 
     start_server();
     struct wl_registry *registry = wl_display_get_registry(weston.display);
@@ -78,11 +70,8 @@ static VkSurfaceKHR open_window(VkInstance instance, MAYBE_UNUSED unsigned varia
     wl_registry_destroy(registry);
 
     weston.surface = wl_compositor_create_surface(weston.compositor);
-    weston.shell_surface = xdg_wm_base_get_xdg_surface(weston.shell, weston.surface);
-    weston.toplevel = xdg_surface_get_toplevel(weston.shell_surface);
-    xdg_surface_add_listener(weston.shell_surface, &configures, NULL);
-    wl_surface_commit(weston.surface);
-    CHECK(wl_display_dispatch(weston.display) >= 0 && wl_display_roundtrip(weston.display) >= 0);
+    zwp_fullscreen_shell_v1_present_surface(weston.shell, weston.surface,
+                                            ZWP_FULLSCREEN_SHELL_V1_PRESENT_METHOD_CENTER, NULL);
 
     VkSurfaceKHR surface;
     VkWaylandSurfaceCreateInfoKHR info =
@@ -135,10 +124,8 @@ static void stop_server(void)
 
 static void close_window(void)
 {
-    xdg_toplevel_destroy(weston.toplevel);
-    xdg_surface_destroy(weston.shell_surface);
     wl_surface_destroy(weston.surface);
-    xdg_wm_base_destroy(weston.shell);
+    zwp_fullscreen_shell_v1_release(weston.shell);
     wl_compositor_destroy(weston.compositor);
     wl_display_disconnect(weston.display);
 
