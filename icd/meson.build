@@ -2,36 +2,6 @@ glslang = find_program('glslangValidator')
 vulkan_registry = vulkan_loader_dep.get_variable('prefix') / 'share/vulkan/registry/vk.xml'
 
 icd_sources = files(
-  'amd/dispatch.c',
-  'amd/dma.c',
-  'amd/draw.c',
-  'amd/feedback.c',
-  'amd/image.c',
-  'amd/image_descriptors.c',
-  'amd/observers.c',
-  'amd/pipeline.c',
-  'amd/pipeline_output.c',
-  'amd/preamble.c',
-  'amd/shader.c',
-  'amd/state.c',
-  'amd/sync.c',
-  'amd/targets.c',
-  'amd/vendor.c',
-  'nv/copy.c',
-  'nv/counters.c',
-  'nv/dispatch.c',
-  'nv/draw.c',
-  'nv/dynamic.c',
-  'nv/macro_builder.c',
-  'nv/macros.c',
-  'nv/pipeline.c',
-  'nv/setup.c',
-  'nv/image.c',
-  'nv/image_descriptors.c',
-  'nv/shader.c',
-  'nv/sync.c',
-  'nv/targets.c',
-  'nv/vendor.c',
   'vk/binary.c',
   'vk/buffer.c',
   'vk/capabilities.c',
@@ -86,6 +56,12 @@ icd_sources = files(
   'vk/view.c',
 )
 
+if get_option('amd')
+  subdir('amd')
+endif
+if get_option('nvidia')
+  subdir('nv')
+endif
 subdir('wsi')
 
 icd_sources += custom_target(

@@ -1,0 +1,17 @@
+icd_sources += files(
+  'dispatch.c',
+  'dma.c',
+  'draw.c',
+  'feedback.c',
+  'image.c',
+  'image_descriptors.c',
+  'observers.c',
+  'pipeline.c',
+  'pipeline_output.c',
+  'preamble.c',
+  'shader.c',
+  'state.c',
+  'sync.c',
+  'targets.c',
+  'vendor.c',
+)

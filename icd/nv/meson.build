@@ -1,0 +1,17 @@
+icd_sources += files(
+  'copy.c',
+  'counters.c',
+  'dispatch.c',
+  'draw.c',
+  'dynamic.c',
+  'image.c',
+  'image_descriptors.c',
+  'macro_builder.c',
+  'macros.c',
+  'pipeline.c',
+  'setup.c',
+  'shader.c',
+  'sync.c',
+  'targets.c',
+  'vendor.c',
+)
