@@ -15,6 +15,7 @@ ARROWS = {
     "compiler": {"hw", "util"},
     "winsys": {"hw", "util"},
     "model": {"hw", "util"},
+    "layers": {"util"},
     "hw": {"util"},
     "util": set(),
 }
@@ -40,8 +41,10 @@ def broken_rule(source, include):
     target = Path(include[1:])
     own, other = source.parts[0], target.parts[0]
 
-    if other in ("vulkan", "llvm", "llvm-c") and (own, other) != ("icd", "vulkan"):
-        return "only icd/ knows Vulkan, and nothing knows LLVM"
+    if other in ("vulkan", "llvm", "llvm-c") and (
+        other != "vulkan" or own not in ("icd", "layers")
+    ):
+        return "only icd/ and layers/ know Vulkan, and nothing knows LLVM"
     if include[0] == "<" and not (ROOT / other).exists():
         return None
     if ".." in target.parts or not (ROOT / other).is_dir():

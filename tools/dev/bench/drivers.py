@@ -32,7 +32,7 @@ class Driver:
     name: str
     prefix: list[str]
     environment: dict[str, str]
-    is_on_model: bool = True
+    is_counted: bool = True  # the model reports the instructions that it executes
 
     def with_variables(self, variables: dict[str, str]) -> "Driver":
         return replace(self, environment=self.environment | variables)
@@ -44,8 +44,8 @@ class Driver:
         """Fails if the program does, if the model faults, or if nothing ran on the model."""
         with tempfile.TemporaryDirectory() as scratch:
             statistics = Path(scratch, "statistics.tsv")
-            environment = self.environment | {"SCORIA_MODEL_STATS": str(statistics)}
-            result = capture(self.command(words), environment, folder)
+            counting = {"SCORIA_MODEL_STATS": str(statistics)} if self.is_counted else {}
+            result = capture(self.command(words), self.environment | counting, folder)
             finished = Finished(result.stdout + result.stderr, read_instructions(statistics))
 
         label = f"{Path(words[0]).name} on {self.name}"
@@ -57,7 +57,7 @@ class Driver:
             lines = finished.output.splitlines()[-SHOWN_LINES:]
             raise DevError("\n".join([f"{label} ended with {result.returncode}:", *lines]))
 
-        if self.is_on_model and not finished.instructions:
+        if self.is_counted and not finished.instructions:
             raise DevError(f"{label} executed nothing on the model")
 
         return finished
@@ -71,7 +71,7 @@ def read_instructions(statistics: Path) -> int:
 
 def lavapipe() -> Driver:
     environment = driver_environment() | {"SHIM": ""}
-    return Driver("lavapipe", with_peer("lavapipe"), environment, is_on_model=False)
+    return Driver("lavapipe", with_peer("lavapipe"), environment, is_counted=False)
 
 
 def scoria(device: Device) -> Driver:

@@ -3,12 +3,14 @@
 Run it as root. An argument names the tool, if that is not on the path.
 """
 
+import contextlib
 import json
 import os
 import shutil
+import stat
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import packages
@@ -18,20 +20,23 @@ from bench.reference import llama_prefix
 from bench.x_server import x_server
 from project import ROOT, DevError, report_totals
 
-# In a mount namespace of its own, the checkout is empty and llama.cpp is within the user's reach.
-HIDE_AND_RUN = """
-mount --bind "$1" "$HOME/llama" && mount -t tmpfs none "$2" && shift 2 &&
-exec setpriv --reuid nobody --regid nogroup --clear-groups "$@"
-"""
+AS_NOBODY = ["setpriv", "--reuid", "nobody", "--regid", "nogroup", "--clear-groups"]
+
+
+@contextlib.contextmanager
+def hidden_checkout() -> Iterator[None]:
+    mode = ROOT.stat().st_mode
+    ROOT.chmod(stat.S_IRWXU)
+    try:
+        yield
+    finally:
+        ROOT.chmod(mode)
 
 
 def ordinary_user(home: Path, tool: str, display: str) -> Driver:
-    (home / "llama").mkdir()
     shutil.chown(home, "nobody")
-
-    hidden = ["unshare", "--mount", "sh", "-c", HIDE_AND_RUN, "sh", str(llama_prefix()), str(ROOT)]
     environment = {"PATH": os.defpath, "HOME": str(home), "DISPLAY": display}
-    return Driver("the installed Scoria", [*hidden, tool, "run"], environment, is_on_model=False)
+    return Driver("the installed Scoria", [*AS_NOBODY, tool, "run"], environment, is_counted=False)
 
 
 def check_vulkaninfo(user: Driver, home: Path) -> bool:
@@ -54,13 +59,15 @@ def check_vkcube(user: Driver, home: Path) -> bool:
 
 
 def check_llama(user: Driver, home: Path) -> bool:
+    """The user gets copies of the program and its model, since root's cache is closed."""
+    shutil.copytree(llama_prefix(), home / "llama", symlinks=True)
     model = llama.make_models()[0]
     copy = shutil.copytree(model.parent, home / "model") / model.name
     with_layers = Driver(
         user.name,
         [*user.prefix, "--gpu", "ga104", *layer_options(str(home / "llama-run"))],
         user.environment,
-        is_on_model=False,
+        is_counted=False,
     )
 
     run = llama.run_llama(copy, with_layers, home / "llama")
@@ -81,7 +88,7 @@ def passes(check: Callable[[Driver, Path], bool], user: Driver, home: Path) -> b
 def main() -> int:
     packages.install(vkcube.PACKAGES)
 
-    with x_server() as server, tempfile.TemporaryDirectory() as folder:
+    with x_server() as server, tempfile.TemporaryDirectory() as folder, hidden_checkout():
         home = Path(folder)
         user = ordinary_user(home, sys.argv[1] if sys.argv[1:] else "scoria", server.display)
         checks = [check_vulkaninfo, check_vkcube, check_llama]
