@@ -1,3 +1,3 @@
 subdir('demo')
 subdir('generators')
-executable('scoria-compile', 'compile.c', dependencies: compiler_dep)
+scoria_compile = executable('scoria-compile', 'compile.c', dependencies: compiler_dep)

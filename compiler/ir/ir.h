@@ -265,7 +265,6 @@ struct ir_instr {
         struct {
             uint8_t slot;      /* enum ir_slot */
             uint8_t component; /* 0 to 3 */
-            uint8_t slots;     /* how many a dynamic index may reach; 0 if there is none */
             uint8_t at;        /* enum ir_interpolation */
             bool is_linear;    /* interpolated without perspective */
         } io;

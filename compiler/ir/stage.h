@@ -49,8 +49,7 @@ enum ir_slot {
  * IR_LOAD_INPUT reads the provoking vertex. The two sources of IR_INTERPOLATE_AT are instead an
  * offset from the pixel's centre, in pixels, as floats. */
 enum ir_io_source {
-    IR_IO_VERTEX,     /* in the patch or primitive, or IR_NONE; a store's is the invocation's own */
-    IR_IO_SLOT_INDEX, /* added to `io.slot`, or IR_NONE */
+    IR_IO_VERTEX, /* in the patch or primitive, or IR_NONE; a store's is the invocation's own */
     IR_IO_DATA,
 };
 

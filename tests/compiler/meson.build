@@ -1,5 +1,6 @@
 subdir('ir')
 subdir('spirv')
 subdir('passes')
+subdir('stages')
 subdir('mach')
 subdir('select')

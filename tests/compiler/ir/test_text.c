@@ -178,3 +178,39 @@ TEST(mistakes_name_their_place)
                    "not in scope");
     CHECK_CONTAINS(error_of("if 1 {\n}\n%a = phi.32 1\n"), "one operand for each edge");
 }
+
+#define TWO_LOOKUPS(lookup, between)                           \
+    "stage fragment\n"                                         \
+    "%image = image.32x8 0 binding=1\n"                        \
+    "%sampler = sampler.32x4 0 binding=1\n"                    \
+    "%u = interpolate slot=2 component=1 at=centroid linear\n" \
+    "%odd = ine %u, 0\n"                                       \
+    "%x = list %u\n"                                           \
+    "%a = " lookup "\n" between "%b = " lookup "\n"            \
+    "%red = extract.32 %a index=0\n"                           \
+    "%blue = extract.32 %b index=2\n"                          \
+    "store_output _, %red slot=0 component=0\n"                \
+    "store_output _, %blue slot=0 component=1\n"
+
+TEST(lookups_are_shared_until_a_write_or_a_branch_that_matters)
+{
+#define LOAD "image_load.32x4 %image, _, %x dimension=1d x"
+#define SAMPLE "sample.32x4 %image, %sampler, %x dimension=1d x reorderable"
+#define STORE "image_store %image, _, %x, %a dimension=1d x\n"
+    CHECK_EQUAL(count_of(IR_IMAGE_LOAD, TWO_LOOKUPS(LOAD, "")), 1);
+    CHECK_EQUAL(count_of(IR_IMAGE_LOAD, TWO_LOOKUPS(LOAD, STORE)), 2);
+    CHECK_EQUAL(count_of(IR_SAMPLE, TWO_LOOKUPS(SAMPLE, STORE)), 1);
+    CHECK_EQUAL(count_of(IR_SAMPLE, TWO_LOOKUPS(SAMPLE, "if %odd {\ndemote 1\n}\n")), 2);
+#undef LOAD
+#undef SAMPLE
+#undef STORE
+}
+
+TEST(a_lookup_must_have_the_operands_of_its_image)
+{
+    const char *error = error_of(TWO_LOOKUPS("image_load.32x4 %image, _, %x dimension=2d x", ""));
+    CHECK(strstr(error, "its coordinates do not suit its image"));
+
+    error = error_of(TWO_LOOKUPS("image_load.32x4 %image, _, %x dimension=2d x y", ""));
+    CHECK(strstr(error, "its list does not have a word for each operand"));
+}

@@ -4,7 +4,7 @@
  *     # run: PASS...    the passes; without this line, preprocess and postprocess
  *     # needs: SWITCH   with this SCORIA_DEBUG switch, a pattern fails but the result is right
  *     # with: robust    or `plain` for the plain target, or `undefined` for a shader that cannot
- *                       run before its passes */
+ *                       run before its passes; `robust, exact` for robustBufferAccess2 */
 #include "compiler/ir/text.h"
 #include "compiler/opt/passes.h"
 #include "compiler/opt/pipeline.h"
@@ -53,6 +53,7 @@ static void run_case(const void *path)
     struct world_case test = {
         .plain = strstr(source, "# with: plain"),
         .robust = strstr(source, "# with: robust"),
+        .exact = strstr(source, "# with: robust, exact"),
         .runs_only_after = strstr(source, "# with: undefined"),
         .make = parse,
         .transform = run_passes,

@@ -139,6 +139,7 @@ char *world_compare(const struct world_case *test)
         .layout = &layout,
         .subgroup_size = 32,
         .robust_buffer_access = test->robust,
+        .robust_buffer_access2 = test->exact,
         .debug = test->debug | COMPILER_VALIDATE | compiler_debug_from_environment(),
     };
     struct target target = choose_target(test->plain);

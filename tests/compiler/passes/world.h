@@ -23,6 +23,7 @@ struct world_case {
     bool plain;
     uint32_t debug;
     bool robust;
+    bool exact; /* robust to the word */
 
     struct ir_shader *(*make)(struct compile *compile, const void *argument);
     void (*transform)(struct ir_shader *shader, const void *argument);

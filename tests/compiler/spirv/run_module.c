@@ -35,6 +35,9 @@ static const struct target target = {
     .max_workgroup_size = 1024,
     .max_shared_B = 65536,
     .buffer_align_B = 16,
+    .image_words = 2,
+    .sampler_words = 1,
+    .texel_buffer_words = 2,
     .has_core_ids = true,
 };
 

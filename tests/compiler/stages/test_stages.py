@@ -1,0 +1,103 @@
+"""Images, graphics stages and linking, on the cases in cases/.
+
+A case starts at a comment "case NAME", and each of its shaders at "stage SUFFIX". It is compiled
+for both vendors with every check on. More comments say what else must hold:
+
+    options: ...    for scoria-compile
+    after: PASS     whose IR is looked at; linking, or reading a compute shader, unless this is given
+    on: TARGET      the only target to look at
+    has: A ... B    the IR of the stage that the comment is in matches these, in this order
+    lacks: A ... B  it does not
+    error: TEXT     the pipeline must be refused with this in its message
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import tap
+
+TARGETS = ("gfx10.3", "sm_86")
+STAGE_LINES = {
+    "comp": "workgroup",
+    "vert": "stage vertex",
+    "tesc": "stage tess_control",
+    "tese": "stage tess_evaluation",
+    "geom": "stage geometry",
+    "frag": "stage fragment",
+}
+
+
+def given(key, text):
+    return re.findall(rf"^// {key}: (.*)$", text, re.MULTILINE)
+
+
+def split_at(key, text):
+    pieces = re.split(rf"^// {key} (\w+)$", text, flags=re.MULTILINE)
+    return dict(zip(pieces[1::2], pieces[2::2], strict=True))
+
+
+def translate(folder, suffix, source):
+    path = Path(folder) / f"{suffix}.spv"
+    command = ["glslangValidator", "--stdin", "-S", suffix, "--target-env", "vulkan1.2", "-o", path]
+    done = subprocess.run(
+        command, input="#version 460\n" + source, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout
+    return str(path)
+
+
+def find_dump(output, after, suffix):
+    start = f"{after}\n{STAGE_LINES[suffix]}"
+    return next(dump for dump in output.split("# After ") if dump.startswith(start))
+
+
+class Cases(unittest.TestCase):
+    def check_dump(self, dump, source):
+        for pattern in given("has", source):
+            self.assertRegex(dump, pattern.replace(" ... ", "(?s:.*)"))
+        for pattern in given("lacks", source):
+            self.assertNotRegex(dump, pattern.replace(" ... ", "(?s:.*)"))
+
+    def check_target(self, text, pipeline, target):
+        options = " ".join(given("options", text)).split()
+        done = subprocess.run(
+            [sys.argv[1], "-t", target, *options, pipeline],
+            env={**os.environ, "SCORIA_DEBUG": "ir,validate"},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        errors = given("error", text)
+        self.assertEqual(done.returncode, len(errors), done.stderr[-300:])
+        if errors:
+            self.assertIn(errors[0], done.stderr.splitlines()[-1])
+            return
+
+        if target in (given("on", text) or TARGETS):
+            for suffix, source in split_at("stage", text).items():
+                default = "reading SPIR-V" if suffix == "comp" else "linking"
+                after = (given("after", source) or [default])[0]
+                self.check_dump(find_dump(done.stderr, after, suffix), source)
+
+    def check(self, text):
+        self.assertRegex(text, r"// (has|lacks|error): ")
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [translate(folder, *stage) for stage in split_at("stage", text).items()]
+            for target in TARGETS:
+                self.check_target(text, ",".join(paths), target)
+
+
+def add_cases():
+    for path in sorted((Path(__file__).parent / "cases").iterdir()):
+        for name, text in split_at("case", path.read_text("utf-8")).items():
+            setattr(Cases, f"test_{path.stem}_{name}", lambda self, text=text: self.check(text))
+
+
+if __name__ == "__main__":
+    add_cases()
+    tap.main()
