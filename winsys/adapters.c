@@ -1,4 +1,6 @@
 /* Finds real GPUs and models. */
+#include "hw/amd/chips.h"
+#include "hw/nv/chips.h"
 #include "hw/nv/rm/escapes.h"
 #include "util/built.h"
 #include "util/log.h"
@@ -135,6 +137,13 @@ static bool find_model(const char *chip, struct winsys_adapter *adapter)
     return true;
 }
 
+/* Opening another vendor's node could wake its GPU. */
+static bool is_amd_or_nvidia(const drmDevice *device)
+{
+    uint16_t vendor = device->bustype == DRM_BUS_PCI ? device->deviceinfo.pci->vendor_id : 0;
+    return vendor == AMD_PCI_VENDOR_ID || vendor == NV_PCI_VENDOR_ID;
+}
+
 static unsigned find_real_gpus(struct winsys_adapter *adapters, bool *machine_has_gpu)
 {
     drmDevicePtr devices[MAX_DRM_DEVICES];
@@ -149,7 +158,7 @@ static unsigned find_real_gpus(struct winsys_adapter *adapters, bool *machine_ha
             continue;
 
         *machine_has_gpu = true;
-        if (device->bustype == DRM_BUS_PCI &&
+        if (is_amd_or_nvidia(device) &&
             probe(&kernel_calls, device->nodes[DRM_NODE_RENDER], &adapters[count])) {
             const drmPciBusInfo *bus = device->businfo.pci;
             adapters[count++].pci =

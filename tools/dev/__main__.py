@@ -7,6 +7,7 @@ import sys
 import bench.command
 import building
 import cts.command
+import features
 import hwcheck
 import launch
 import lint
@@ -30,6 +31,7 @@ def main() -> int:
         ("hwcheck", "check Scoria on a real GPU, and write a report", hwcheck.configure),
         ("bench", "measure and check Scoria beside Mesa's drivers", bench.command.configure),
         ("cts", "run a list of Vulkan CTS cases", cts.command.configure),
+        ("features", "write docs/features.md from what the driver reports", features.configure),
         ("lint", "check the sources' format, style and types", lint.configure),
         ("sanitize", "run tests under ASan and UBSan", testing.configure_sanitize),
     ]:
