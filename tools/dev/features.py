@@ -12,7 +12,7 @@ PAGE = ROOT / "docs" / "features.md"
 INTRODUCTION = """\
 # Features and extensions
 
-`./dev features` writes this page from what `vulkaninfo` reports for each model, and a test keeps it
+`./dev features` writes this page from what `vulkaninfo` reports for each model, and CI keeps it
 current. [driver.md](driver.md) has the limits.
 """
 HEADING = re.compile(r"^(.+?):?\n[-=]+$", re.MULTILINE)
