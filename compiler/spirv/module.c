@@ -336,13 +336,19 @@ static void set_subgroup_size(struct spv_reader *r)
     shader->subgroup_size = shrinks ? smallest : input->subgroup_size;
 }
 
-/* An output counts even if no instruction names it, for it may have an initial value. */
-static void use_outputs(struct spv_reader *r)
+/* An output counts even if no instruction names it, for it may have an initial value. So does a
+ * fragment's input, which may ask for sample shading. */
+static void use_interface(struct spv_reader *r)
 {
     uint32_t name_words = strlen(spv_string(r, 2)) / sizeof(uint32_t) + 1;
     for (uint32_t operand = 2 + name_words; operand < r->instr.count; operand++) {
         struct spv_id *entry = spv_id(r, spv_word(r, operand));
-        if (entry->kind == SPV_ID_VARIABLE && entry->type->storage == SpvStorageClassOutput)
+        if (entry->kind != SPV_ID_VARIABLE)
+            continue;
+
+        if (entry->type->storage == SpvStorageClassOutput ||
+            (entry->type->storage == SpvStorageClassInput &&
+             r->shader->stage == COMPILER_STAGE_FRAGMENT))
             entry->uses |= SPV_USED;
     }
 }
@@ -397,7 +403,7 @@ static struct ir_shader *read_module(struct compile *compile, struct ir_pipeline
         spv_fail(r, "the entry point has parameters");
 
     if (pipeline)
-        use_outputs(r);
+        use_interface(r);
     spv_survey_globals(r);
     set_subgroup_size(r);
 

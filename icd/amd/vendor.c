@@ -1,7 +1,7 @@
 #include "hw/amd/chips.h"
 #include "hw/amd/pm4/descriptors.h"
-#include "icd/amd/image.h"
 #include "icd/amd/graphics.h"
+#include "icd/amd/image.h"
 
 #define MAX_SHARED_B 65536
 #define WAVE32 32
@@ -16,7 +16,8 @@
 #define SHADER_TRANSFER_B 4096
 
 /* A raw buffer: its size counts bytes, and any access that ends past it is dropped. */
-#define BUFFER_DESCRIPTOR_WORD (SQ_BUF_RSRC_WORD3_PLAIN | FIELD(SQ_BUF_RSRC_WORD3__OOB_SELECT, SQ_OOB_COMPLETE))
+#define BUFFER_DESCRIPTOR_WORD \
+    (SQ_BUF_RSRC_WORD3_PLAIN | FIELD(SQ_BUF_RSRC_WORD3__OOB_SELECT, SQ_OOB_COMPLETE))
 
 static void describe(struct physical_device *physical)
 {
@@ -35,6 +36,8 @@ static void describe(struct physical_device *physical)
     properties->shaderDenormFlushToZeroFloat16 = true;
     properties->shaderDenormFlushToZeroFloat64 = true;
     properties->shaderRoundingModeRTZFloat16 = true;
+
+    properties->transformFeedbackPreservesTriangleFanProvokingVertex = true;
 
     properties->integerDotProductAccumulatingSaturating4x8BitPackedUnsignedAccelerated = true;
     properties->integerDotProductAccumulatingSaturating4x8BitPackedSignedAccelerated = true;
