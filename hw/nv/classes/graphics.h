@@ -13,8 +13,6 @@
     X(NVC597_SET_RENDER_ENABLE_CONTROL, 0x030c, 1, 0)              \
     X(NVC597_SET_STATISTICS_COUNTER, 0x0d68, 1, 0)                 \
     X(NVC597_INVALIDATE_SHADER_CACHES_NO_WFI, 0x0da4, 1, 0)        \
-    X(NVC597_PIXEL_SHADER_BARRIER, 0x0de0, 1, 0)                   \
-    X(NVC597_MME_DMA_WRITE_METHOD_BARRIER, 0x0dec, 1, AMPERE_B)    \
     X(NVC597_FLUSH_PENDING_WRITES, 0x1144, 1, 0)                   \
     X(NVC597_INVALIDATE_TEXTURE_HEADER_CACHE_NO_WFI, 0x1428, 1, 0) \
     X(NVC597_SET_ZPASS_PIXEL_COUNT, 0x1514, 1, 0)                  \
@@ -43,9 +41,6 @@
     X(NVC597_INVALIDATE_SHADER_CACHES_NO_WFI, INSTRUCTION, 0, 1)                                \
     X(NVC597_INVALIDATE_SHADER_CACHES_NO_WFI, GLOBAL_DATA, 4, 1)                                \
     X(NVC597_INVALIDATE_SHADER_CACHES_NO_WFI, CONSTANT, 12, 1)                                  \
-    X(NVC597_PIXEL_SHADER_BARRIER, SYSMEMBAR_ENABLE, 0, 1)                                      \
-    X(NVC597_PIXEL_SHADER_BARRIER, BARRIER_LOCATION, 1, 1)                                      \
-    X(NVC597_MME_DMA_WRITE_METHOD_BARRIER, V, 0, 1)                                             \
     X(NVC597_FLUSH_PENDING_WRITES, SM_DOES_GLOBAL_STORE, 0, 1)                                  \
     X(NVC597_INVALIDATE_TEXTURE_HEADER_CACHE_NO_WFI, LINES, 0, 1)                               \
     X(NVC597_INVALIDATE_TEXTURE_HEADER_CACHE_NO_WFI, TAG, 4, 22)                                \
@@ -54,8 +49,6 @@
 
 #define NV_GRAPHICS_VALUES(X)                                                       \
     X(NVC597_SET_RENDER_ENABLE_CONTROL, CONDITIONAL_LOAD_CONSTANT_BUFFER, FALSE, 0) \
-    X(NVC597_PIXEL_SHADER_BARRIER, BARRIER_LOCATION, BLOCK_BEFORE_PS, 0)            \
-    X(NVC597_PIXEL_SHADER_BARRIER, BARRIER_LOCATION, BLOCK_BEFORE_PS_AND_ZTEST, 1)  \
     X(NVC597_CLEAR_REPORT_VALUE, TYPE, DA_VERTICES_GENERATED, 0x12)                 \
     X(NVC597_CLEAR_REPORT_VALUE, TYPE, DA_PRIMITIVES_GENERATED, 0x13)               \
     X(NVC597_CLEAR_REPORT_VALUE, TYPE, VS_INVOCATIONS, 0x15)                        \
