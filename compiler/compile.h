@@ -83,11 +83,26 @@ struct target {
     bool has_core_ids; /* IR_SYSTEM_CORE_ID and its kin */
 };
 
+struct source_line {
+    const char *file;
+    uint32_t line;
+};
+
+struct line_mark {
+    uint32_t offset_B;
+    uint32_t origin;
+};
+
 struct compile {
     struct arena arena;                             /* holds all the memory of the compile */
     const struct compiler_input *input;             /* of any one of a pipeline's stages */
     const struct compiler_graphics_state *graphics; /* NULL for compute */
     const struct target *target;
+
+    /* See lines.h. */
+    uint32_t origin;
+    ARRAY(struct source_line) origins; /* from origin 1 on */
+    ARRAY(struct line_mark) marks;
 
     jmp_buf on_failure;
     enum compiler_result result;

@@ -173,6 +173,9 @@ struct compiler_info {
     uint32_t spilled_vectors;
     uint32_t subgroups_per_core; /* how many fit on one SIMD or SM */
 
+    uint32_t lines_offset_B; /* in the code, of the table that compiler_find_line reads */
+    uint32_t line_count;
+
     union {
         struct compiler_amd_info amd;
         struct compiler_nv_info nv;
@@ -211,6 +214,11 @@ enum compiler_result compiler_compile_graphics(const struct compiler_input *stag
                                                uint32_t stage_count,
                                                const struct compiler_graphics_state *state,
                                                struct compiler_graphics_output *output);
+
+/* The place in the source of the instruction at an offset in the code. False if the module has no
+ * OpLine for it. The name lies in the code. */
+bool compiler_find_line(const struct compiler_info *info, const void *code, uint32_t offset_B,
+                        const char **file, uint32_t *line);
 
 /* The instructions as text, each on a line as "<assembly> ; <words in hex>". The caller frees it
  * with free. NULL if there is no memory. */

@@ -5,8 +5,19 @@
 #ifndef HW_SYSTEM_CALLS_H
 #define HW_SYSTEM_CALLS_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
+
+/* What is known of the fault that stopped a device's work. All zero is nothing. */
+struct gpu_fault {
+    const char *check; /* The model's name for it */
+    uint64_t address;
+    uint32_t precision_B; /* Of the address; 0 if there is none. */
+    bool writes;
+    uint64_t pc;
+};
 
 struct system_calls {
     int (*open)(const char *path, int flags);
@@ -14,6 +25,9 @@ struct system_calls {
     int (*ioctl)(int fd, unsigned long request, void *argument);
     void *(*mmap)(void *address, size_t size_B, int protection, int flags, int fd, off_t offset);
     int (*munmap)(void *address, size_t size_B);
+
+    /* The exception: only the model has it, and only a report reads it. */
+    struct gpu_fault (*first_fault)(int fd);
 };
 
 /* The one function that libscoria_model.so exports. It starts the model of the named chip, such as

@@ -16,6 +16,7 @@ icd_sources = files(
   'vk/cmd_state.c',
   'vk/command_buffer.c',
   'vk/command_pool.c',
+  'vk/debug_utils.c',
   'vk/descriptor_pool.c',
   'vk/descriptor_set.c',
   'vk/descriptor_template.c',
@@ -31,6 +32,7 @@ icd_sources = files(
   'vk/image.c',
   'vk/instance.c',
   'vk/loader.c',
+  'vk/loss.c',
   'vk/memory.c',
   'vk/object.c',
   'vk/payloads.c',
@@ -53,6 +55,7 @@ icd_sources = files(
   'vk/stream.c',
   'vk/submit.c',
   'vk/tables.c',
+  'vk/trail.c',
   'vk/view.c',
 )
 

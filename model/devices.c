@@ -53,6 +53,7 @@ const struct system_calls *scoria_model_start(const char *chip, const char **nod
         .ioctl = descriptor_ioctl,
         .mmap = descriptor_mmap,
         .munmap = munmap,
+        .first_fault = descriptor_first_fault,
     };
 
     for (unsigned i = 0; i < ARRAY_LENGTH(models); i++) {

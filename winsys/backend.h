@@ -74,6 +74,7 @@ struct winsys_backend {
     enum winsys_result (*start_queues)(struct winsys_device *device);
     void (*stop)(struct winsys_device *device);
     bool (*is_lost)(struct winsys_device *device);
+    struct gpu_fault (*find_fault)(struct winsys_device *device); /* optional */
 
     /* Allocates pages and binds them to memory->range. Sets the map offset if they can be mapped.
      */

@@ -119,6 +119,16 @@ bool winsys_device_is_lost(struct winsys_device *device)
     return device->adapter.backend->is_lost(device);
 }
 
+struct gpu_fault winsys_device_fault(struct winsys_device *device)
+{
+    const struct winsys_adapter *adapter = &device->adapter;
+
+    if (adapter->calls->first_fault)
+        return adapter->calls->first_fault(device->fd);
+    return adapter->backend->find_fault ? adapter->backend->find_fault(device)
+                                        : (struct gpu_fault){0};
+}
+
 uint64_t winsys_alignment_for(uint64_t size_B)
 {
     return MIN(UINT64_C(1) << highest_bit(size_B), LARGE_PAGE_B);

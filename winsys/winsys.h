@@ -6,6 +6,7 @@
 #ifndef WINSYS_WINSYS_H
 #define WINSYS_WINSYS_H
 
+#include "hw/system_calls.h"
 #include "util/setting.h"
 
 enum winsys_result {
@@ -88,6 +89,9 @@ void winsys_device_destroy(struct winsys_device *device);
 /* Whether a fault or a reset has ended the device's work for good. Some kernels answer only through
  * an empty submission, so this is not for polling. */
 bool winsys_device_is_lost(struct winsys_device *device);
+
+/* What the kernel can tell of why it is lost. */
+struct gpu_fault winsys_device_fault(struct winsys_device *device);
 
 /* Address ranges. */
 

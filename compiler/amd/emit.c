@@ -3,6 +3,7 @@
  * The blocks' bodies are encoded first. Jumps are added between them, short ones where they reach.
  * Making one long may put another out of reach, so the layout is repeated until all fit. */
 #include "compiler/amd/passes.h"
+#include "compiler/lines.h"
 
 #include <stdlib.h>
 
@@ -176,6 +177,9 @@ static void encode_body(struct emitter *e, const struct mach_block *block)
     for (uint32_t i = 0; i < block->instrs.count; i++) {
         const struct mach_instr *instr = block->instrs.at[i];
 
+        if (!(instr->flags & MACH_IS_BRANCH))
+            lines_mark(e->program->mach.compile, 4 * e->bodies.count, instr->origin);
+
         if (instr->op == AMD_DATA_ADDRESS) {
             *ARRAY_ADD(e->program->mach.arena, &e->data_references) =
                 (struct data_reference){block->index, e->bodies.count + 1 - layout->body_start};
@@ -301,6 +305,21 @@ static struct code join_blocks(struct emitter *e, uint32_t capacity)
     return code;
 }
 
+/* The marks were made in `bodies`, before the jumps came between the blocks. */
+static void move_line_marks(const struct emitter *e)
+{
+    struct compile *compile = e->program->mach.compile;
+    const struct layout *layout = e->blocks;
+
+    for (uint32_t i = 0; i < compile->marks.count; i++) {
+        struct line_mark *mark = &compile->marks.at[i];
+
+        while (mark->offset_B >= 4 * (layout->body_start + layout->body_words))
+            layout++;
+        mark->offset_B += 4 * (layout->address - layout->body_start);
+    }
+}
+
 void amd_emit_code(struct amd_program *program, const void *data, size_t data_B,
                    struct compiler_output *output)
 {
@@ -340,4 +359,7 @@ void amd_emit_code(struct amd_program *program, const void *data, size_t data_B,
     memcpy(output->code, code.at, 4 * (size_t)data_start);
     if (data_B)
         memcpy((uint32_t *)output->code + data_start, data, data_B);
+
+    move_line_marks(&e);
+    lines_append_table(mach->compile, output);
 }

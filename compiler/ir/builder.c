@@ -85,7 +85,8 @@ ir_value builder_append(struct ir_builder *b, const struct ir_instr *instr, stru
 
     struct ir_builder_state *state = b->state;
     b->ranges.at[b->ranges.count++] = range;
-    state->placements.at[state->placements.count++] = (struct placement){.region = state->region};
+    state->placements.at[state->placements.count++] =
+        (struct placement){.region = state->region, .origin = b->shader->compile->origin};
     b->instrs.at[b->instrs.count] = *instr;
     return b->instrs.count++;
 }

@@ -118,6 +118,7 @@ struct trail_entry {
 struct placement {
     uint32_t region;
     ir_value closing_phis;
+    uint32_t origin;
 };
 
 /* In each table, entry 0 stands for none; among regions and constructs, for the whole shader. */

@@ -92,6 +92,8 @@ static struct ir_instr *place(struct ir_builder *b, ir_value value)
     b->state->new_values.at[value] = at;
     shader->ranges.at[shader->ranges.count++] = b->ranges.at[value];
     shader->instrs.at[at] = b->instrs.at[value];
+    if (UNLIKELY(shader->compile->origins.count))
+        *ARRAY_ADD(b->state->arena, &shader->origins) = b->state->placements.at[value].origin;
     return &shader->instrs.at[at];
 }
 
@@ -173,6 +175,7 @@ void ir_builder_finish(struct ir_builder *b)
     const ir_value *new_values = state->new_values.at;
     shader->instrs.count = 0;
     shader->ranges.count = 0;
+    shader->origins.count = 0;
     shader->operands.count = 0;
     shader->constructs.count = 1;
     ARRAY_RESERVE(state->arena, &shader->instrs, most);

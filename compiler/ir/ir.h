@@ -310,6 +310,7 @@ struct ir_shader {
 
     ARRAY(struct ir_instr) instrs;
     ARRAY(struct ir_range) ranges; /* one for each instruction */
+    ARRAY(uint32_t) origins;       /* likewise, or empty; see lines.h */
     ARRAY(ir_value) operands;      /* of phis */
     ARRAY(struct ir_construct) constructs;
 
@@ -359,6 +360,12 @@ uint32_t *ir_count_uses(const struct ir_shader *shader);
 
 /* The value that leaves the other source of a reduction's opcode unchanged. */
 uint64_t ir_reduction_identity(enum ir_op op, unsigned bits);
+
+/* What is made from now on comes from the same place in the source as this instruction. */
+static inline void ir_take_origin(const struct ir_shader *shader, uint32_t at)
+{
+    shader->compile->origin = at < shader->origins.count ? shader->origins.at[at] : 0;
+}
 
 /* The opcode with which an atomic combines the old value and its data; IR_NOP for the swaps. */
 static inline enum ir_op ir_atomic_opcode(enum ir_atomic atomic)

@@ -47,6 +47,7 @@ void ir_rewrite_finish(struct ir_rewriter *rw)
 struct ir_instr ir_rewrite_sources(const struct ir_rewriter *rw, uint32_t at)
 {
     struct ir_instr instr = *ir_at(rw->from, at);
+    ir_take_origin(rw->from, at);
     for (unsigned i = 0; i < IR_MAX_SOURCES; i++)
         instr.src[i] = rw->map[instr.src[i]];
     return instr;
@@ -169,6 +170,7 @@ static uint32_t copy_marker(struct ir_rewriter *rw, uint32_t at)
     struct ir_rewritten_construct *construct = rewritten(rw, at);
     uint32_t end = ir_construct_of(rw->from, at)->end;
 
+    ir_take_origin(rw->from, at);
     switch (marker->op) {
     case IR_BLOCK:
         start_construct(rw, at);

@@ -64,6 +64,7 @@ struct mach_instr *mach_instr_create(struct mach_program *program, unsigned op, 
     instr->op = op;
     instr->def_count = def_count;
     instr->source_count = source_count;
+    instr->origin = program->compile->origin;
     if (op == MACH_INPUT || op == MACH_LOGICAL_START || op == MACH_LOGICAL_END)
         instr->flags = MACH_IS_FIXED;
     return instr;

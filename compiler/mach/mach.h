@@ -148,6 +148,7 @@ struct mach_instr {
     uint8_t writes;
     uint16_t def_count;
     uint32_t source_count;
+    uint32_t origin;                /* see lines.h */
     struct mach_operand operands[]; /* the definitions, then the sources */
 };
 

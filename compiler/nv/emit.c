@@ -1,4 +1,5 @@
 /* Encodes the program: its header if it has one, instructions, padding, then the constant data. */
+#include "compiler/lines.h"
 #include "compiler/nv/passes.h"
 
 #include <stdlib.h>
@@ -138,6 +139,7 @@ void nv_emit_code(struct nv_program *program, struct mach_list *instrs, struct n
     uint32_t *words = (uint32_t *)output->code + header_B / sizeof(*words);
     for (uint32_t i = 0; i < instrs->count; i++) {
         encode(program, instrs->at[i], words + (size_t)i * NV_INSTR_DWORDS);
+        lines_mark(program->mach.compile, header_B + i * NV_INSTR_SIZE_B, instrs->at[i]->origin);
         info->nv.barriers |= instrs->at[i]->op == NV_BAR;
         if (header)
             declare_effects(header, instrs->at[i]);
@@ -148,6 +150,7 @@ void nv_emit_code(struct nv_program *program, struct mach_list *instrs, struct n
     if (data_B)
         memcpy((char *)output->code + padded_B, data, data_B);
 
+    lines_append_table(program->mach.compile, output);
     info->nv.sm = program->sm;
     info->nv.root_read_B = program->root_read_B;
     info->nv.root_chunks = program->root_chunks;

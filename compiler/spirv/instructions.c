@@ -1,4 +1,5 @@
 /* Hands each instruction of a block to the file that knows it, and inlines calls. */
+#include "compiler/lines.h"
 #include "compiler/spirv/pointers.h"
 
 static void define_parameter(struct spv_reader *r, uint32_t parameter, uint32_t argument)
@@ -22,9 +23,24 @@ static void emit_call(struct spv_reader *r)
         define_parameter(r, callee->parameters.at[i], spv_word(r, i + 1));
 
     struct spv_instruction call = r->instr;
+    uint32_t origin = r->compile->origin;
     const ir_value *result = spv_emit_function(r, callee);
+    r->compile->origin = origin;
     r->instr = call;
     spv_define(r, result);
+}
+
+static void enter_line(struct spv_reader *r)
+{
+    uint32_t line = spv_word(r, 1);
+    uint32_t file = spv_id(r, spv_word(r, 0))->offset;
+    if (!file || spv_decode(r, file).opcode != SpvOpString)
+        spv_fail(r, "the file is not a string");
+
+    struct spv_instruction current = r->instr;
+    spv_read(r, file);
+    lines_enter(r->compile, spv_string(r, 0), line);
+    r->instr = current;
 }
 
 void spv_emit_instruction(struct spv_reader *r)
@@ -43,7 +59,11 @@ void spv_emit_instruction(struct spv_reader *r)
             spv_emit_glsl(r);
         break;
     case SpvOpLine:
+        enter_line(r);
+        break;
     case SpvOpNoLine:
+        r->compile->origin = 0;
+        break;
     case SpvOpNop:
         break;
     default:

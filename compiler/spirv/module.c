@@ -389,6 +389,7 @@ static struct ir_shader *read_module(struct compile *compile, struct ir_pipeline
     struct spv_reader *r = &reader;
     r->shader->stage = compile->input->stage;
     r->shader->pipeline = pipeline;
+    compile->origin = 0;
 
     read_header(r);
     index_instructions(r);

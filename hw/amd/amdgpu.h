@@ -17,4 +17,17 @@ struct amdgpu_hw_ip_info {
     uint32_t ip_discovery_version; /* an AMDGPU_IP_VERSION */
 };
 
+/* Newer kernels keep an address space's last page fault. All zero is none. */
+#define AMDGPU_QUERY_GPUVM_FAULT 0x23
+
+struct amdgpu_gpuvm_fault {
+    uint64_t addr;   /* Of the page */
+    uint32_t status; /* GCVM_L2_PROTECTION_FAULT_STATUS */
+    uint32_t vmhub;
+};
+
+#define AMDGPU_FAULT_PAGE_B 4096
+#define AMDGPU_FAULT_STATUS_MAPPING_ERROR (1U << 8)
+#define AMDGPU_FAULT_STATUS_RW (1U << 18)
+
 #endif

@@ -82,6 +82,7 @@ const struct vendor amd_vendor = {
     .copy = amd_copy,
     .fill = amd_fill,
     .write_word = amd_write_word,
+    .write_marker = amd_write_word,
     .write_timestamp = amd_write_timestamp,
     .wait_for_word = amd_wait_for_word,
 

@@ -30,7 +30,7 @@ static uint64_t part_for_shader(const struct vendor *vendor, uint64_t size_B)
 void meta_copy(struct command_buffer *commands, uint64_t to, uint64_t from, uint64_t size_B)
 {
     const struct vendor *vendor = commands->vendor;
-    command_buffer_flush_barrier(commands);
+    command_buffer_begin_work(commands, CRUMB_TRANSFER, NULL);
 
     /* The shader moves words, which needs both addresses to become aligned together. */
     bool can_align = (to - from) % sizeof(uint32_t) == 0;
@@ -48,7 +48,7 @@ void meta_copy(struct command_buffer *commands, uint64_t to, uint64_t from, uint
 void meta_fill(struct command_buffer *commands, uint64_t to, uint32_t word, uint64_t size_B)
 {
     const struct vendor *vendor = commands->vendor;
-    command_buffer_flush_barrier(commands);
+    command_buffer_begin_work(commands, CRUMB_TRANSFER, NULL);
 
     uint64_t done_B = 0;
     for (uint64_t part_B; (part_B = part_for_shader(vendor, size_B - done_B)); done_B += part_B) {

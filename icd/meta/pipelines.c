@@ -1,6 +1,8 @@
 /* The pipelines of the driver's own work, and the layout and samplers that all of them share. */
 #include "icd/meta/work.h"
 
+#include "icd/vk/pipeline.h"
+
 #include <search.h>
 
 #define ALL_COMPONENTS                                                                \
@@ -221,6 +223,8 @@ static VkResult create_pipeline(struct cached_pipeline *entry)
 
     result = create_from_stage(device, meta->layout, &stage, entry);
     scoria_DestroyShaderModule(device, stage.info.module, NULL);
+    if (result == VK_SUCCESS)
+        pipeline_from_handle(entry->pipeline)->is_internal = true;
     return result;
 }
 

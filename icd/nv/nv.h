@@ -62,6 +62,7 @@ uint32_t *nv_write_scratch_setup(const struct queue *queue, uint32_t *words);
 uint32_t *nv_write_preamble(const struct queue *queue, uint32_t *words);
 void nv_barrier(struct command_buffer *commands, uint32_t flags);
 void nv_write_word(struct command_buffer *commands, uint64_t address, uint32_t word);
+void nv_write_marker(struct command_buffer *commands, uint64_t address, uint32_t word);
 void nv_write_timestamp(struct command_buffer *commands, uint64_t address);
 void nv_wait_for_word(struct command_buffer *commands, uint64_t address, uint32_t word);
 

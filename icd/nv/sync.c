@@ -152,6 +152,14 @@ void nv_write_word(struct command_buffer *commands, uint64_t address, uint32_t w
                       NV_VALUE(NVC56F_SEMAPHORED__RELEASE_SIZE, 4BYTE));
 }
 
+void nv_write_marker(struct command_buffer *commands, uint64_t address, uint32_t word)
+{
+    use_semaphore(commands, address, word,
+                  NV_VALUE(NVC56F_SEMAPHORED__OPERATION, RELEASE) |
+                      NV_VALUE(NVC56F_SEMAPHORED__RELEASE_WFI, DIS) |
+                      NV_VALUE(NVC56F_SEMAPHORED__RELEASE_SIZE, 4BYTE));
+}
+
 /* The long form of a release is the word, a zero and the time. */
 void nv_write_timestamp(struct command_buffer *commands, uint64_t address)
 {

@@ -102,6 +102,7 @@ const struct vendor nv_vendor = {
     .copy = nv_copy,
     .fill = nv_fill,
     .write_word = nv_write_word,
+    .write_marker = nv_write_marker,
     .write_timestamp = nv_write_timestamp,
     .wait_for_word = nv_wait_for_word,
 

@@ -21,7 +21,10 @@ VkResult scoria_CreateBuffer(VkDevice device_handle, const VkBufferCreateInfo *i
 
 void scoria_DestroyBuffer(VkDevice device, VkBuffer handle, const VkAllocationCallbacks *allocator)
 {
-    object_destroy(device_from_handle(device), allocator, buffer_from_handle(handle));
+    struct buffer *buffer = buffer_from_handle(handle);
+    if (buffer)
+        resident_remove(device_from_handle(device), &buffer->resident);
+    object_destroy(device_from_handle(device), allocator, buffer);
 }
 
 void scoria_GetBufferMemoryRequirements(VkDevice device, VkBuffer handle,
@@ -44,11 +47,15 @@ void scoria_GetDeviceBufferMemoryRequirements(VkDevice device,
     fill_memory_requirements(device, info->pCreateInfo->size, 1, requirements);
 }
 
-VkResult scoria_BindBufferMemory(MAYBE_UNUSED VkDevice device, VkBuffer handle,
-                                 VkDeviceMemory memory, VkDeviceSize offset_B)
+VkResult scoria_BindBufferMemory(VkDevice device, VkBuffer handle, VkDeviceMemory memory,
+                                 VkDeviceSize offset_B)
 {
-    buffer_from_handle(handle)->address =
-        device_memory_from_handle(memory)->pages.range.address + offset_B;
+    struct buffer *buffer = buffer_from_handle(handle);
+    buffer->address = device_memory_from_handle(memory)->pages.range.address + offset_B;
+
+    struct resident bound = {
+        .object = &buffer->base, .address = buffer->address, .size_B = buffer->size_B};
+    resident_add(device_from_handle(device), &buffer->resident, bound);
     return VK_SUCCESS;
 }
 

@@ -2,12 +2,13 @@
 #ifndef ICD_VK_BUFFER_H
 #define ICD_VK_BUFFER_H
 
-#include "icd/vk/object.h"
+#include "icd/vk/loss.h"
 
 struct buffer {
     struct object base;
     uint64_t address;
     uint64_t size_B;
+    struct resident resident;
 };
 DEFINE_HANDLE(buffer, VkBuffer)
 

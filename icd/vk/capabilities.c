@@ -134,6 +134,7 @@ const struct features common_features = {
     .extendedDynamicState = true,
     .extendedDynamicState2 = true,
     .drawIndirectCount = true,
+    .deviceFault = true,
     .indexTypeUint8 = true,
     .vertexAttributeInstanceRateDivisor = true,
     .vertexAttributeInstanceRateZeroDivisor = true,

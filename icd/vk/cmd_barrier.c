@@ -66,6 +66,7 @@ void command_buffer_barrier_now(struct command_buffer *commands, uint32_t flags)
         flags &= ~BARRIER_WAIT;
     if (flags & BARRIER_WAIT) {
         flags |= commands->may_be_drawing ? BARRIER_DRAWS : 0;
+        commands->trail.has_waited = true;
         commands->may_be_running = false;
         commands->may_be_drawing = false;
     }
@@ -136,7 +137,7 @@ static void wait_for_events(VkCommandBuffer handle, uint32_t count, const VkEven
 {
     /* The host may be waiting for an earlier barrier's effects before it sets an event. */
     struct command_buffer *commands = command_buffer_from_handle(handle);
-    command_buffer_flush_barrier(commands);
+    command_buffer_begin_work(commands, CRUMB_EVENT_WAIT, NULL);
 
     for (uint32_t i = 0; i < count; i++)
         commands->vendor->wait_for_word(commands, event_from_handle(events[i])->word.address,

@@ -1,10 +1,12 @@
 #include "icd/vk/buffer.h"
 #include "icd/vk/command_buffer.h"
-#include "icd/vk/shader.h"
+#include "icd/vk/pipeline.h"
 
 void command_buffer_dispatch(struct command_buffer *commands, const struct dispatch *dispatch)
 {
-    command_buffer_flush_barrier(commands);
+    const struct pipeline *pipeline = commands->compute.shader->pipeline;
+    command_buffer_begin_work(commands, pipeline->is_internal ? CRUMB_TRANSFER : CRUMB_DISPATCH,
+                              pipeline);
 
     uint32_t scratch_B = subgroup_scratch_size(&commands->compute.shader->info);
     commands->subgroup_scratch_B = MAX(commands->subgroup_scratch_B, scratch_B);

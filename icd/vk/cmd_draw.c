@@ -1,6 +1,7 @@
 /* Draws, the buffers that they read and write, and the condition that may skip them. */
 #include "icd/vk/buffer.h"
 #include "icd/vk/command_buffer.h"
+#include "icd/vk/pipeline.h"
 
 /* `sizes_B` may be NULL, for whole buffers. */
 static struct bound_buffer bind_buffer(const VkBuffer *buffers, const VkDeviceSize *offsets_B,
@@ -55,7 +56,10 @@ static void run_draw(VkCommandBuffer handle, const struct draw *draw)
 {
     struct command_buffer *commands = command_buffer_from_handle(handle);
     struct graphics_state *state = &commands->graphics;
-    command_buffer_flush_barrier(commands);
+    const struct pipeline *pipeline = &state->pipeline->base;
+
+    command_buffer_begin_work(commands, pipeline->is_internal ? CRUMB_TRANSFER : CRUMB_DRAW,
+                              pipeline);
     command_buffer_note_draws(commands);
 
     uint64_t views = state->rendering.formats.view_mask;

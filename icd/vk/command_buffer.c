@@ -53,6 +53,7 @@ void command_buffer_reset(struct command_buffer *commands, bool release_memory)
         commands->segment_capacity = 0;
     }
 
+    trail_reset(commands, release_memory);
     stream_rewind(&commands->words);
     stream_rewind(&commands->uploads);
     commands->result = VK_SUCCESS;
@@ -215,6 +216,7 @@ VkResult scoria_EndCommandBuffer(VkCommandBuffer handle)
 {
     struct command_buffer *commands = command_buffer_from_handle(handle);
     command_buffer_flush_barrier(commands);
+    trail_end(commands);
     end_segment(commands);
     return commands->result;
 }
@@ -255,6 +257,9 @@ void scoria_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
 
     for (uint32_t i = 0; i < count; i++) {
         const struct command_buffer *secondary = command_buffer_from_handle(secondaries[i]);
+        command_buffer_begin_work(commands, CRUMB_SECONDARY, secondary);
+        end_segment(commands);
+
         for (uint32_t j = 0; j < secondary->segment_count; j++) {
             if (attachments.size_B && secondary->segments[j].size_B)
                 add_segment(commands, attachments);

@@ -34,6 +34,7 @@ struct command_buffer {
     VkResult result;
     bool can_draw; /* it is for a queue of the graphics family */
     bool is_secondary;
+    enum trail_mode trail_mode; /* the device's */
 
     struct stream words;
     struct stream uploads;
@@ -58,6 +59,7 @@ struct command_buffer {
     int feedback_query_count;
     struct pass_instance *pass_instance; /* or NULL */
     struct image_view *temporary_views;
+    struct trail trail;
 
     /* Vendor's command_data_B. It is zeroed whenever the GPU's state becomes unknown: at the start
      * of each segment. */
@@ -129,6 +131,15 @@ static inline void command_buffer_flush_barrier(struct command_buffer *commands)
 {
     if (commands->pending_barrier)
         command_buffer_barrier_now(commands, 0);
+}
+
+/* Writes the pending barrier, and notes the command that comes next. */
+static inline void command_buffer_begin_work(struct command_buffer *commands, enum crumb_kind kind,
+                                             const void *subject)
+{
+    command_buffer_flush_barrier(commands);
+    if (commands->trail_mode != TRAIL_OFF)
+        trail_add(commands, kind, subject);
 }
 
 /* Says that work has started which only a barrier with BARRIER_DRAWS waits for. */

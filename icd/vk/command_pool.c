@@ -9,8 +9,7 @@ struct command_pool {
 };
 DEFINE_HANDLE(command_pool, VkCommandPool)
 
-VkResult scoria_CreateCommandPool(VkDevice device_handle,
-                                  const VkCommandPoolCreateInfo *info,
+VkResult scoria_CreateCommandPool(VkDevice device_handle, const VkCommandPoolCreateInfo *info,
                                   const VkAllocationCallbacks *allocator, VkCommandPool *handle)
 {
     struct device *device = device_from_handle(device_handle);
@@ -66,8 +65,8 @@ VkResult scoria_AllocateCommandBuffers(VkDevice device_handle,
     struct command_pool *pool = command_pool_from_handle(info->commandPool);
 
     for (uint32_t i = 0; i < info->commandBufferCount; i++) {
-        struct command_buffer *commands =
-            object_create(device, &pool->allocator, sizeof(*commands) + device->vendor->command_data_B);
+        struct command_buffer *commands = object_create(
+            device, &pool->allocator, sizeof(*commands) + device->vendor->command_data_B);
         if (!commands) {
             scoria_FreeCommandBuffers(device_handle, info->commandPool, i, handles);
             memset(handles, 0, info->commandBufferCount * sizeof(*handles));
@@ -78,6 +77,7 @@ VkResult scoria_AllocateCommandBuffers(VkDevice device_handle,
         commands->vendor = device->vendor;
         commands->allocator = &pool->allocator;
         commands->can_draw = pool->can_draw;
+        commands->trail_mode = device->loss.trail_mode;
         commands->is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
         LIST_INSERT_HEAD(&pool->buffers, commands, in_pool);
         handles[i] = command_buffer_to_handle(commands);

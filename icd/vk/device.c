@@ -73,7 +73,8 @@ static VkResult count_queues(struct device *device, const VkDeviceCreateInfo *in
     return VK_SUCCESS;
 }
 
-static VkResult open_kernel_device(struct device *device, const VkDeviceCreateInfo *info, uint32_t *queue_count)
+static VkResult open_kernel_device(struct device *device, const VkDeviceCreateInfo *info,
+                                   uint32_t *queue_count)
 {
     VkResult result = enable_extensions(device->physical->extensions, info->ppEnabledExtensionNames,
                                         info->enabledExtensionCount, device->extensions);
@@ -133,8 +134,8 @@ VkResult scoria_CreateDevice(VkPhysicalDevice physical_handle, const VkDeviceCre
     struct physical_device *physical = physical_device_from_handle(physical_handle);
     const VkAllocationCallbacks *allocator =
         choose_allocator(given_allocator, &physical->instance->allocator);
-    struct device *device =
-        host_alloc(allocator, sizeof(*device) + physical->vendor->device_data_B, VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
+    struct device *device = host_alloc(allocator, sizeof(*device) + physical->vendor->device_data_B,
+                                       VK_SYSTEM_ALLOCATION_SCOPE_DEVICE);
     if (!device)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
@@ -151,6 +152,7 @@ VkResult scoria_CreateDevice(VkPhysicalDevice physical_handle, const VkDeviceCre
     }
 
     init_parts(device);
+    loss_init(device, info);
     result = init_vendor_parts(device);
     if (result == VK_SUCCESS)
         result = create_queues(device, queue_count);
@@ -183,12 +185,12 @@ void scoria_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocato
     heap_finish(&device->signal_heap);
     winsys_device_destroy(device->winsys);
 
+    loss_finish(device);
     pthread_mutex_destroy(&device->lock);
     object_destroy(device, allocator, device);
 }
 
-void scoria_GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index,
-                           VkQueue *queue)
+void scoria_GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *queue)
 {
     struct device *device = device_from_handle(handle);
     if (!family_can_draw(device->physical, family))
@@ -223,13 +225,6 @@ void scoria_GetDeviceGroupPeerMemoryFeatures(MAYBE_UNUSED VkDevice handle,
     /* A group has one device, which can do anything with its own memory. */
     *features = VK_PEER_MEMORY_FEATURE_COPY_SRC_BIT | VK_PEER_MEMORY_FEATURE_COPY_DST_BIT |
                 VK_PEER_MEMORY_FEATURE_GENERIC_SRC_BIT | VK_PEER_MEMORY_FEATURE_GENERIC_DST_BIT;
-}
-
-VkResult device_lose(struct device *device, const char *cause)
-{
-    if (!atomic_exchange(&device->is_lost, true))
-        log_line("the device is lost: %s", cause);
-    return VK_ERROR_DEVICE_LOST;
 }
 
 VkResult device_check(struct device *device)

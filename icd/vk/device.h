@@ -6,6 +6,7 @@
 #include "icd/vk/disk_cache.h"
 #include "icd/vk/heap.h"
 #include "icd/vk/instance.h"
+#include "icd/vk/loss.h"
 #include "icd/vk/queue.h"
 #include "icd/vk/vendor.h"
 
@@ -21,6 +22,7 @@ struct device {
     bool extensions[EXTENSION_COUNT];
     struct features features; /* those that are enabled */
     atomic_bool is_lost;
+    struct loss loss;
     atomic_uint_least64_t next_poll_ns;
 
     struct queue queues[WINSYS_MAX_QUEUES]; /* those that can draw come first */
@@ -43,7 +45,7 @@ struct device {
 };
 DEFINE_HANDLE(device, VkDevice)
 
-/* Marks the device as lost, logs the first cause, and returns VK_ERROR_DEVICE_LOST. */
+/* Marks the device as lost, reports the first cause, and returns VK_ERROR_DEVICE_LOST. */
 VkResult device_lose(struct device *device, const char *cause);
 
 /* VK_SUCCESS or VK_ERROR_DEVICE_LOST, by asking the kernel. */

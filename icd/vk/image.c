@@ -78,7 +78,11 @@ void scoria_DestroyImage(VkDevice device_handle, VkImage handle,
 {
     struct device *device = device_from_handle(device_handle);
     struct image *image = image_from_handle(handle);
-    if (image && device->vendor->finish_image)
+    if (!image)
+        return;
+
+    resident_remove(device, &image->resident);
+    if (device->vendor->finish_image)
         device->vendor->finish_image(device, image);
     object_destroy(device, allocator, image);
 }
@@ -129,8 +133,15 @@ VkResult scoria_BindImageMemory(VkDevice device_handle, VkImage handle, VkDevice
 
     for (uint32_t i = 0; i < image->plane_count; i++)
         image->planes[i].address = pages->range.address + offset_B + image->planes[i].offset_B;
-    return device->vendor->bind_image ? device->vendor->bind_image(device, image, pages)
-                                      : VK_SUCCESS;
+
+    VkResult result =
+        device->vendor->bind_image ? device->vendor->bind_image(device, image, pages) : VK_SUCCESS;
+    struct resident bound = {.object = &image->base,
+                             .is_image = true,
+                             .address = image->planes[0].address,
+                             .size_B = image->size_B};
+    resident_add(device, &image->resident, bound);
+    return result;
 }
 
 VkResult scoria_BindImageMemory2(VkDevice device, uint32_t count,

@@ -4,6 +4,7 @@
 #define ICD_VK_IMAGE_H
 
 #include "icd/vk/format.h"
+#include "icd/vk/loss.h"
 
 #define MAX_IMAGE_PLANES 2
 #define PLANE_VENDOR_DATA_B 1024
@@ -41,6 +42,7 @@ struct image {
 
     uint64_t size_B;
     uint64_t alignment_B;
+    struct resident resident;
     uint32_t plane_count;
     struct image_plane planes[MAX_IMAGE_PLANES];
 };

@@ -35,7 +35,8 @@ PFN_vkVoidFunction scoria_GetDeviceProcAddr(VkDevice handle, const char *name)
 
     bool is_offered = entry->core_version
                           ? entry->core_version <= device->physical->instance->api_version
-                          : device->extensions[entry->extension];
+                          : device->extensions[entry->extension] ||
+                                device->physical->instance->extensions[entry->extension];
     return is_offered ? entry->function : NULL;
 }
 

@@ -13,6 +13,7 @@ struct device;
 struct object {
     VK_LOADER_DATA loader_data; /* the loader's, in a dispatchable object */
     struct private_datum *private_data;
+    char *name; /* the application's, or NULL */
 };
 
 /* Defines type_from_handle and type_to_handle. */
@@ -44,7 +45,7 @@ void host_free(const VkAllocationCallbacks *allocator, void *memory);
 void *object_create(struct device *device, const VkAllocationCallbacks *allocator, size_t size_B);
 void object_destroy(struct device *device, const VkAllocationCallbacks *allocator, void *object);
 
-/* Frees an object's private data. */
+/* Frees an object's private data and its name. */
 void object_finish(struct device *device, struct object *object);
 
 /* The structure of this type in a pNext chain, or NULL. */

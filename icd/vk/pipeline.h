@@ -12,6 +12,7 @@ struct pipeline {
     struct shader *programs; /* one for each hardware stage, in the order in which they run */
     uint32_t program_count;
     uint32_t given_stages; /* 1 << enum compiler_stage for each that the application gave */
+    bool is_internal;      /* one of icd/meta's */
 };
 DEFINE_HANDLE(pipeline, VkPipeline)
 

@@ -252,6 +252,7 @@ static VkResult upload(const struct pipeline_request *request, const struct bina
 
         memcpy(shader->code.map, program->code, program->code_B);
         shader->code_B = program->code_B;
+        shader->pipeline = pipeline;
         shader->info = program->info;
         next += binary_program_size(program->code_B);
     }

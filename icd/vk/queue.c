@@ -34,7 +34,11 @@ static void write_preamble(struct queue *queue)
 
 VkResult queue_init(struct queue *queue, struct device *device, uint32_t index)
 {
-    *queue = (struct queue){.device = device, .index = index, .can_draw = index < device->drawing_queue_count,};
+    *queue = (struct queue){
+        .device = device,
+        .index = index,
+        .can_draw = index < device->drawing_queue_count,
+    };
     set_loader_magic_value(queue);
 
     VkResult result =
@@ -79,6 +83,7 @@ void queue_finish(struct queue *queue)
     winsys_sync_destroy(device->winsys, queue->accepted.sync);
     pthread_cond_destroy(&queue->changed);
     pthread_mutex_destroy(&queue->lock);
+    labels_clear(&queue->labels);
     object_finish(device, &queue->base);
 }
 

@@ -6,7 +6,7 @@
 #ifndef ICD_VK_QUEUE_H
 #define ICD_VK_QUEUE_H
 
-#include "icd/vk/heap.h"
+#include "icd/vk/trail.h"
 #include "icd/vk/vendor.h"
 
 struct queue {
@@ -14,6 +14,7 @@ struct queue {
     struct device *device;
     uint32_t index; /* the winsys's */
     bool can_draw;
+    struct labels labels;
 
     /* Submission n signals point n on the queue's own timeline. */
     struct winsys_point accepted; /* the last one from the application */

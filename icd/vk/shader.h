@@ -9,6 +9,7 @@
 
 /* All zero is no shader. */
 struct shader {
+    const struct pipeline *pipeline;
     struct compiler_info info;
     struct heap_block code;
     size_t code_B;

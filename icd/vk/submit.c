@@ -32,9 +32,12 @@ static size_t count_segments(VkCommandBuffer handle)
     return command_buffer_from_handle(handle)->segment_count;
 }
 
-static void add_commands(struct submission *submission, VkCommandBuffer handle)
+static void add_commands(struct submission *submission, const struct queue *queue,
+                         VkCommandBuffer handle)
 {
-    const struct command_buffer *commands = command_buffer_from_handle(handle);
+    struct command_buffer *commands = command_buffer_from_handle(handle);
+    trail_note_submission(commands, &queue->labels);
+
     for (uint32_t i = 0; i < commands->segment_count; i++)
         submission->segments[submission->segment_count++] = commands->segments[i];
     submission->subgroup_scratch_B =
@@ -52,7 +55,7 @@ static void add_signal(struct submission *submission, VkSemaphore semaphore, uin
     submission->signals[submission->signal_count++] = semaphore_point_to_signal(semaphore, value);
 }
 
-static struct submission *convert_info(const void *infos, uint32_t index)
+static struct submission *convert_info(const struct queue *queue, const void *infos, uint32_t index)
 {
     const VkSubmitInfo *info = (const VkSubmitInfo *)infos + index;
     size_t segment_count = 0;
@@ -76,14 +79,15 @@ static struct submission *convert_info(const void *infos, uint32_t index)
         add_wait(submission, info->pWaitSemaphores[i],
                  i < wait_values ? values->pWaitSemaphoreValues[i] : 0);
     for (uint32_t i = 0; i < info->commandBufferCount; i++)
-        add_commands(submission, info->pCommandBuffers[i]);
+        add_commands(submission, queue, info->pCommandBuffers[i]);
     for (uint32_t i = 0; i < info->signalSemaphoreCount; i++)
         add_signal(submission, info->pSignalSemaphores[i],
                    i < signal_values ? values->pSignalSemaphoreValues[i] : 0);
     return submission;
 }
 
-static struct submission *convert_info2(const void *infos, uint32_t index)
+static struct submission *convert_info2(const struct queue *queue, const void *infos,
+                                        uint32_t index)
 {
     const VkSubmitInfo2 *info = (const VkSubmitInfo2 *)infos + index;
     size_t segment_count = 0;
@@ -100,14 +104,15 @@ static struct submission *convert_info2(const void *infos, uint32_t index)
     for (uint32_t i = 0; i < info->waitSemaphoreInfoCount; i++)
         add_wait(submission, waits[i].semaphore, waits[i].value);
     for (uint32_t i = 0; i < info->commandBufferInfoCount; i++)
-        add_commands(submission, info->pCommandBufferInfos[i].commandBuffer);
+        add_commands(submission, queue, info->pCommandBufferInfos[i].commandBuffer);
     for (uint32_t i = 0; i < info->signalSemaphoreInfoCount; i++)
         add_signal(submission, signals[i].semaphore, signals[i].value);
     return submission;
 }
 
 static VkResult submit(VkQueue handle, const void *infos, uint32_t count,
-                       struct submission *(*convert)(const void *infos, uint32_t index),
+                       struct submission *(*convert)(const struct queue *queue, const void *infos,
+                                                     uint32_t index),
                        VkFence fence)
 {
     struct queue *queue = queue_from_handle(handle);
@@ -115,7 +120,8 @@ static VkResult submit(VkQueue handle, const void *infos, uint32_t count,
     /* A fence needs a submission even if there is no work. */
     uint32_t submission_count = MAX(count, fence ? 1 : 0);
     for (uint32_t i = 0; i < submission_count; i++) {
-        struct submission *submission = count ? convert(infos, i) : create_submission(0, 0, 0);
+        struct submission *submission =
+            count ? convert(queue, infos, i) : create_submission(0, 0, 0);
         if (!submission && i == 0)
             return VK_ERROR_OUT_OF_HOST_MEMORY;
         if (!submission)

@@ -207,9 +207,11 @@ struct vendor {
     void (*copy)(struct command_buffer *commands, uint64_t to, uint64_t from, uint64_t size_B);
     void (*fill)(struct command_buffer *commands, uint64_t to, uint32_t word, uint64_t size_B);
 
-    /* These finish before the next command starts, and need not wait for earlier work. The address
-     * of a timestamp is that of the structure: its ticks are set, and the rest may be cleared. */
+    /* These finish before the next command starts, and need not wait for earlier work; a marker
+     * must not. The address of a timestamp is that of the structure: its ticks are set, and the
+     * rest may be cleared. */
     void (*write_word)(struct command_buffer *commands, uint64_t address, uint32_t word);
+    void (*write_marker)(struct command_buffer *commands, uint64_t address, uint32_t word);
     void (*write_timestamp)(struct command_buffer *commands, uint64_t address);
     void (*wait_for_word)(struct command_buffer *commands, uint64_t address, uint32_t word);
 

@@ -139,6 +139,19 @@ const struct descriptor_type *descriptor_type_of(int fd)
     return type;
 }
 
+struct gpu_fault descriptor_first_fault(int fd)
+{
+    ino_t inode = socket_inode(fd);
+    struct gpu_fault fault = {0};
+
+    kernel_lock();
+    struct descriptor *descriptor = find(inode);
+    if (descriptor && descriptor->type->first_fault)
+        fault = descriptor->type->first_fault(descriptor->object);
+    kernel_unlock();
+    return fault;
+}
+
 int descriptor_close(int fd)
 {
     if (close_directly(fd))

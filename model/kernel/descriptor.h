@@ -5,6 +5,7 @@
 #ifndef MODEL_KERNEL_DESCRIPTOR_H
 #define MODEL_KERNEL_DESCRIPTOR_H
 
+#include "hw/system_calls.h"
 #include "util/macros.h"
 
 #include <sys/types.h>
@@ -17,6 +18,8 @@ struct descriptor_type {
     int (*ioctl)(void *object, unsigned long request, void *argument);
     int (*mmap)(void *object, void **address, size_t size_B, int protection, int flags,
                 off_t offset);
+
+    struct gpu_fault (*first_fault)(void *object);
 
     /* Whether poll shall call the descriptor readable from now on. */
     bool (*is_ready)(void *object);
@@ -33,6 +36,9 @@ void descriptor_update_readiness(void);
 
 /* The rest take the lock themselves. This gives NULL if the descriptor is not the model's. */
 const struct descriptor_type *descriptor_type_of(int fd);
+
+/* See hw/system_calls.h. */
+struct gpu_fault descriptor_first_fault(int fd);
 
 /* These behave like their namesakes in libc. */
 int descriptor_close(int fd);

@@ -158,7 +158,13 @@ static void file_release(void *object)
     free(file);
 }
 
+static struct gpu_fault file_fault(void *object)
+{
+    return ((const struct drm_file *)object)->fault;
+}
+
 const struct descriptor_type drm_file_type = {
+    .first_fault = file_fault,
     .release = file_release,
     .ioctl = file_ioctl,
     .mmap = file_mmap,

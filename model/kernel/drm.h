@@ -52,6 +52,7 @@ struct drm_file {
     struct handles syncobjs;
     struct handles contexts; /* The driver's own objects */
     struct address_space space;
+    struct gpu_fault fault;
 };
 
 extern const struct descriptor_type drm_file_type;

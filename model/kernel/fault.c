@@ -14,6 +14,13 @@ bool fault_set(struct fault *fault, const char *check, const char *format, ...)
     va_end(arguments);
 
     fault->check = check;
+    fault->place = (struct gpu_fault){0};
+    return false;
+}
+
+bool fault_at(struct fault *fault, uint64_t address, bool writes)
+{
+    fault->place = (struct gpu_fault){.address = address, .precision_B = 1, .writes = writes};
     return false;
 }
 

@@ -188,7 +188,8 @@ static bool touch_page(const struct hazards *hazards, struct footprint *footprin
             uint64_t shared = mask & use_word(use, word);
             if (shared && conflicts(hazards, access, use)) {
                 address += word * 64 + lowest_bit(shared) - start;
-                return report_conflict(hazards, access, address, use, fault);
+                report_conflict(hazards, access, address, use, fault);
+                return fault_at(fault, address, accesses[access].writes);
             }
         }
     }

@@ -175,8 +175,10 @@ static inline const struct mapping *translate(struct memory_port *port, enum acc
         return mapping;
 
     mapping = mapping_below(port->memory, address);
-    if (!check_mapping(mapping, access, address, fault))
+    if (!check_mapping(mapping, access, address, fault)) {
+        fault_at(fault, address, accesses[access].rights & RIGHT_WRITE);
         return NULL;
+    }
 
     *entry = mapping;
     return mapping;

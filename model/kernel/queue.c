@@ -36,6 +36,11 @@ void context_lose(struct context *context, const struct fault *fault)
     log_line("model fault [%s]: %s", fault->check, fault->text);
     stats_add("fault", fault->check, 1);
 
+    if (!context->record->check) {
+        *context->record = fault->place;
+        context->record->check = fault->check;
+    }
+
     context->failed_check = fault->check;
     context->stopped = true;
 }

@@ -18,6 +18,7 @@
 struct context {
     atomic_bool stopped;      /* Set by a fault, or for good when the context is destroyed. */
     const char *failed_check; /* Of its fault; NULL if it has had none. */
+    struct gpu_fault *record; /* Its file's, which keeps the first fault of any of its contexts. */
 };
 
 /* Reports a fault, and stops the context. */

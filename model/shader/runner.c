@@ -60,6 +60,7 @@ void worker_add_step(struct worker *worker, const struct code *code, uint32_t in
     uint64_t address = format->summarise(code, index).address;
     char text[MAX_STEP_TEXT_B];
 
+    worker->fault.place.pc = address;
     format->print(code, index, text);
     fault_add_place(&worker->fault,
                     "instruction `%s` at pc 0x%" PRIx64 " (shader %s + %#" PRIx64 ")", text,

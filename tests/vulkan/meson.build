@@ -4,7 +4,7 @@ fixture_dependencies = [check_dep, vulkan_loader_dep]
 fixture_dep = declare_dependency(
   link_with: static_library(
     'fixture',
-    [fixture_sources, 'models.c'],
+    [fixture_sources, 'extensions.c', 'models.c'],
     c_args: [
       '-DICD_MANIFEST="@0@"'.format(meson.project_build_root() / 'icd/scoria_icd.json'),
       '-DSHADER_FOLDER="@0@"'.format(meson.current_build_dir()),
@@ -53,5 +53,6 @@ test(
   kwargs: tap,
 )
 
+subdir('loss')
 subdir('sharing')
 subdir('peers')

@@ -114,6 +114,19 @@ static bool is_lost(struct winsys_device *device)
     return false;
 }
 
+static struct gpu_fault find_fault(struct winsys_device *device)
+{
+    struct amdgpu_gpuvm_fault fault;
+    if (query(device, AMDGPU_QUERY_GPUVM_FAULT, &fault, sizeof(fault)) || !fault.status)
+        return (struct gpu_fault){0};
+
+    return (struct gpu_fault){
+        .address = fault.addr,
+        .precision_B = AMDGPU_FAULT_PAGE_B,
+        .writes = fault.status & AMDGPU_FAULT_STATUS_RW,
+    };
+}
+
 const struct winsys_backend amdgpu_backend = {
     .kernel_driver = "amdgpu",
     .device_B = sizeof(struct amdgpu_device),
@@ -122,6 +135,7 @@ const struct winsys_backend amdgpu_backend = {
     .start = start,
     .stop = stop,
     .is_lost = is_lost,
+    .find_fault = find_fault,
     .create_memory = amdgpu_create_memory,
     .destroy_memory = amdgpu_destroy_memory,
     .describe_memory = amdgpu_describe_memory,

@@ -121,6 +121,7 @@ void amd_select(struct amd_program *program, const struct ir_shader *shader)
     for (s.at = 1; s.at < shader->instrs.count;) {
         const struct ir_instr *instr = amd_def(&s, s.at);
 
+        ir_take_origin(shader, s.at);
         if (ir_has(instr, IR_IS_CONTROL)) {
             s.at = amd_select_control(&s);
         } else {
@@ -129,5 +130,6 @@ void amd_select(struct amd_program *program, const struct ir_shader *shader)
         }
     }
 
+    shader->compile->origin = 0;
     amd_finish_control(&s);
 }

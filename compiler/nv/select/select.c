@@ -125,6 +125,7 @@ void nv_select(struct nv_program *program, const struct ir_shader *shader)
     for (s.at = 1; s.at < shader->instrs.count;) {
         const struct ir_instr *instr = nv_def(&s, s.at);
 
+        ir_take_origin(shader, s.at);
         if (ir_has(instr, IR_IS_CONTROL)) {
             s.at = nv_select_control(&s);
         } else {
@@ -133,5 +134,6 @@ void nv_select(struct nv_program *program, const struct ir_shader *shader)
         }
     }
 
+    shader->compile->origin = 0;
     nv_finish_control(&s);
 }

@@ -188,6 +188,19 @@ static int reply_max_ibs(const struct drm_amdgpu_info *request)
     return reply(request, limits, sizeof(limits));
 }
 
+/* This query is younger than the version that the model reports. */
+static int reply_fault(const struct drm_amdgpu_info *request, const struct gpu_fault *fault)
+{
+    struct amdgpu_gpuvm_fault answer = {0};
+
+    if (fault->precision_B) {
+        answer.addr = align_down(fault->address, AMDGPU_FAULT_PAGE_B);
+        answer.status =
+            AMDGPU_FAULT_STATUS_MAPPING_ERROR | (fault->writes ? AMDGPU_FAULT_STATUS_RW : 0);
+    }
+    return reply(request, &answer, sizeof(answer));
+}
+
 int amdgpu_ioctl_info(struct drm_file *file, void *argument)
 {
     const struct amdgpu_device *device = amdgpu_device_of(file);
@@ -221,6 +234,8 @@ int amdgpu_ioctl_info(struct drm_file *file, void *argument)
         return reply_register(request, device->chip);
     case AMDGPU_INFO_MAX_IBS:
         return reply_max_ibs(request);
+    case AMDGPU_QUERY_GPUVM_FAULT:
+        return reply_fault(request, &file->fault);
     default:
         /* Drivers try queries to learn whether they exist, so this gets no line. */
         return -EINVAL;

@@ -34,9 +34,11 @@ int nouveau_ioctl_channel_alloc(struct drm_file *file, void *argument)
 {
     struct nouveau_channel *channel = calloc(1, sizeof(*channel));
     uint32_t handle = channel ? handles_add(&file->contexts, channel) : 0;
-    if (handle)
+    if (handle) {
+        channel->base.record = &file->fault;
         channel->queue =
             channel_queue_create(&channel->base, nouveau_device_of(file)->chip, handle);
+    }
 
     if (!handle || !channel->queue) {
         handles_remove(&file->contexts, handle);

@@ -91,6 +91,7 @@ enum nv_status rm_construct_channel(struct rm_object *object, void *parameters)
         return NV_ERR_INVALID_STATE;
 
     object->space = object->parent->space;
+    channel->context.record = &object->client->file->fault;
     channel->ring_address = request->gpFifoOffset;
     channel->ring_entries = request->gpFifoEntries;
     channel->token = ++rm_gpu.last_token;

@@ -151,7 +151,13 @@ static void file_release(void *object)
     free(file);
 }
 
+static struct gpu_fault file_fault(void *object)
+{
+    return ((const struct rm_file *)object)->fault;
+}
+
 static const struct descriptor_type file_type = {
+    .first_fault = file_fault,
     .release = file_release,
     .ioctl = file_ioctl,
     .mmap = file_mmap,

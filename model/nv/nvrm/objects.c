@@ -102,7 +102,7 @@ static const struct class_row *find_class(uint32_t class)
     return NULL;
 }
 
-static enum nv_status alloc_client(const struct rm_file *file, uint32_t *handle)
+static enum nv_status alloc_client(struct rm_file *file, uint32_t *handle)
 {
     static uint32_t client_count;
 

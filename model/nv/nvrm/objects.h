@@ -34,6 +34,7 @@ enum rm_kind {
 struct rm_file {
     bool is_control;
     bool is_registered;
+    struct gpu_fault fault;
 
     /* What MAP_MEMORY has given it for mmap. That happens once in a file's life. */
     struct buffer *mapped;
@@ -96,7 +97,7 @@ struct rm_object {
 
 struct rm_client {
     struct rm_client *next;
-    const struct rm_file *file; /* The only one that may use it */
+    struct rm_file *file; /* The only one that may use it */
     uint32_t handle;
     struct rm_object *newest; /* The list ends with the client's own object. */
 };

@@ -1,9 +1,13 @@
 #include "tests/vulkan/sharing/desktop.h"
 
+#include "hw/system_calls.h"
+
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/dma-buf.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -30,6 +34,19 @@ void stop_program(pid_t process)
 {
     kill(process, SIGTERM);
     CHECK_EQUAL(waitpid(process, NULL, 0), process);
+}
+
+/* The kernel of the model that is in use, which alone knows its files. */
+static const struct system_calls *model_calls(void)
+{
+    void *library = dlopen(MODEL_LIBRARY_NAME, RTLD_NOW | RTLD_NOLOAD);
+    CHECK(library);
+
+    const char *node;
+    model_start_function start = (model_start_function)dlsym(library, MODEL_START_NAME);
+    const struct system_calls *calls = start(getenv("SCORIA_DEVICE"), &node);
+    dlclose(library);
+    return calls;
 }
 
 void read_dma_buf(int fd, uint32_t row_B, VkExtent2D extent, uint32_t *pixels)

@@ -2,7 +2,7 @@
 #ifndef TESTS_VULKAN_SHARING_DESKTOP_H
 #define TESTS_VULKAN_SHARING_DESKTOP_H
 
-#include "tests/vulkan/sharing/device.h"
+#include "tests/vulkan/extensions.h"
 
 #include <sys/types.h>
 

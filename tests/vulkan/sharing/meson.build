@@ -1,4 +1,4 @@
-sharing_sources = files('desktop.c', 'device.c', 'test_files.c', 'test_swapchain.c')
+sharing_sources = files('desktop.c', 'test_files.c', 'test_swapchain.c')
 sharing_dependencies = [fixture_dep, threads_dep, dependency('dl'), wsi_dependencies]
 sharing_dependencies += libdrm_dep.partial_dependency(compile_args: true, includes: true)
 

@@ -1,5 +1,5 @@
 /* Memory, semaphores and fences as files, between two devices. */
-#include "tests/vulkan/sharing/device.h"
+#include "tests/vulkan/extensions.h"
 
 #include <fcntl.h>
 #include <poll.h>

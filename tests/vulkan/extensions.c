@@ -1,6 +1,5 @@
-#include "tests/vulkan/sharing/device.h"
+#include "tests/vulkan/extensions.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #define MAX_EXTENSIONS 256
@@ -54,12 +53,17 @@ struct gpu open_with_extensions(const char *model)
     list_extensions(gpu.physical, &list);
 
     const float priorities[GPU_QUEUES] = {0};
+    VkPhysicalDeviceFaultFeaturesEXT faults =
+        INFO(PHYSICAL_DEVICE_FAULT_FEATURES_EXT, .pNext = NULL);
+    VkPhysicalDeviceVulkan13Features newer =
+        INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = &faults);
     VkPhysicalDeviceVulkan12Features features =
-        INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = NULL);
+        INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &newer);
     VkPhysicalDeviceVulkan11Features older =
         INFO(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &features);
     VkPhysicalDeviceFeatures2 all = INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &older);
     vkGetPhysicalDeviceFeatures2(gpu.physical, &all);
+    all.features.robustBufferAccess = false;
 
     VkDeviceQueueCreateInfo queues =
         INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = GPU_QUEUES, .pQueuePriorities = priorities);
@@ -84,16 +88,4 @@ bool has_extension(const struct gpu *gpu, const char *name)
             return true;
     }
     return false;
-}
-
-const struct system_calls *model_calls(void)
-{
-    void *library = dlopen(MODEL_LIBRARY_NAME, RTLD_NOW | RTLD_NOLOAD);
-    CHECK(library);
-
-    const char *node;
-    model_start_function start = (model_start_function)dlsym(library, MODEL_START_NAME);
-    const struct system_calls *calls = start(getenv("SCORIA_DEVICE"), &node);
-    dlclose(library);
-    return calls;
 }
