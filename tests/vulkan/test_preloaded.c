@@ -27,6 +27,34 @@ static void find_and_use_gpu(const void *chip)
     gpu_close(&gpu);
 }
 
+TEST(amdgpu_tells_the_page_of_a_fault)
+{
+    const VkDeviceAddress unmapped = 0x12344;
+    struct gpu gpu = {0};
+
+    setenv("SCORIA_DEVICE", "navi21", true);
+    CHECK(access("/dev/dri/renderD128", F_OK) == 0);
+    setenv("SCORIA_CACHE", "off", true);
+    setenv("SCORIA_BREADCRUMBS", "on", true);
+    gpu_open(&gpu, false);
+
+    VkCommandBuffer commands = gpu_begin(&gpu);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                      gpu_pipeline(&gpu, "shaders/store_at_address", NULL));
+    vkCmdPushConstants(commands, gpu.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(unmapped),
+                       &unmapped);
+    vkCmdDispatch(commands, 1, 1, 1);
+    gpu_end(commands);
+
+    check_begin_capture();
+    VkResult result = gpu_submit(&gpu, commands);
+    const char *report = check_end_capture();
+    CHECK_EQUAL(result, VK_ERROR_DEVICE_LOST);
+    CHECK_CONTAINS(report, "    dispatch 0, pipeline 0x");
+    CHECK_CONTAINS(report, "  page 0x12000\n");
+    gpu_close(&gpu);
+}
+
 TEST_LIST(add_tests)
 {
     check_add("amdgpu is found through libdrm and runs a shader", find_and_use_gpu, "navi21");
