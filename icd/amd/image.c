@@ -25,7 +25,7 @@ uint32_t amd_format_abilities(MAYBE_UNUSED const struct physical_device *physica
         return format->depth_bits == 24 ? 0 : FORMAT_CAN_SAMPLE | FORMAT_CAN_RENDER;
 
     uint32_t abilities = is_vertex_format(texel) ? FORMAT_CAN_FETCH_VERTICES : 0;
-    if (texel.type == TEXEL_USCALED || texel.type == TEXEL_SSCALED)
+    if (format_is_for_vertices(format))
         return abilities;
     if (amd_buffer_format_code(texel))
         abilities |= FORMAT_CAN_FETCH_TEXELS | FORMAT_CAN_STORE_TEXELS;

@@ -28,17 +28,21 @@ uint32_t nv_format_abilities(MAYBE_UNUSED const struct physical_device *physical
     uint32_t abilities = 0;
     if (nv_vertex_format_codes(texel).component_bit_widths)
         abilities |= FORMAT_CAN_FETCH_VERTICES;
-    if (!nv_texture_format_word(texel, false))
+
+    /* No driver that we know of relies on the conversion of a green that has no blue beside it. */
+    bool is_odd_srgb = texel.layout == TEXEL_8_8 && texel.type == TEXEL_SRGB;
+    if (format_is_for_vertices(format) || is_odd_srgb || !nv_texture_format_word(texel, false))
         return abilities;
 
-    if (texel.type != TEXEL_SRGB && !texel_is_compressed(texel))
+    bool is_plain = texel.type != TEXEL_SRGB && texel_layouts[texel.layout].bits[0] >= 8;
+    if (is_plain && !texel_is_compressed(texel))
         abilities |= FORMAT_CAN_FETCH_TEXELS;
     if (is_power_of_two(format->block_B))
         abilities |= FORMAT_CAN_SAMPLE;
     if (!nv_color_format_code(texel))
         return abilities;
 
-    if (texel.type != TEXEL_SRGB && texel_layouts[texel.layout].bits[0] >= 8)
+    if (is_plain && (texel.swizzle[0] == TEXEL_FROM_X || texel.layout == TEXEL_8_8_8_8))
         abilities |= FORMAT_CAN_STORE | FORMAT_CAN_STORE_TEXELS;
 
     /* A linear colour target cannot stand beside a block-linear one, or beside depth. */

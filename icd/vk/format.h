@@ -45,6 +45,17 @@ static inline bool format_is_integer(const struct format *format)
     return texel_is_integer(format->texel);
 }
 
+/* Scaled numbers, and a signed alpha of two bits, which neither vendor's textures are known to get
+ * right. */
+static inline bool format_is_for_vertices(const struct format *format)
+{
+    enum texel_type type = format->texel.type;
+    bool is_signed = type == TEXEL_SNORM || type == TEXEL_SINT;
+
+    return type == TEXEL_USCALED || type == TEXEL_SSCALED ||
+           (is_signed && format->texel.layout == TEXEL_10_10_10_2);
+}
+
 VkFormatProperties3 format_features(const struct physical_device *physical, VkFormat name);
 
 #endif
