@@ -2,7 +2,10 @@
  *
  * Buffers, images and device addresses may all alias, so one write taints every load, except those
  * of a binding that is itself unwritten and is declared NonWritable or Restrict. A write that
- * cannot be traced to a binding counts against every Restrict binding. */
+ * cannot be traced to a binding counts against every Restrict binding.
+ *
+ * Loads of images also stay behind a barrier that acquires for the whole device: it may be all that
+ * makes an earlier dispatch's texels visible. */
 #include "compiler/opt/passes.h"
 
 #include <stdlib.h>
@@ -10,6 +13,7 @@
 struct writes {
     bool any;
     bool untraced;
+    bool acquires; /* a barrier makes those of the whole device visible */
     ARRAY(uint64_t) bindings; /* sorted */
 };
 
@@ -41,6 +45,8 @@ static struct writes find_writes(const struct ir_shader *shader)
 
     for (uint32_t at = 1; at < shader->instrs.count; at++) {
         const struct ir_instr *instr = ir_at(shader, at);
+        if (instr->op == IR_BARRIER && instr->barrier.memory == IR_SCOPE_DEVICE)
+            writes.acquires |= instr->barrier.acquire;
         if (!ir_writes_device_memory(instr))
             continue;
 
@@ -67,6 +73,8 @@ static bool is_reorderable(const struct ir_shader *shader, const struct writes *
                            const struct ir_instr *load)
 {
     if (load->flags & (IR_COHERENT | IR_VOLATILE))
+        return false;
+    if (writes->acquires && load->op == IR_IMAGE_LOAD)
         return false;
     if (!writes->any)
         return true;
