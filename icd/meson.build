@@ -67,12 +67,13 @@ if get_option('nvidia')
 endif
 subdir('wsi')
 
-icd_sources += custom_target(
+icd_tables = custom_target(
   input: ['vk/generate.py', vulkan_registry, 'vk/extensions.txt'],
   output: ['generated.h', 'generated.c'],
   command: [python, '-B', '@INPUT@', '@OUTPUT@', wsi_extensions],
   depend_files: ['vk/formats.py', 'vk/registry.py'],
 )
+icd_sources += icd_tables
 
 subdir('meta')
 

@@ -301,14 +301,15 @@ uint32_t nv_texture_format_word(struct texel_format format, bool is_depth)
         swap_sources(&format, TEXEL_FROM_X, TEXEL_FROM_Y);
 
     uint32_t word = FIELD(TEXHEAD0__COMPONENTS, components);
-    unsigned depth_component = format.layout == TEXEL_S8_Z24;
+    unsigned stencil_component = format.layout != TEXEL_S8_Z24;
     unsigned one = texel_is_integer(format) ? TEXHEAD_IN_ONE_INT : TEXHEAD_IN_ONE_FLOAT;
 
     for (unsigned i = 0; i < 4; i++) {
         enum texel_source from = texel_channel_source(format, i);
         unsigned constant = from == TEXEL_FROM_1 ? one : TEXHEAD_IN_ZERO;
         unsigned source = from <= TEXEL_FROM_W ? TEXHEAD_IN_R + from : constant;
-        enum texel_type type = is_depth && i != depth_component ? TEXEL_UINT : format.type;
+        bool is_stencil = texel_has_depth_and_stencil(format) && i == stencil_component;
+        enum texel_type type = is_stencil ? TEXEL_UINT : format.type;
 
         word |= FIELD(TEXHEAD0__X_SOURCE, source) << i * SOURCE_BITS;
         word |= FIELD(TEXHEAD0__R_DATA_TYPE, number_type_code(type)) << i * TYPE_BITS;

@@ -71,13 +71,15 @@ enum {
     NUM_FLOAT = 7,
 };
 
-#define TYPES(red, others) (NUM_##red | NUM_##others << 3 | NUM_##others << 6 | NUM_##others << 9)
+#define TYPES(red, green, others) \
+    (NUM_##red | NUM_##green << 3 | NUM_##others << 6 | NUM_##others << 9)
 
-/* Hopper has one code for the types of all components. */
+/* Hopper has one code for the types of all components. The last three are ZS, SZ and ZFS. */
 static const uint16_t hopper_data_types[16] = {
-    [0] = TYPES(UNORM, UNORM), [1] = TYPES(SNORM, SNORM), [2] = TYPES(FLOAT, FLOAT),
-    [6] = TYPES(UINT, UINT),   [7] = TYPES(SINT, SINT),   [8] = TYPES(UINT, UNORM),
-    [9] = TYPES(UNORM, UINT),  [10] = TYPES(FLOAT, UINT),
+    [0] = TYPES(UNORM, UNORM, UNORM), [1] = TYPES(SNORM, SNORM, SNORM),
+    [2] = TYPES(FLOAT, FLOAT, FLOAT), [6] = TYPES(UINT, UINT, UINT),
+    [7] = TYPES(SINT, SINT, SINT),    [8] = TYPES(UINT, UNORM, UNORM),
+    [9] = TYPES(UNORM, UINT, UNORM),  [10] = TYPES(FLOAT, UINT, FLOAT),
 };
 
 #define GET(field) get_field(words, places[field][is_hopper])

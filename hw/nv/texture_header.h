@@ -28,6 +28,8 @@ enum {
     X(TEXSAMP0, DEPTH_COMPARE, 9, 1)               \
     X(TEXSAMP0, DEPTH_COMPARE_FUNC, 10, 3)         \
     X(TEXSAMP0, S_R_G_B_CONVERSION, 13, 1)         \
+    X(TEXSAMP0, RESERVED0A, 14, 3)                 \
+    X(TEXSAMP0, RESERVED0B, 17, 3)                 \
     X(TEXSAMP0, MAX_ANISOTROPY, 20, 3)             \
     X(TEXSAMP1, MAG_FILTER, 0, 3)                  \
     X(TEXSAMP1, MIN_FILTER, 4, 2)                  \

@@ -9,10 +9,12 @@
 #define PERF_MIP_BASE 6
 
 /* Where the format's field X goes says which of the hardware's orders it has. */
-static unsigned border_swizzle(struct texel_format format)
+static unsigned border_swizzle(const struct image_view *view, struct texel_format format)
 {
     const uint8_t *swizzle = format.swizzle;
 
+    if (view->aspects == VK_IMAGE_ASPECT_STENCIL_BIT)
+        return TEX_BC_SWIZZLE_XYZW;
     if (swizzle[3] == TEXEL_FROM_X)
         return swizzle[2] == TEXEL_FROM_Y ? TEX_BC_SWIZZLE_WZYX : TEX_BC_SWIZZLE_WXYZ;
     if (swizzle[0] == TEXEL_FROM_X)
@@ -65,7 +67,7 @@ static void write_image_descriptor(const struct image_view *view, bool is_storag
                FIELD(SQ_IMG_RSRC_WORD3__BASE_LEVEL, shown.first_level) |
                FIELD(SQ_IMG_RSRC_WORD3__LAST_LEVEL, last_level) |
                FIELD(SQ_IMG_RSRC_WORD3__SW_MODE, shape->mode) |
-               FIELD(SQ_IMG_RSRC_WORD3__BC_SWIZZLE, border_swizzle(shape->format)) |
+               FIELD(SQ_IMG_RSRC_WORD3__BC_SWIZZLE, border_swizzle(view, shape->format)) |
                FIELD(SQ_IMG_RSRC_WORD3__TYPE, type_of(view, shape, is_storage));
     words[4] = FIELD(SQ_IMG_RSRC_WORD4__DEPTH, last_layer) |
                FIELD(SQ_IMG_RSRC_WORD4__BASE_ARRAY, shown.first_layer);

@@ -157,6 +157,9 @@ VkResult nv_init_buffer_view(struct device *device, struct buffer_view *view)
 
 /* Samplers */
 
+/* NVK sets these in every sampler. */
+#define UNDOCUMENTED_SAMPLER_BITS (FLAG(TEXSAMP0__RESERVED0A) | FLAG(TEXSAMP0__RESERVED0B))
+
 static const uint8_t address_modes[] = {
     [VK_SAMPLER_ADDRESS_MODE_REPEAT] = TEXSAMP_WRAP,
     [VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT] = TEXSAMP_MIRROR,
@@ -211,7 +214,7 @@ VkResult nv_init_sampler(struct device *device, const struct sampler_state *stat
             FIELD(TEXSAMP0__ADDRESS_P, address_modes[info->addressModeW]) |
             FIELD(TEXSAMP0__DEPTH_COMPARE, info->compareEnable) |
             FIELD(TEXSAMP0__DEPTH_COMPARE_FUNC, info->compareEnable ? info->compareOp : 0) |
-            FLAG(TEXSAMP0__S_R_G_B_CONVERSION) |
+            FLAG(TEXSAMP0__S_R_G_B_CONVERSION) | UNDOCUMENTED_SAMPLER_BITS |
             FIELD(TEXSAMP0__MAX_ANISOTROPY, anisotropy_code(state->anisotropy)),
         filter_word(state),
         FIELD(TEXSAMP2__MIN_LOD_CLAMP, state->min_lod) |

@@ -16,3 +16,11 @@ foreach name, definitions : {
     command: compile_glsl + definitions,
   )
 endforeach
+
+test(
+  'vulkan descriptors of peers',
+  executable('test_words', 'test_words.c', icd_tables[0], dependencies: fixture_dep),
+  depends: [icd_library, model_library],
+  env: model_environment,
+  kwargs: tap,
+)
