@@ -15,8 +15,10 @@
 #define SHOWN_DIFFERENCES 8
 
 static const struct compiler_binding bindings[] = {
-    {COMPILER_BINDING_IN_ROOT, 1, offsetof(struct root, buffers[0]), COMPILER_BUFFER_DESCRIPTOR_B},
-    {COMPILER_BINDING_IN_ROOT, 1, offsetof(struct root, buffers[1]), COMPILER_BUFFER_DESCRIPTOR_B},
+    {COMPILER_BINDING_IN_ROOT, 1, offsetof(struct root, buffers[0]), COMPILER_BUFFER_DESCRIPTOR_B,
+     0},
+    {COMPILER_BINDING_IN_ROOT, 1, offsetof(struct root, buffers[1]), COMPILER_BUFFER_DESCRIPTOR_B,
+     0},
 };
 
 static const struct compiler_layout layout = {
