@@ -326,6 +326,7 @@ const struct properties common_properties = {
     .pointClippingBehavior = VK_POINT_CLIPPING_BEHAVIOR_ALL_CLIP_PLANES,
     .lineSubPixelPrecisionBits = 4,
     .provokingVertexModePerPipeline = true,
+    .transformFeedbackPreservesTriangleFanProvokingVertex = true,
 
     .maxTransformFeedbackStreams = COMPILER_MAX_STREAMS,
     .maxTransformFeedbackBuffers = MAX_FEEDBACK_BUFFERS,

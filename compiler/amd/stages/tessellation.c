@@ -110,7 +110,12 @@ ir_value amd_load_evaluation_input(struct amd_stages *p, const struct ir_instr *
     struct ir_builder *b = p->b;
 
     ir_value patch = amd_bits(b, amd_vgpr(b, p->registers.patch_in_group), 0, IN_GROUP_BITS);
-    struct place place = place_in_ring(b, &layout, patch, load->src[IR_IO_VERTEX], load->io.slot);
+
+    /* Shaders read past their patch and weigh the result with 0, so it must not be stray bits. */
+    ir_value vertex = load->src[IR_IO_VERTEX];
+    if (!is_per_patch(load->io.slot))
+        vertex = ir_op_const(b, IR_UMIN, vertex, layout.output_vertices - 1);
+    struct place place = place_in_ring(b, &layout, patch, vertex, load->io.slot);
 
     /* The loads of a slot's other words are the same fetch, which the builder shares. */
     unsigned read = layout.passed->components[load->io.slot] | 1U << load->io.component;
