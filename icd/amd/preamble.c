@@ -155,7 +155,8 @@ static uint32_t *write_raster_defaults(const struct physical_device *physical, u
     words = AMD_SET(words, PA_SU_PRIM_FILTER_CNTL,
                     FLAG(PA_SU_PRIM_FILTER_CNTL__XMAX_RIGHT_EXCLUSION) |
                         FLAG(PA_SU_PRIM_FILTER_CNTL__YMAX_BOTTOM_EXCLUSION),
-                    FLAG(PA_SU_SMALL_PRIM_FILTER_CNTL__SMALL_PRIM_FILTER_ENABLE));
+                    FLAG(PA_SU_SMALL_PRIM_FILTER_CNTL__SMALL_PRIM_FILTER_ENABLE) |
+                        FLAG(PA_SU_SMALL_PRIM_FILTER_CNTL__SC_1XMSAA_COMPATIBLE_DISABLE));
     words = AMD_SET(words, PA_SU_POINT_SIZE,
                     FIELD(PA_SU_POINT_SIZE__WIDTH, PA_SU_SIZE_STEPS) |
                         FIELD(PA_SU_POINT_SIZE__HEIGHT, PA_SU_SIZE_STEPS),
@@ -180,7 +181,6 @@ static uint32_t *write_raster_defaults(const struct physical_device *physical, u
                    FIELD(PA_SC_NGG_MODE_CNTL__MAX_DEALLOCS_IN_WAVE, MAX_DEALLOCS_IN_WAVE));
 }
 
-/* Attachments stream through L2, so that they do not push textures out of it. */
 static uint32_t *write_output_defaults(uint32_t *words)
 {
     words = AMD_SET(words, DB_RENDER_OVERRIDE,
@@ -188,15 +188,9 @@ static uint32_t *write_output_defaults(uint32_t *words)
                         FIELD(DB_RENDER_OVERRIDE__FORCE_HIS_ENABLE1, FORCE_DISABLE),
                     FIELD(DB_RENDER_OVERRIDE2__CENTROID_COMPUTATION_MODE, 1));
     words = AMD_SET(words, DB_DFSM_CONTROL, FIELD(DB_DFSM_CONTROL__PUNCHOUT_MODE, DFSM_FORCE_OFF));
-    words = AMD_SET(words, DB_RMI_L2_CACHE_CONTROL,
-                    FIELD(DB_RMI_L2_CACHE_CONTROL__Z_WR_POLICY, CACHE_STREAM) |
-                        FIELD(DB_RMI_L2_CACHE_CONTROL__S_WR_POLICY, CACHE_STREAM) |
-                        FIELD(DB_RMI_L2_CACHE_CONTROL__ZPCPSD_WR_POLICY, CACHE_STREAM) |
-                        FIELD(DB_RMI_L2_CACHE_CONTROL__Z_RD_POLICY, CACHE_NOA) |
-                        FIELD(DB_RMI_L2_CACHE_CONTROL__S_RD_POLICY, CACHE_NOA));
-    return AMD_SET(words, CB_RMI_GL2_CACHE_CONTROL,
-                   FIELD(CB_RMI_GL2_CACHE_CONTROL__COLOR_WR_POLICY, CACHE_STREAM) |
-                       FIELD(CB_RMI_GL2_CACHE_CONTROL__COLOR_RD_POLICY, CACHE_NOA));
+    words = AMD_SET(words, DB_DEPTH_INFO, FLAG(DB_DEPTH_INFO__RESOURCE_LEVEL));
+    return AMD_SET(words, SX_PS_DOWNCONVERT_CONTROL,
+                   FIELD_MASK(SX_PS_DOWNCONVERT_CONTROL__FMT_MAPPING_DISABLE));
 }
 
 static uint32_t *write_graphics_state(const struct queue *queue, uint64_t borders, uint32_t *words)

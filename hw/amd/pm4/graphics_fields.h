@@ -3,7 +3,7 @@
  * A register that has fields here has only those that the model knows, so setting any other bit is
  * a fault there. The fields of DB_STENCILREFMASK also describe DB_STENCILREFMASK_BF, and those of
  * SPI_PS_INPUT_ENA describe SPI_PS_INPUT_ADDR. CLIP_DIST_ENA and CULL_DIST_ENA have a bit for each
- * distance. */
+ * distance, and FMT_MAPPING_DISABLE one for each target. */
 #ifndef HW_AMD_PM4_GRAPHICS_FIELDS_H
 #define HW_AMD_PM4_GRAPHICS_FIELDS_H
 
@@ -132,6 +132,7 @@
     X(PA_SC_SCREEN_SCISSOR_BR, BR_X, 0, 16)                                    \
     X(PA_SC_SCREEN_SCISSOR_BR, BR_Y, 16, 16)                                   \
     X(DB_DFSM_CONTROL, PUNCHOUT_MODE, 0, 2)                                    \
+    X(DB_DEPTH_INFO, RESOURCE_LEVEL, 28, 1)                                    \
     X(DB_Z_INFO, FORMAT, 0, 2)                                                 \
     X(DB_Z_INFO, NUM_SAMPLES, 2, 2)                                            \
     X(DB_Z_INFO, SW_MODE, 4, 5)                                                \
@@ -258,6 +259,7 @@
     X(SPI_SHADER_POS_FORMAT, POS2_EXPORT_FORMAT, 8, 4)                         \
     X(SPI_SHADER_POS_FORMAT, POS3_EXPORT_FORMAT, 12, 4)                        \
     X(SPI_SHADER_Z_FORMAT, Z_EXPORT_FORMAT, 0, 4)                              \
+    X(SX_PS_DOWNCONVERT_CONTROL, FMT_MAPPING_DISABLE, 0, 8)                    \
     X(SX_MRT0_BLEND_OPT, COLOR_SRC_OPT, 0, 3)                                  \
     X(SX_MRT0_BLEND_OPT, COLOR_DST_OPT, 4, 3)                                  \
     X(SX_MRT0_BLEND_OPT, COLOR_COMB_FCN, 8, 3)                                 \

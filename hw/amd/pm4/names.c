@@ -41,6 +41,11 @@ const char *amd_register_name(uint32_t address)
     }
 }
 
+bool amd_register_is_first(uint32_t address)
+{
+    return array_of(address).first == address;
+}
+
 const char *pm4_opcode_name(unsigned opcode)
 {
     switch (opcode) {

@@ -10,6 +10,8 @@
 #include "hw/amd/pm4/graphics_values.h"
 #include "hw/field.h"
 
+#include <stdbool.h>
+
 /* The spaces that SET_SH_REG, SET_CONTEXT_REG and SET_UCONFIG_REG write. */
 enum {
     SH_SPACE_START = 0xb000,
@@ -165,6 +167,9 @@ enum {
 
 /* The register's name, or NULL if the tables lack it. In an array, that of the first. */
 const char *amd_register_name(uint32_t address);
+
+/* False for the later registers of an array. */
+bool amd_register_is_first(uint32_t address);
 
 /* The bits that the register's fields cover; all of them if it has no fields. */
 uint32_t amd_register_known_bits(uint32_t address);

@@ -139,6 +139,9 @@ static bool execute(struct cp *cp, const struct request *request, struct draw *d
     if (!cp->engine)
         return fault_set(cp->front.fault, "out-of-memory", "the host has no memory for a draw");
 
+    if (shader_core_runner(cp->core)->profile_details & PROFILE_STATE)
+        cp_record_registers(cp, request->count);
+
     struct draw_counts counts;
     bool succeeded = begin_draw(cp, request, &draw->assembler) &&
                      draw_engine_run(cp->engine, draw, &cp->state.progress, &counts);

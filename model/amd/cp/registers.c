@@ -4,6 +4,8 @@
 #include "model/amd/cp/state.h"
 #include "model/kernel/stats.h"
 
+#include <stdio.h>
+
 /* What a shader gets from a user register that nobody set. Drivers leave those unset that a program
  * declares and does not read, so this alone is no fault; as an address it is unmapped. */
 #define UNSET_USER_DATA UINT32_C(0x7ffd7ffd)
@@ -68,10 +70,15 @@ bool cp_is_register_set(const struct cp *cp, uint32_t address)
     return index < REGISTER_COUNT && bitset_has(cp->state.registers_set, index);
 }
 
+static bool has_value(const struct cp *cp, uint32_t address)
+{
+    return cp_is_register_set(cp, address) ||
+           (cp->state.context_is_cleared && is_context_register(address));
+}
+
 bool cp_read_register(struct cp *cp, uint32_t address, uint32_t *value)
 {
-    if (cp_is_register_set(cp, address) ||
-        (cp->state.context_is_cleared && is_context_register(address))) {
+    if (has_value(cp, address)) {
         *value = cp->registers[index_of(address)];
         return true;
     }
@@ -127,6 +134,30 @@ void cp_count_registers(const struct cp *cp)
              address += sizeof(uint32_t)) {
             if (cp_is_register_set(cp, address))
                 stats_add("register", amd_register_name(address), 1);
+        }
+    }
+}
+
+static bool is_recorded(const struct cp *cp, uint32_t address)
+{
+    const char *name = amd_register_name(address);
+
+    /* What is in the user data is each compiler's own affair. */
+    return name && !strstr(name, "USER_DATA") && !strstr(name, "COMPUTE") &&
+           amd_register_is_first(address) && has_value(cp, address);
+}
+
+void cp_record_registers(const struct cp *cp, uint32_t vertex_count)
+{
+    for (unsigned i = 0; i < ARRAY_LENGTH(spaces); i++) {
+        for (uint32_t address = spaces[i]->start; address < spaces[i]->end;
+             address += sizeof(uint32_t)) {
+            if (!is_recorded(cp, address))
+                continue;
+
+            char name[96];
+            snprintf(name, sizeof(name), "%u.%s", vertex_count, amd_register_name(address));
+            stats_set("state", name, cp->registers[index_of(address)]);
         }
     }
 }

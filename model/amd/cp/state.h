@@ -111,6 +111,9 @@ bool cp_read_register(struct cp *cp, uint32_t address, uint32_t *value);
 bool cp_is_register_set(const struct cp *cp, uint32_t address);
 void cp_count_registers(const struct cp *cp);
 
+/* For SCORIA_MODEL_PROFILE=state: a draw's registers, and of each array the first. */
+void cp_record_registers(const struct cp *cp, uint32_t vertex_count);
+
 /* The same for code that reads many: they set the fault and give 0, and it asks cp_has_fault once.
  * An address is in units of 256 bytes. */
 uint32_t cp_get(struct cp *cp, uint32_t address);

@@ -8,6 +8,9 @@ To record a peer again, with the loader set up to find only that driver:
     LD_PRELOAD=build/libscoria_model_preload.so SCORIA_DEVICE=ga104 SCORIA_MODEL_PROFILE=state \\
         SCORIA_MODEL_STATS=stats build/tests/vulkan/peers/peer_draws
     PYTHONPATH=tests/harness tests/vulkan/peers/test_state.py stats >tests/vulkan/peers/nvk.txt
+
+RADV runs on navi21, with the RADV_DEBUG of docs/model-amd.md. The rows of the last draw come from
+a second run with `nongg` as well, since Scoria's geometry shaders use the legacy pipeline.
 """
 
 import os
@@ -124,6 +127,9 @@ class State(unittest.TestCase):
         problems += [f"nothing needs the row: {row}" for row in rows if row not in used]
         if problems:
             self.fail("\n".join([f"against {peer}:", *problems]))
+
+    def test_differences_from_radv_are_explained(self):
+        self.compare("navi21", "radv")
 
     def test_differences_from_nvk_are_explained(self):
         self.compare("ga104", "nvk")

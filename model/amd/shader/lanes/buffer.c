@@ -155,6 +155,12 @@ static inline struct buffer checked_buffer(const struct transfer *transfer)
     if (FIELD_GET(SQ_BUF_RSRC_WORD3__TYPE, buffer.word3) != SQ_RSRC_BUF && transfer->exec)
         wave_fault(transfer->wave, "bad-descriptor",
                    "word 3 of the descriptor, 0x%08x, is not a buffer's", buffer.word3);
+
+    /* Of all buffers, only those of vertices have indices. */
+    if (UNLIKELY(transfer->wave->group->worker.records_state) && transfer->step->instr.memory.idxen)
+        profile_descriptor("SQ_BUF_RSRC_WORD",
+                           &transfer->wave->scalars[transfer->step->instr.src[AMD_SRC_BASE]],
+                           SQ_BUF_RSRC_WORDS);
     return buffer;
 }
 

@@ -175,8 +175,15 @@ static bool sample(struct image_access *access, struct texel_registers *register
     const struct texture *texture = &access->image->texture;
     struct sampler sampler;
 
-    if (!amd_decode_sampler(&access->port, &wave->scalars[access->instr->src[AMD_SRC_SAMPLER]],
-                            access->image, wave->group->border_colors, &sampler))
+    const uint32_t *words = &wave->scalars[access->instr->src[AMD_SRC_SAMPLER]];
+    if (wave->group->worker.records_state) {
+        profile_descriptor("SQ_IMG_SAMP_WORD", words, SQ_IMG_SAMP_WORDS);
+        profile_descriptor("SQ_IMG_RSRC_WORD", &wave->scalars[access->instr->src[AMD_SRC_BASE]],
+                           SQ_IMG_RSRC_WORDS);
+    }
+
+    if (!amd_decode_sampler(&access->port, words, access->image, wave->group->border_colors,
+                            &sampler))
         return false;
     sampler.unnormalized |= access->instr->image.unorm;
 
