@@ -37,8 +37,6 @@ static void describe(struct physical_device *physical)
     properties->shaderDenormFlushToZeroFloat64 = true;
     properties->shaderRoundingModeRTZFloat16 = true;
 
-    properties->transformFeedbackPreservesTriangleFanProvokingVertex = true;
-
     properties->integerDotProductAccumulatingSaturating4x8BitPackedUnsignedAccelerated = true;
     properties->integerDotProductAccumulatingSaturating4x8BitPackedSignedAccelerated = true;
 }
