@@ -35,6 +35,7 @@ static bool describe(struct winsys_device *device)
     adapter->shares_files = true;
     adapter->core_count = NOUVEAU_TPC_COUNT(units) * NV_SMS_PER_TPC;
     adapter->allows_privileged_methods = true;
+    adapter->queue_count = WINSYS_QUEUES_PER_KIND;
     adapter->drawing_queue_count = WINSYS_QUEUES_PER_KIND;
     adapter->timestamp_Hz = TIMESTAMP_HZ;
     adapter->device_memory_B = video_B;

@@ -71,7 +71,7 @@ static bool read_queue_counts(struct nvrm_device *nvrm)
 
     bool can_draw = abilities & NV2080_CTRL_GR_INFO_GFX_CAPABILITIES_3D;
     nvrm->base.adapter.drawing_queue_count = can_draw ? WINSYS_QUEUES_PER_KIND : 0;
-    nvrm->base.adapter.queue_count = can_draw ? 0 : WINSYS_QUEUES_PER_KIND;
+    nvrm->base.adapter.queue_count = WINSYS_QUEUES_PER_KIND;
     return true;
 }
 
