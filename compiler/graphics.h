@@ -64,6 +64,7 @@ struct compiler_graphics_state {
     uint8_t samples;     /* at the standard positions; 0 means 1 */
     bool shades_samples; /* the state asks for more than one invocation for each pixel */
     bool has_alpha_to_coverage;
+    bool has_alpha_to_one;
     bool has_dual_source_blend;
     bool has_depth;
     bool has_stencil;

@@ -51,6 +51,7 @@ const struct features common_features = {
     .core.largePoints = true,
     .core.sampleRateShading = true,
     .core.variableMultisampleRate = true,
+    .core.alphaToOne = true,
     .core.independentBlend = true,
     .core.dualSrcBlend = true,
     .core.logicOp = true,

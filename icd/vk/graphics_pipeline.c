@@ -85,6 +85,7 @@ static void describe_to_compiler(const struct fixed_state *fixed,
     state->samples = fixed->sample_count;
     state->shades_samples = fixed->shaded_samples > 1;
     state->has_alpha_to_coverage = fixed->alpha_to_coverage;
+    state->has_alpha_to_one = fixed->alpha_to_one;
     state->has_dual_source_blend = fixed->has_dual_source;
     state->has_depth = fixed->formats.depth != VK_FORMAT_UNDEFINED;
     state->has_stencil = fixed->formats.stencil != VK_FORMAT_UNDEFINED;

@@ -2,10 +2,10 @@
 #include "tests/vulkan/adder.h"
 #include "tests/vulkan/canvas.h"
 
-#define MAKE_DYNAMIC(drawing, states)                           \
-    do {                                                        \
+#define MAKE_DYNAMIC(drawing, states)                               \
+    do {                                                            \
         (drawing).dynamic.dynamicStateCount = ARRAY_LENGTH(states); \
-        (drawing).dynamic.pDynamicStates = states;              \
+        (drawing).dynamic.pDynamicStates = states;                  \
     } while (false)
 
 static struct box column(float x, uint32_t color, float depth)
@@ -52,7 +52,8 @@ GPU_TEST(culling_and_discard_change_between_draws)
     canvas_bind(gpu, commands, &drawing);
     for (unsigned x = 0; x < CANVAS_WIDTH; x++) {
         vkCmdSetCullMode(commands, x & 1 ? VK_CULL_MODE_FRONT_BIT : VK_CULL_MODE_BACK_BIT);
-        vkCmdSetFrontFace(commands, x & 2 ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE);
+        vkCmdSetFrontFace(commands,
+                          x & 2 ? VK_FRONT_FACE_CLOCKWISE : VK_FRONT_FACE_COUNTER_CLOCKWISE);
         vkCmdSetRasterizerDiscardEnable(commands, x == 4);
         canvas_draw_box(commands, &drawing, column((float)x, RED, 0));
     }
@@ -122,6 +123,26 @@ GPU_TEST(blend_constants_change_between_draws)
     canvas_draw_box(commands, &drawing, (struct box){2, 0, 4, 1, WHITE, 0});
     vkCmdEndRendering(commands);
     FINISH_AND_CHECK(gpu, commands, &picture, "rryygg..");
+}
+
+GPU_TEST(alpha_gives_the_coverage_before_it_becomes_one)
+{
+    struct drawing drawing;
+    canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
+    drawing.multisampling.alphaToOneEnable = true;
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    struct picture picture = canvas_plain_picture(gpu, commands);
+    canvas_begin(commands, &picture, NULL);
+    canvas_bind(gpu, commands, &drawing);
+    canvas_draw_box(commands, &drawing, column(0, RED & ~BLACK, 0));
+
+    drawing.multisampling.alphaToCoverageEnable = true;
+    canvas_bind(gpu, commands, &drawing);
+    canvas_draw_box(commands, &drawing, column(1, GREEN & ~BLACK, 0));
+    canvas_draw_box(commands, &drawing, column(2, BLUE, 0));
+    vkCmdEndRendering(commands);
+    FINISH_AND_CHECK(gpu, commands, &picture, "r.b.....");
 }
 
 GPU_TEST(draws_and_dispatches_keep_their_own_bindings)

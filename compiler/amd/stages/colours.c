@@ -81,7 +81,8 @@ static ir_value pack_pair(struct ir_builder *b, unsigned format, ir_value low, i
     if (format == SPI_SHADER_FP16_ABGR && ir_is_const(b, low) && ir_is_const(b, high))
         return ir_pack(b, ir_convert(b, IR_F2F16_RTZ, 16, low),
                        ir_convert(b, IR_F2F16_RTZ, 16, high));
-    return ir_emit(b, (struct ir_instr){.op = IR_AMD_VALU, .src = {low, high}, .index = ops[format]});
+    return ir_emit(b,
+                   (struct ir_instr){.op = IR_AMD_VALU, .src = {low, high}, .index = ops[format]});
 }
 
 /* `needed` has the channels that the attachment or its blending can use. */
@@ -120,7 +121,8 @@ static unsigned gather_colours(struct amd_stages *p, struct pending_export *expo
         bool needs_alpha = is_dual || (i == 0 && state->has_alpha_to_coverage);
         unsigned format = choose_format(target, needs_alpha);
 
-        if (format == SPI_SHADER_ZERO || !(is_dual || colour[0] || colour[1] || colour[2] || colour[3]))
+        if (format == SPI_SHADER_ZERO ||
+            !(is_dual || colour[0] || colour[1] || colour[2] || colour[3]))
             continue;
 
         unsigned needed = target->write_mask | (needs_alpha || target->is_blended) << ALPHA;
@@ -133,8 +135,41 @@ static unsigned gather_colours(struct amd_stages *p, struct pending_export *expo
     return count;
 }
 
+/* The hardware would take the coverage from an alpha that is already one. */
+static void cover_by_alpha(struct amd_stages *p, ir_value alpha)
+{
+    struct ir_builder *b = p->b;
+    ir_value *mask = &p->outputs[IR_SLOT_SAMPLE_MASK][0];
+    ir_value samples = ir_u32(b, float_to_bits(MAX(p->state->samples, 1)));
+
+    ir_value rounded =
+        ir_op3(b, IR_FFMA, ir_op1(b, IR_FSAT, alpha), samples, ir_u32(b, float_to_bits(0.5f)));
+    ir_value past = ir_op2(b, IR_ISHL, ir_u32(b, 1), ir_convert(b, IR_F2U, 32, rounded));
+    ir_value covered = ir_op2(b, IR_ISUB, past, ir_u32(b, 1));
+
+    *mask = *mask ? ir_op2(b, IR_IAND, *mask, covered) : covered;
+    p->pipeline->info->fragment.writes_sample_mask = true;
+}
+
+/* The hardware has no alpha to one. */
+static void set_alphas_to_one(struct amd_stages *p)
+{
+    ir_value first_alpha = p->outputs[IR_SLOT_GENERIC][ALPHA];
+    if (p->state->has_alpha_to_coverage && first_alpha)
+        cover_by_alpha(p, first_alpha);
+
+    for (unsigned i = 0; i < COMPILER_MAX_COLOUR_TARGETS; i++) {
+        if (p->pipeline->info->fragment.colours[i] &&
+            !texel_is_integer(p->state->targets[i].format))
+            p->outputs[IR_SLOT_GENERIC + i][ALPHA] = ir_u32(p->b, float_to_bits(1));
+    }
+}
+
 void amd_export_fragment(struct amd_stages *p)
 {
+    if (p->state->has_alpha_to_one)
+        set_alphas_to_one(p);
+
     struct compiler_amd_fragment_info *info = &p->launch.info.fragment;
     struct pending_export exports[COMPILER_MAX_COLOUR_TARGETS + 1];
     ir_value depth = p->outputs[IR_SLOT_DEPTH][0];
@@ -142,7 +177,8 @@ void amd_export_fragment(struct amd_stages *p)
     unsigned count = 0;
 
     if (depth || mask) {
-        exports[count++] = (struct pending_export){{.target = AMD_EXPORT_MRTZ}, {depth, [2] = mask}};
+        exports[count++] =
+            (struct pending_export){{.target = AMD_EXPORT_MRTZ}, {depth, [2] = mask}};
         info->depth_format = mask ? SPI_SHADER_32_ABGR : SPI_SHADER_32_R;
     }
     count += gather_colours(p, exports + count);
