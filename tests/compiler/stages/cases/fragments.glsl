@@ -59,6 +59,17 @@ void main()
     colour = vec4(value, gl_SamplePosition.x, gl_SampleMaskIn[0], interpolateAtSample(value, 0));
 }
 
+// case naming_the_sample_is_enough
+// options: -g 4-samples
+// stage vert
+layout(location = 0) out float value;
+void main() { value = gl_VertexIndex; }
+// stage frag
+// has: at=sample
+layout(location = 0) in float value;
+layout(location = 0) out float colour;
+void main() { gl_SampleID; colour = value; }
+
 // case one_sample_is_the_centre
 // stage vert
 layout(location = 0) out float value;
