@@ -62,6 +62,7 @@ const struct features common_features = {
     .storageBuffer16BitAccess = true,
     .uniformAndStorageBuffer16BitAccess = true,
     .storagePushConstant16 = true,
+    .storageInputOutput16 = true,
     .storageBuffer8BitAccess = true,
     .uniformAndStorageBuffer8BitAccess = true,
     .storagePushConstant8 = true,
