@@ -29,6 +29,7 @@ vulkan_test_sources = files(
   'test_query.c',
   'test_render_pass.c',
   'test_spills.c',
+  'test_stages.c',
   'test_state.c',
   'test_sync.c',
   'test_transfer.c',

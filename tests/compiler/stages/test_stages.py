@@ -8,6 +8,8 @@ for both vendors with every check on. More comments say what else must hold:
     on: TARGET      the only target to look at
     has: A ... B    the IR of the stage that the comment is in matches these, in this order
     lacks: A ... B  it does not
+    emits: A ... B  the assembly of all the programs for the target that `on` names matches these
+    omits: A ... B  it does not
     error: TEXT     the pipeline must be refused with this in its message
 """
 
@@ -57,17 +59,17 @@ def find_dump(output, after, suffix):
 
 
 class Cases(unittest.TestCase):
-    def check_dump(self, dump, source):
-        for pattern in given("has", source):
+    def check_dump(self, dump, source, keys=("has", "lacks")):
+        for pattern in given(keys[0], source):
             self.assertRegex(dump, pattern.replace(" ... ", "(?s:.*)"))
-        for pattern in given("lacks", source):
+        for pattern in given(keys[1], source):
             self.assertNotRegex(dump, pattern.replace(" ... ", "(?s:.*)"))
 
     def check_target(self, text, pipeline, target):
         options = " ".join(given("options", text)).split()
         done = subprocess.run(
             [sys.argv[1], "-t", target, *options, pipeline],
-            env={**os.environ, "SCORIA_DEBUG": "ir,validate"},
+            env={**os.environ, "SCORIA_DEBUG": "ir,asm,validate"},
             capture_output=True,
             text=True,
             check=False,
@@ -79,13 +81,15 @@ class Cases(unittest.TestCase):
             return
 
         if target in (given("on", text) or TARGETS):
+            assembly = re.findall(r"^(.*?) +;(?: [0-9a-f]{8})+$", done.stderr, re.MULTILINE)
+            self.check_dump("\n".join(assembly), text, ("emits", "omits"))
             for suffix, source in split_at("stage", text).items():
                 default = "reading SPIR-V" if suffix == "comp" else "linking"
                 after = (given("after", source) or [default])[0]
                 self.check_dump(find_dump(done.stderr, after, suffix), source)
 
     def check(self, text):
-        self.assertRegex(text, r"// (has|lacks|error): ")
+        self.assertRegex(text, r"// (has|lacks|emits|error): ")
         with tempfile.TemporaryDirectory() as folder:
             paths = [translate(folder, *stage) for stage in split_at("stage", text).items()]
             for target in TARGETS:

@@ -23,7 +23,13 @@ foreach name : [
   'box.vert',
   'captured.vert',
   'color.frag',
+  'doubled.geom',
+  'helpers.frag',
   'input.frag',
+  'left_half.tese',
+  'patch_color.tesc',
+  'private.frag',
+  'private.vert',
   'texture.frag',
   'vertices.vert',
 ]
