@@ -28,6 +28,7 @@ static void describe(struct physical_device *physical)
     properties->subgroupSize = WAVE64;
     properties->minSubgroupSize = WAVE32;
     properties->maxSubgroupSize = WAVE64;
+    properties->subgroupQuadOperationsInAllStages = true;
     properties->maxComputeWorkgroupSubgroups = MAX_WORKGROUP_SIZE / WAVE32;
 
     /* One field of the mode register serves both 16 and 64 bits. */
