@@ -17,6 +17,7 @@ struct dma_buf {
     int fd;
     xcb_pixmap_t pixmap;
     uint32_t row_B;
+    uint32_t height;
 };
 
 union request {
@@ -91,6 +92,7 @@ static void translate_dri3(union request *request)
     struct dma_buf *dma_buf = &proxy.dma_bufs[proxy.pixmap_count++];
     dma_buf->pixmap = buffers.pixmap;
     dma_buf->row_B = buffers.stride0;
+    dma_buf->height = buffers.height;
 
     request->create = (xcb_create_pixmap_request_t){
         .major_opcode = XCB_CREATE_PIXMAP,
@@ -188,7 +190,9 @@ bool proxy_read(VkExtent2D extent, uint32_t *pixels)
     const struct dma_buf *shown = proxy.shown;
     pthread_mutex_unlock(&proxy.lock);
 
-    if (shown)
-        read_dma_buf(shown->fd, shown->row_B, extent, pixels);
-    return shown;
+    if (!shown || shown->height != extent.height)
+        return false;
+
+    read_dma_buf(shown->fd, shown->row_B, extent, pixels);
+    return true;
 }

@@ -19,7 +19,7 @@ struct proxy_options {
 int proxy_start(struct proxy_options options);
 void proxy_finish(void);
 
-/* Reads the dma-buf that was last presented. False if there is none. */
+/* Reads the dma-buf that was last presented. False if there is none of that size yet. */
 bool proxy_read(VkExtent2D extent, uint32_t *pixels);
 
 #endif
