@@ -19,6 +19,7 @@ enum {
 static float texels[LEVELS][CUBE_FACES][SIDE][SIDE];
 
 struct bench {
+    struct memory *memory; /* A bench is static, and keeps it until the test's process ends. */
     struct fault fault;
     struct texture_port port;
     struct texture texture;
@@ -40,8 +41,12 @@ static void set_up(struct bench *bench, enum texture_kind kind)
     memory_set_mappings(memory, &mapping, 1);
 
     *bench = (struct bench){
+        .memory = memory,
         .port = {memory_port(memory, 0), ACCESS_READ_VECTOR, &bench->fault},
-        .texture = {kind, TEXEL_FORMAT(32, FLOAT), LEVELS, kind == TEXTURE_3D ? 1 : CUBE_FACES},
+        .texture = {.kind = kind,
+                    .format = TEXEL_FORMAT(32, FLOAT),
+                    .level_count = LEVELS,
+                    .layer_count = kind == TEXTURE_3D ? 1 : CUBE_FACES},
         .sampler = {.max_anisotropy = 1, .max_lod = 15, .seamless = true},
         .request = {.lanes = 1, .lod_source = LOD_EXPLICIT},
     };
@@ -350,7 +355,8 @@ TEST(wrong_nvidia_descriptors_are_faults)
 {
     const struct nv_texture_header right = {
         .type = TEXHEAD_TWO_D,
-        .shape = {TEXEL_FORMAT(32, UINT), .width = 1, .height = 1, .depth = 1, .levels = 1},
+        .shape =
+            {.format = TEXEL_FORMAT(32, UINT), .width = 1, .height = 1, .depth = 1, .levels = 1},
     };
 
     CHECK_REFUSED_WITH(shape.format.type, TEXEL_UNORM, "unknown components or types");
