@@ -287,7 +287,7 @@ static void encode_field(enum texel_type type, unsigned bits, const union texel_
 
     switch (type) {
     case TEXEL_UNORM:
-        ENCODE((uint32_t)(clamp_number(value->f[channel], 0, 1) * (double)largest + 0.5));
+        ENCODE(round_number(clamp_number(value->f[channel], 0, 1) * (double)largest));
     case TEXEL_SNORM:
         ENCODE(round_number(clamp_number(value->f[channel], -1, 1) * (double)half));
     case TEXEL_USCALED:
@@ -303,7 +303,7 @@ static void encode_field(enum texel_type type, unsigned bits, const union texel_
     case TEXEL_UFLOAT:
         ENCODE(pack_unsigned_float(value->f[channel], bits));
     default:
-        ENCODE((uint32_t)(srgb_from_linear(value->f[channel]) * (double)largest + 0.5));
+        ENCODE(round_number(srgb_from_linear(value->f[channel]) * (double)largest));
     }
 #undef ENCODE
 }

@@ -12,7 +12,6 @@
 #define SAMPLED_USAGES (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT)
 
 #define MAX_VIEW_DESCRIPTOR_WORDS 8
-#define VIEW_VENDOR_DATA_B 128
 
 /* What vendor's init_image_view or init_buffer_view makes. */
 struct view_descriptor {
@@ -44,7 +43,6 @@ struct image_view {
     /* The vendor fills each of these if the usage has it. */
     struct view_descriptor sampled; /* also for an input attachment */
     struct view_descriptor storage;
-    _Alignas(8) unsigned char attachment[VIEW_VENDOR_DATA_B];
 };
 DEFINE_HANDLE(image_view, VkImageView)
 

@@ -78,9 +78,6 @@ static const struct nv_texture *decode(const uint32_t *words, unsigned graphics_
         return &entry->texture;
 
     struct nv_texture *texture = &entry->texture;
-    texture->is_array = header.type == TEXHEAD_ONE_D_ARRAY || header.type == TEXHEAD_TWO_D_ARRAY ||
-                        header.type == TEXHEAD_CUBEMAP_ARRAY;
-    texture->is_buffer = header.type == TEXHEAD_ONE_D_BUFFER;
     texture->is_normalized = header.is_normalized;
     texture->has_levels = header.shape.levels > 1;
     texture->sample_mode = header.shape.sample_mode;

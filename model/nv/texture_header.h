@@ -10,8 +10,6 @@ enum {
 
 struct nv_texture {
     struct texture texture;
-    bool is_array;
-    bool is_buffer;
     bool is_normalized;
     bool has_levels;      /* The image, whatever the view shows */
     uint32_t sample_mode; /* enum nv_sample_mode */

@@ -1,6 +1,8 @@
 /* BC1 to BC5 are made of halves of 8 bytes: two end points, and an index for each texel. */
 #include "model/sampler/compressed.h"
 
+#include <math.h>
+
 enum {
     HALF_BLOCK_B = 8
 };
@@ -72,7 +74,7 @@ static union texel_value block_texel(struct texel_format format, const uint8_t *
         return value;
     case TEXEL_BC3:
         value = color_fields(block + HALF_BLOCK_B, texel, false);
-        value.i[3] = (int32_t)(channel_value(block, texel, false) * UINT8_MAX + 0.5);
+        value.i[3] = lroundf(channel_value(block, texel, false) * UINT8_MAX);
         return value;
     case TEXEL_BC5:
         value.f[1] = channel_value(block + HALF_BLOCK_B, texel, is_signed);

@@ -330,7 +330,7 @@ static float choose_level(const struct texture *texture, enum mip_filter filter,
 
     level = clamp_float(MAX(level, texture->min_lod), 0, last);
     if (filter == MIP_FILTER_LINEAR)
-        return (float)(int)(level * SUBTEXEL_STEPS + 0.5f) / SUBTEXEL_STEPS;
+        return (float)floor_to_integer(level * SUBTEXEL_STEPS + 0.5) / SUBTEXEL_STEPS;
     return (float)-floor_to_integer(0.5 - level);
 }
 

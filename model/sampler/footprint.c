@@ -108,7 +108,7 @@ static void measure(const struct texture *texture, const struct sampler *sampler
     float ratio =
         fminf(sqrtf(squares[longer] / fmaxf(squares[!longer], 1)), (float)sampler->max_anisotropy);
     point->lod -= log2f(ratio);
-    point->probes = (unsigned)(ratio + 0.5f);
+    point->probes = lroundf(ratio);
     for (unsigned axis = 0; axis < 3; axis++)
         point->probe_step[axis] = gradients[longer][axis] / (float)point->probes;
 }
