@@ -83,6 +83,27 @@ static const struct example {
     {75, "@P0 EXIT", {NV_EXIT, .guard = P(0)}, {0x0000094d, 0, 0x03800000}},
     {86, "BRA 0x100", {NV_BRA, .offset = -16}, {0x00007947, 0xfffffff0, 0x0383ffff}},
     {90, "BRA 0x100", {NV_BRA, .offset = -16}, {0x00fc7947, 0xfffffffc, 0x0383ffff}},
+    {86,
+     "TEX.B.LL R14, R12, R12, R24, ARRAY_2D",
+     {NV_TEX, .dst = {R(12), [NV_DST_UPPER] = R(14)}, .src = {R(12), R(24)},
+      .modifiers = {.function = NV_LOD_EXPLICIT, .dimension = NV_DIMENSION_2D_ARRAY, .mask = 0xf}},
+     {0x0c0c7361, 0xa8000018, 0x019e0f0e}},
+    {90,
+     "TLD4.G R22, R20, R4, UR4, 0x0, 2D",
+     {NV_TLD4, .dst = {R(20), [NV_DST_UPPER] = R(22)}, .src = {R(4), [NV_SRC_HANDLE] = UR(4)},
+      .modifiers = {.function = 1, .dimension = NV_DIMENSION_2D, .mask = 0xf}},
+     {0x04147f63, 0x200004ff, 0x089e0f16}},
+    {86,
+     "SUST.P.2D.STRONG.SM.IGN [R4], R4, R24",
+     {NV_SUST, .src = {R(4), R(4), R(24)},
+      .modifiers =
+          {
+              .order = NV_ORDER_STRONG,
+              .scope = NV_SCOPE_SM,
+              .dimension = NV_DIMENSION_2D,
+              .mask = 0xf,
+          }},
+     {0x0400799c, 0x60000004, 0x0010af18}},
 };
 
 TEST(known_instructions_have_their_words_and_text)
@@ -125,6 +146,7 @@ static const struct {
     {86, "this modifier", {NV_DADD, .modifiers.flags = NV_FTZ}},
     {86, "this operand", {NV_MOV, .src = {R(0), R(1)}}},
     {86, "this type", {NV_ATOMS, .modifiers.type = NV_TYPE_F32}},
+    {86, "does not fit", {NV_ALD, .offset = 1 << 11}},
     {86, "scoreboard", {NV_NOP, .schedule.write_scoreboard = NV_SCOREBOARD_COUNT}},
 };
 
