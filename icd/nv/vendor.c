@@ -47,6 +47,8 @@ static void describe(struct physical_device *physical)
     properties->denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
     properties->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
 
+    properties->transformFeedbackRasterizationStreamSelect = true;
+
     physical->extensions[EXTENSION_NV_shader_sm_builtins] = true;
     physical->features.shaderSMBuiltins = true;
     properties->shaderSMCount = physical->adapter.core_count;
