@@ -81,7 +81,7 @@ class Cases(unittest.TestCase):
             return
 
         if target in (given("on", text) or TARGETS):
-            assembly = re.findall(r"^(.*?) +;(?: [0-9a-f]{8})+$", done.stderr, re.MULTILINE)
+            assembly = re.findall(r"^(.*?) +;(?: [0-9a-f]{8})+", done.stderr, re.MULTILINE)
             self.check_dump("\n".join(assembly), text, ("emits", "omits"))
             for suffix, source in split_at("stage", text).items():
                 default = "reading SPIR-V" if suffix == "comp" else "linking"
