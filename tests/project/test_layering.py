@@ -77,7 +77,7 @@ class IncludeTest(unittest.TestCase):
         for source, include, rule in [
             ("model/a.c", '"compiler/compiler.h', "does not depend"),
             ("compiler/a.c", "<winsys/winsys.h", "does not depend"),
-            ("winsys/a.c", "<vulkan/vulkan.h", "knows Vulkan"),
+            ("winsys/a.c", "<vulkan/vulkan.h", "know Vulkan"),
             ("hw/amd/a.c", '"../chips.h', "from the root"),
             ("icd/vk/a.c", '"compiler/ir/ir.h', "whole interface"),
             ("winsys/nouveau/a.c", '"hw/amd/chips.h', "stay apart"),

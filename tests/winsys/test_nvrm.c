@@ -127,7 +127,11 @@ static struct winsys_adapter find_h100(void)
 TEST(a_board_that_cannot_draw_gets_queues)
 {
     struct winsys_adapter adapter = find_h100();
+    CHECK(adapter.drawing_queue_count > 0);
+
     kernel.only_computes = true;
+    CHECK_EQUAL(nvrm_find_adapters(&edited_calls, &adapter, 1), 1);
+    CHECK_EQUAL(adapter.drawing_queue_count, 0);
 
     struct winsys_device *device;
     CHECK_EQUAL(winsys_device_create(&adapter, 1, 0, &device), WINSYS_SUCCESS);
