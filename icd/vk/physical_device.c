@@ -19,6 +19,15 @@
 #define HOST_COHERENT (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 #define HOST_CACHED (HOST_COHERENT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
 
+/* VK_KHR_vertex_attribute_divisor's properties, which Debian 12's headers lack. */
+#define DIVISOR_PROPERTIES_TYPE ((VkStructureType)1000525000)
+
+struct divisor_properties {
+    VkBaseOutStructure base;
+    uint32_t max_divisor;
+    VkBool32 supports_first_instance;
+};
+
 static const struct vendor *const vendors[] = {
 #if BUILT_WITH_AMD
     &amd_vendor,
@@ -196,8 +205,15 @@ void scoria_GetPhysicalDeviceProperties2(VkPhysicalDevice handle,
                                          VkPhysicalDeviceProperties2 *properties)
 {
     scoria_GetPhysicalDeviceProperties(handle, &properties->properties);
-    fill_chain(properties->pNext, property_members,
-               &physical_device_from_handle(handle)->properties);
+
+    const struct properties *offered = &physical_device_from_handle(handle)->properties;
+    fill_chain(properties->pNext, property_members, offered);
+
+    struct divisor_properties *divisors = find_in_chain(properties->pNext, DIVISOR_PROPERTIES_TYPE);
+    if (divisors) {
+        divisors->max_divisor = offered->maxVertexAttribDivisor;
+        divisors->supports_first_instance = true;
+    }
 }
 
 void scoria_GetPhysicalDeviceMemoryProperties(VkPhysicalDevice handle,

@@ -9,7 +9,7 @@
 /* A compute pipeline is just this, with one program. */
 struct pipeline {
     struct object base;
-    struct shader *programs; /* one for each hardware stage, in the order in which they run */
+    struct shader *programs; /* one for each hardware stage, in the compiler's order */
     uint32_t program_count;
     uint32_t given_stages; /* 1 << enum compiler_stage for each that the application gave */
     bool is_internal;      /* one of icd/meta's */
@@ -67,7 +67,7 @@ struct graphics_pipeline {
     struct fixed_state fixed;
     struct compiler_graphics_info info;
 
-    /* Each program is at the last stage that it runs, as in the compiler's output; else NULL. */
+    /* Each program is at the last stage that it runs, unless a later one is; else NULL. */
     const struct shader *by_stage[COMPILER_STAGE_COUNT];
     uint32_t subgroup_scratch_B; /* the most that any program needs */
 

@@ -30,6 +30,17 @@ static const struct shader *program_of(const VkPipelineExecutableInfoKHR *info)
     return &pipeline_from_handle(info->pipeline)->programs[info->executableIndex];
 }
 
+/* On AMD, a program of its own may copy a merged geometry stage's outputs to the rasteriser. */
+static bool is_copy_program(const struct pipeline *pipeline, const struct compiler_info *info)
+{
+    for (uint32_t i = 0; i < pipeline->program_count; i++) {
+        uint32_t others = pipeline->programs[i].info.stages;
+        if (others != info->stages && others & info->stages)
+            return count_bits(info->stages) == 1;
+    }
+    return false;
+}
+
 /* A program may run a stage that the application left out. */
 static void describe_executable(const struct pipeline *pipeline, const struct compiler_info *info,
                                 VkPipelineExecutablePropertiesKHR *executable)
@@ -39,9 +50,13 @@ static void describe_executable(const struct pipeline *pipeline, const struct co
     for (uint64_t left = info->stages & pipeline->given_stages; left;)
         executable->stages |= stages[take_lowest_bit(&left)].flag;
 
-    LABEL(executable, stages[highest_bit(info->stages | 1)].name,
-          count_bits(info->stages) > 1 ? "This stage, merged with the one before it"
-                                       : "One stage of the pipeline");
+    const char *name = stages[highest_bit(info->stages | 1)].name;
+    if (is_copy_program(pipeline, info))
+        LABEL(executable, "GS Copy Shader", "Hands the geometry stage's outputs to the rasteriser");
+    else if (count_bits(info->stages) > 1)
+        LABEL(executable, name, "This stage, merged with the one before it");
+    else
+        LABEL(executable, name, "One stage of the pipeline");
 }
 
 VkResult scoria_GetPipelineExecutablePropertiesKHR(MAYBE_UNUSED VkDevice device,

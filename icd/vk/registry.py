@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -62,7 +62,12 @@ def read_variable(element: Element) -> Variable:
 
 
 class Registry:
-    def __init__(self, path: Path, extension_names: list[str]) -> None:
+    def __init__(self, path: Path, lines: list[str]) -> None:
+        """A line names an extension, or says `NEW = OLD` of one that vk.xml need not have."""
+        extension_names = [line for line in lines if " = " not in line]
+        pairs = (line.split(" = ") for line in lines if " = " in line)
+        self._later_names = {old: new for new, old in pairs}
+
         self._root = ElementTree.parse(path).getroot()
         self._enabled = {*VERSIONS, *extension_names}
 
@@ -87,7 +92,7 @@ class Registry:
                 element.get("platform", ""),
             )
             for element in self._extensions
-        ]
+        ] + [Extension(name, True, "1", "") for name in self._later_names.values()]
 
     def format_names(self) -> list[str]:
         return [element.attrib["name"] for element in self._root.iterfind("formats/format")]
@@ -130,7 +135,12 @@ class Registry:
                     provider,
                 )
             )
-        return commands
+        commands += [
+            replace(c, name=c.name.removesuffix("EXT") + "KHR", provider=later)
+            for c in commands
+            if (later := self._later_names.get(c.provider))
+        ]
+        return sorted(commands, key=lambda command: command.name)
 
     def structures(self) -> list[Structure]:
         definitions = {

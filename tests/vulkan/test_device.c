@@ -114,6 +114,22 @@ GPU_TEST(only_enabled_extensions_have_commands)
     CHECK(!vkGetDeviceProcAddr(gpu->device, "vkNoSuchCommand"));
 }
 
+GPU_TEST(later_name_of_an_extension_has_its_own_commands)
+{
+    const char *name = "VK_KHR_line_rasterization";
+    VkDeviceQueueCreateInfo queue =
+        INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1});
+    VkDeviceCreateInfo info =
+        INFO(DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
+             .enabledExtensionCount = 1, .ppEnabledExtensionNames = &name);
+    VkDevice device;
+    CHECK_VK(vkCreateDevice(gpu->physical, &info, NULL, &device));
+
+    CHECK(vkGetDeviceProcAddr(device, "vkCmdSetLineStippleKHR"));
+    CHECK(!vkGetDeviceProcAddr(device, "vkCmdSetLineStippleEXT"));
+    vkDestroyDevice(device, NULL);
+}
+
 GPU_TEST(invalid_command_of_an_absent_feature_is_refused_by_name)
 {
     check_begin_capture();
