@@ -20,7 +20,8 @@ static void print_op(const struct mach_instr *instr, FILE *stream)
 
     if (fields->neg | fields->abs)
         fprintf(stream, ".neg%x.abs%x", fields->neg, fields->abs);
-    if (instr->latency != MACH_LATENCY_ARITHMETIC && info->encoding != AMD_ENC_MIMG && fields->memory.offset)
+    if (instr->latency != MACH_LATENCY_ARITHMETIC && info->encoding != AMD_ENC_MIMG &&
+        fields->memory.offset)
         fprintf(stream, "%+d", fields->memory.offset);
     if ((info->flags & AMD_OP_IMMEDIATE) && !(info->flags & AMD_OP_BRANCH))
         fprintf(stream, ".0x%x", fields->immediate);
@@ -109,7 +110,8 @@ static void describe_hardware_op(struct mach_instr *instr)
         instr->flags |= MACH_IS_BRANCH | MACH_IS_FIXED;
     else if (info->encoding == AMD_ENC_EXP)
         instr->writes |= MACH_OTHER_STATE;
-    else if (info->encoding == AMD_ENC_SMEM || info->encoding == AMD_ENC_DS || amd_is_vmem(info->encoding))
+    else if (info->encoding == AMD_ENC_SMEM || info->encoding == AMD_ENC_DS ||
+             amd_is_vmem(info->encoding))
         describe_access(instr, info);
     else if ((!instr->def_count && !instr->writes) || instr->op == AMD_S_GETREG_B32)
         instr->flags |= MACH_IS_FIXED; /* waits, messages and modes */

@@ -193,7 +193,8 @@ static void generate_graphics(struct ir_pipeline *pipeline, struct compiler_grap
 
         postprocess(programs[i]);
         generate(programs[i], &output->programs[i]);
-        output->programs[i].info.stages = ((const struct amd_launch *)programs[i]->back_end)->stages;
+        output->programs[i].info.stages =
+            ((const struct amd_launch *)programs[i]->back_end)->stages;
     }
 }
 

@@ -130,7 +130,8 @@ static bool disturbs_exports(const struct waiter *w, const struct mach_instr *in
     uint32_t written = instr->def_count + (instr->op == AMD_V_SWAP_B32);
     for (uint32_t d = 0; d < written; d++) {
         struct mach_operand def = instr->operands[d];
-        for (unsigned reg = def.reg, end = reg + def.words; amd_reg_is_vgpr(reg) && reg < end; reg++) {
+        for (unsigned reg = def.reg, end = reg + def.words; amd_reg_is_vgpr(reg) && reg < end;
+             reg++) {
             if (bitset_has(w->now.exported, reg - AMD_REG_VGPR0))
                 return true;
         }
@@ -290,7 +291,8 @@ static void follow_linear_edge(struct waiter *w, struct block_state *to)
     to->is_stale |= bitset_unite(there->sgprs, w->now.sgprs, ARRAY_LENGTH(there->sgprs));
     to->is_stale |= !to->is_reached || (w->now.has_stores && !there->has_stores);
     if (w->now.has_exports) {
-        to->is_stale |= bitset_unite(there->exported, w->now.exported, ARRAY_LENGTH(there->exported));
+        to->is_stale |=
+            bitset_unite(there->exported, w->now.exported, ARRAY_LENGTH(there->exported));
         there->has_exports = true;
     }
     there->has_stores |= w->now.has_stores;

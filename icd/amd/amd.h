@@ -96,8 +96,10 @@ void amd_prepare_pipeline(const struct device *device, struct graphics_pipeline 
 void amd_write_rendering(struct command_buffer *commands);
 
 /* feedback.c */
-void amd_begin_feedback(struct command_buffer *commands, const uint64_t counters[MAX_FEEDBACK_BUFFERS]);
-void amd_end_feedback(struct command_buffer *commands, const uint64_t counters[MAX_FEEDBACK_BUFFERS]);
+void amd_begin_feedback(struct command_buffer *commands,
+                        const uint64_t counters[MAX_FEEDBACK_BUFFERS]);
+void amd_end_feedback(struct command_buffer *commands,
+                      const uint64_t counters[MAX_FEEDBACK_BUFFERS]);
 
 /* observers.c */
 struct query_layout amd_query_layout(const struct physical_device *physical, VkQueryType type);
@@ -122,7 +124,8 @@ static inline uint32_t *amd_begin_skippable(uint64_t condition_address, uint32_t
     return words + 1;
 }
 
-static inline void amd_end_skippable(uint64_t condition_address, uint32_t *start, const uint32_t *end)
+static inline void amd_end_skippable(uint64_t condition_address, uint32_t *start,
+                                     const uint32_t *end)
 {
     if (UNLIKELY(condition_address))
         start[-1] = end - start;

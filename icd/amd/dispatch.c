@@ -3,8 +3,8 @@
 enum {
     AXES = 3,
     DISPATCH_WORDS = 12, /* the longest: a load of the group count, a base, and the packet */
-    MAX_DISPATCH_WORDS =
-        AMD_LAUNCH_WORDS + AMD_SET_WORDS(COMPILER_AMD_MAX_COMPUTE_USER_SGPRS) + AMD_OBSERVER_WORDS + AMD_CONDITION_WORDS + DISPATCH_WORDS,
+    MAX_DISPATCH_WORDS = AMD_LAUNCH_WORDS + AMD_SET_WORDS(COMPILER_AMD_MAX_COMPUTE_USER_SGPRS) +
+                         AMD_OBSERVER_WORDS + AMD_CONDITION_WORDS + DISPATCH_WORDS,
 };
 
 static uint32_t user_data_register(unsigned index)
@@ -34,7 +34,8 @@ static uint32_t *write_direct(const struct shader *shader, const struct dispatch
     return words;
 }
 
-static uint32_t *write_indirect(const struct command_buffer *commands, uint64_t address, uint32_t *words)
+static uint32_t *write_indirect(const struct command_buffer *commands, uint64_t address,
+                                uint32_t *words)
 {
     const struct shader *shader = commands->compute.shader;
     if (shader->launch.group_count_slot >= 0) {

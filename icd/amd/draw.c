@@ -11,7 +11,8 @@ enum {
     DRAW_SHADOWS = 1 << SHADOW_BASE_VERTEX | 1 << SHADOW_BASE_INSTANCE | 1 << SHADOW_DRAW_INDEX,
 };
 
-_Static_assert(offsetof(struct root, feedback_buffers) - offsetof(struct root, vertex_buffers_address) ==
+_Static_assert(offsetof(struct root, feedback_buffers) -
+                       offsetof(struct root, vertex_buffers_address) ==
                    offsetof(struct compiler_amd_root, feedback_descriptors),
                "the compiler finds the vendor's part of the root in another place");
 
@@ -83,7 +84,8 @@ static uint32_t *write_user_data(struct command_buffer *commands, uint32_t *word
         root_address = command_buffer_upload(commands, root, pipeline->root_read_B);
     for (unsigned i = 0; i < pipeline->program_count; i++) {
         const struct amd_program_slot *slot = &pipeline->programs[i];
-        words = amd_write_user_data(words, slot->info, slot->first, slot->user_data, root, root_address);
+        words = amd_write_user_data(words, slot->info, slot->first, slot->user_data, root,
+                                    root_address);
     }
     return words;
 }
@@ -126,7 +128,8 @@ static uint32_t index_type(const struct command_buffer *commands)
            FIELD(VGT_INDEX_TYPE__DISABLE_INSTANCE_PACKING, keeps_instances_apart);
 }
 
-static uint32_t *write_index_state(struct command_buffer *commands, bool is_indexed, uint32_t *words)
+static uint32_t *write_index_state(struct command_buffer *commands, bool is_indexed,
+                                   uint32_t *words)
 {
     struct amd_commands *gpu = amd_commands(commands);
     bool restarts = is_indexed && commands->graphics.dynamic.primitive_restart;
@@ -157,7 +160,8 @@ static uint32_t *write_draw_words(struct command_buffer *commands, const struct 
     }
 
     for (unsigned i = 0; i < ARRAY_LENGTH(values); i++)
-        has_changed |= i < pipeline->draw_sgprs && amd_changes(gpu, SHADOW_BASE_VERTEX + i, values[i]);
+        has_changed |=
+            i < pipeline->draw_sgprs && amd_changes(gpu, SHADOW_BASE_VERTEX + i, values[i]);
     if (!has_changed)
         return words;
 
@@ -171,7 +175,8 @@ static uint32_t *write_draw_words(struct command_buffer *commands, const struct 
 
 static uint32_t initiator(bool is_indexed)
 {
-    return FIELD(VGT_DRAW_INITIATOR__SOURCE_SELECT, is_indexed ? DI_SRC_SEL_DMA : DI_SRC_SEL_AUTO_INDEX);
+    return FIELD(VGT_DRAW_INITIATOR__SOURCE_SELECT,
+                 is_indexed ? DI_SRC_SEL_DMA : DI_SRC_SEL_AUTO_INDEX);
 }
 
 static uint32_t bound_indices(const struct graphics_state *state)
@@ -179,14 +184,16 @@ static uint32_t bound_indices(const struct graphics_state *state)
     return state->index_buffer.size_B >> state->index_B / 2;
 }
 
-static uint32_t *write_direct(const struct graphics_state *state, const struct draw *draw, uint32_t *words)
+static uint32_t *write_direct(const struct graphics_state *state, const struct draw *draw,
+                              uint32_t *words)
 {
     if (draw->is_indexed) {
         uint32_t first = MIN(draw->first_index, bound_indices(state));
 
         *words++ = PM4_HEADER(IT_DRAW_INDEX_2, 5);
         *words++ = bound_indices(state) - first;
-        words = amd_write_address(words, state->index_buffer.address + (uint64_t)first * state->index_B);
+        words = amd_write_address(words,
+                                  state->index_buffer.address + (uint64_t)first * state->index_B);
     } else {
         *words++ = PM4_HEADER(IT_DRAW_INDEX_AUTO, 2);
     }
@@ -216,15 +223,19 @@ static uint32_t *write_indirect(const struct graphics_state *state, const struct
     if (is_single)
         *words++ = PM4_HEADER(draw->is_indexed ? IT_DRAW_INDEX_INDIRECT : IT_DRAW_INDIRECT, 4);
     else
-        *words++ = PM4_HEADER(draw->is_indexed ? IT_DRAW_INDEX_INDIRECT_MULTI : IT_DRAW_INDIRECT_MULTI, 9);
+        *words++ =
+            PM4_HEADER(draw->is_indexed ? IT_DRAW_INDEX_INDIRECT_MULTI : IT_DRAW_INDIRECT_MULTI, 9);
     *words++ = 0;
     *words++ = location;
-    *words++ = pipeline->draw_sgprs > COMPILER_DRAW_BASE_INSTANCE ? location + COMPILER_DRAW_BASE_INSTANCE : 0;
+    *words++ = pipeline->draw_sgprs > COMPILER_DRAW_BASE_INSTANCE
+                   ? location + COMPILER_DRAW_BASE_INSTANCE
+                   : 0;
 
     if (!is_single) {
-        *words++ = FIELD(DRAW_MULTI__DRAW_INDEX_LOC, has_index ? location + COMPILER_DRAW_INDEX : 0) |
-                   FIELD(DRAW_MULTI__DRAW_INDEX_ENABLE, has_index) |
-                   FIELD(DRAW_MULTI__COUNT_INDIRECT_ENABLE, draw->count_address != 0);
+        *words++ =
+            FIELD(DRAW_MULTI__DRAW_INDEX_LOC, has_index ? location + COMPILER_DRAW_INDEX : 0) |
+            FIELD(DRAW_MULTI__DRAW_INDEX_ENABLE, has_index) |
+            FIELD(DRAW_MULTI__COUNT_INDIRECT_ENABLE, draw->count_address != 0);
         *words++ = draw->draw_count;
         words = amd_write_address(words, draw->count_address);
         *words++ = draw->stride_B;
@@ -241,7 +252,8 @@ static uint32_t *write_from_feedback(const struct draw *draw, uint32_t *words)
 
     *words++ = PM4_HEADER(IT_LOAD_CONTEXT_REG_INDEX, 4);
     words = amd_write_address(words, draw->address);
-    *words++ = (VGT_STRMOUT_DRAW_OPAQUE_BUFFER_FILLED_SIZE - CONTEXT_SPACE_START) / sizeof(uint32_t);
+    *words++ =
+        (VGT_STRMOUT_DRAW_OPAQUE_BUFFER_FILLED_SIZE - CONTEXT_SPACE_START) / sizeof(uint32_t);
     *words++ = 1;
 
     *words++ = PM4_HEADER(IT_DRAW_INDEX_AUTO, 2);

@@ -14,7 +14,8 @@ uint32_t *amd_write_feedback_state(struct command_buffer *commands, uint32_t *wo
         FLAG(VGT_STRMOUT_CONFIG__STREAMOUT_0_EN) | FLAG(VGT_STRMOUT_CONFIG__STREAMOUT_1_EN) |
         FLAG(VGT_STRMOUT_CONFIG__STREAMOUT_2_EN) | FLAG(VGT_STRMOUT_CONFIG__STREAMOUT_3_EN);
     struct graphics_state *state = &commands->graphics;
-    uint64_t buffers = state->is_feedback_active ? amd_pipeline(state->pipeline)->feedback_buffers : 0;
+    uint64_t buffers =
+        state->is_feedback_active ? amd_pipeline(state->pipeline)->feedback_buffers : 0;
     uint32_t enabled = 0;
 
     while (buffers) {
@@ -43,7 +44,8 @@ static uint32_t *write_flush(uint32_t *words)
     *words++ = 0;
 
     words = amd_write_event(words, SO_VGTSTREAMOUT_FLUSH, EVENT_INDEX_OTHER);
-    return amd_write_wait(words, WAIT_MEM_SPACE_REGISTER, CP_STRMOUT_CNTL / sizeof(uint32_t), done, done);
+    return amd_write_wait(words, WAIT_MEM_SPACE_REGISTER, CP_STRMOUT_CNTL / sizeof(uint32_t), done,
+                          done);
 }
 
 static uint32_t *write_update(uint32_t *words, unsigned buffer, unsigned source, uint64_t to,
@@ -58,7 +60,8 @@ static uint32_t *write_update(uint32_t *words, unsigned buffer, unsigned source,
     return amd_write_address(words, from);
 }
 
-void amd_begin_feedback(struct command_buffer *commands, const uint64_t counters[MAX_FEEDBACK_BUFFERS])
+void amd_begin_feedback(struct command_buffer *commands,
+                        const uint64_t counters[MAX_FEEDBACK_BUFFERS])
 {
     uint32_t *words = command_buffer_reserve(commands, SWITCH_WORDS);
     if (!words)
@@ -70,14 +73,17 @@ void amd_begin_feedback(struct command_buffer *commands, const uint64_t counters
         if (!buffer.address)
             continue;
 
-        words = AMD_SET(words, REGISTER_AT(VGT_STRMOUT_BUFFER_SIZE_0, i), buffer.size_B / sizeof(uint32_t));
-        words = write_update(words, i, counters[i] ? STRMOUT_OFFSET_FROM_MEM : STRMOUT_OFFSET_FROM_PACKET,
-                             0, counters[i]);
+        words = AMD_SET(words, REGISTER_AT(VGT_STRMOUT_BUFFER_SIZE_0, i),
+                        buffer.size_B / sizeof(uint32_t));
+        words = write_update(words, i,
+                             counters[i] ? STRMOUT_OFFSET_FROM_MEM : STRMOUT_OFFSET_FROM_PACKET, 0,
+                             counters[i]);
     }
     command_buffer_commit(commands, words);
 }
 
-void amd_end_feedback(struct command_buffer *commands, const uint64_t counters[MAX_FEEDBACK_BUFFERS])
+void amd_end_feedback(struct command_buffer *commands,
+                      const uint64_t counters[MAX_FEEDBACK_BUFFERS])
 {
     uint32_t *words = command_buffer_reserve(commands, SWITCH_WORDS);
     if (!words)

@@ -13,7 +13,8 @@ static uint32_t counter_offset(unsigned index)
     return COUNTERS_AT_B + index * sizeof(uint64_t);
 }
 
-struct query_layout amd_query_layout(MAYBE_UNUSED const struct physical_device *physical, VkQueryType type)
+struct query_layout amd_query_layout(MAYBE_UNUSED const struct physical_device *physical,
+                                     VkQueryType type)
 {
     static const uint8_t statistics[MAX_QUERY_VALUES] = {
         PIPELINESTAT_IA_VERTICES,    PIPELINESTAT_IA_PRIMITIVES,  PIPELINESTAT_VS_INVOCATIONS,
@@ -45,7 +46,8 @@ struct query_layout amd_query_layout(MAYBE_UNUSED const struct physical_device *
 static uint32_t *write_sample(const struct query *query, uint32_t offset_B, uint32_t *words)
 {
     static const enum pm4_event streams[COMPILER_MAX_STREAMS] = {
-        SAMPLE_STREAMOUTSTATS, SAMPLE_STREAMOUTSTATS1, SAMPLE_STREAMOUTSTATS2, SAMPLE_STREAMOUTSTATS3};
+        SAMPLE_STREAMOUTSTATS, SAMPLE_STREAMOUTSTATS1, SAMPLE_STREAMOUTSTATS2,
+        SAMPLE_STREAMOUTSTATS3};
     enum pm4_event event = streams[query->stream % COMPILER_MAX_STREAMS];
     unsigned index = EVENT_INDEX_SAMPLE_STREAMOUTSTATS;
 
@@ -110,5 +112,6 @@ uint32_t *amd_write_observers(struct command_buffer *commands, uint32_t dirty, u
 
     if (!commands->can_draw)
         return AMD_SET(words, COMPUTE_PIPELINESTAT_ENABLE, counts);
-    return amd_write_event(words, counts ? PIPELINESTAT_START : PIPELINESTAT_STOP, EVENT_INDEX_OTHER);
+    return amd_write_event(words, counts ? PIPELINESTAT_START : PIPELINESTAT_STOP,
+                           EVENT_INDEX_OTHER);
 }

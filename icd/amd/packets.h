@@ -114,8 +114,8 @@ static inline uint32_t *amd_write_wait(uint32_t *words, unsigned space, uint64_t
                                        uint32_t value, uint32_t mask)
 {
     *words++ = PM4_HEADER(IT_WAIT_REG_MEM, 6);
-    *words++ = FIELD(WAIT_REG_MEM__FUNCTION, WAIT_FUNCTION_EQUAL) |
-               FIELD(WAIT_REG_MEM__MEM_SPACE, space);
+    *words++ =
+        FIELD(WAIT_REG_MEM__FUNCTION, WAIT_FUNCTION_EQUAL) | FIELD(WAIT_REG_MEM__MEM_SPACE, space);
     words = amd_write_address(words, address);
     *words++ = value;
     *words++ = mask;

@@ -32,7 +32,8 @@ static uint32_t *write_viewports(const struct dynamic_state *state, unsigned use
         return words;
 
     words = amd_begin_registers(words, PA_CL_VPORT_XSCALE, 6 * count);
-    for (const VkViewport *viewport = state->viewports; viewport < state->viewports + count; viewport++) {
+    for (const VkViewport *viewport = state->viewports; viewport < state->viewports + count;
+         viewport++) {
         *words++ = float_to_bits(viewport->width / 2);
         *words++ = float_to_bits(viewport->x + viewport->width / 2);
         *words++ = float_to_bits(viewport->height / 2);
@@ -46,7 +47,8 @@ static uint32_t *write_viewports(const struct dynamic_state *state, unsigned use
 
     bool clamps = use & VIEWPORT_CLAMPS_DEPTH;
     words = amd_begin_registers(words, PA_SC_VPORT_ZMIN_0, 2 * count);
-    for (const VkViewport *viewport = state->viewports; viewport < state->viewports + count; viewport++) {
+    for (const VkViewport *viewport = state->viewports; viewport < state->viewports + count;
+         viewport++) {
         *words++ = float_to_bits(clamps ? MIN(viewport->minDepth, viewport->maxDepth) : 0);
         *words++ = float_to_bits(clamps ? MAX(viewport->minDepth, viewport->maxDepth) : 1);
     }
@@ -83,8 +85,10 @@ static uint32_t *write_scissors(const struct dynamic_state *state, uint32_t *wor
     for (unsigned i = 0; i < count; i++) {
         const VkViewport *viewport = &state->viewports[i];
         const VkRect2D *scissor = &state->scissors[i];
-        struct span x = cut_span(scissor->offset.x, scissor->extent.width, viewport->x, viewport->width);
-        struct span y = cut_span(scissor->offset.y, scissor->extent.height, viewport->y, viewport->height);
+        struct span x =
+            cut_span(scissor->offset.x, scissor->extent.width, viewport->x, viewport->width);
+        struct span y =
+            cut_span(scissor->offset.y, scissor->extent.height, viewport->y, viewport->height);
 
         *words++ = FIELD(PA_SC_VPORT_SCISSOR_0_TL__TL_X, x.first) |
                    FIELD(PA_SC_VPORT_SCISSOR_0_TL__TL_Y, y.first) |
@@ -148,14 +152,16 @@ static uint32_t *write_rasteriser(struct command_buffer *commands, uint32_t *wor
         words = amd_set_indexed(words, VGT_PRIMITIVE_TYPE, SET_UCONFIG_INDEX_PRIMITIVE_TYPE,
                                 primitive_type(state->topology));
     if (pipeline->fixed.stipples_lines)
-        words = set_if_changed(gpu, SHADOW_LINE_STIPPLE, PA_SC_LINE_STIPPLE, line_stipple(state), words);
+        words = set_if_changed(gpu, SHADOW_LINE_STIPPLE, PA_SC_LINE_STIPPLE, line_stipple(state),
+                               words);
 
     words = set_if_changed(gpu, SHADOW_MODE_CNTL, PA_SU_SC_MODE_CNTL,
                            amd_pipeline(pipeline)->mode_cntl | mode_control(state), words);
-    return set_if_changed(gpu, SHADOW_CLIP_CNTL, PA_CL_CLIP_CNTL,
-                          amd_pipeline(pipeline)->clip_cntl |
-                              FIELD(PA_CL_CLIP_CNTL__DX_RASTERIZATION_KILL, state->discards_primitives),
-                          words);
+    return set_if_changed(
+        gpu, SHADOW_CLIP_CNTL, PA_CL_CLIP_CNTL,
+        amd_pipeline(pipeline)->clip_cntl |
+            FIELD(PA_CL_CLIP_CNTL__DX_RASTERIZATION_KILL, state->discards_primitives),
+        words);
 }
 
 static uint32_t *write_line_width(float width, uint32_t *words)
@@ -195,7 +201,8 @@ static uint32_t depth_control(const struct graphics_state *state)
                    FIELD(DB_DEPTH_CONTROL__Z_WRITE_ENABLE, dynamic->writes_depth) |
                    FIELD(DB_DEPTH_CONTROL__ZFUNC, dynamic->depth_compare);
     if (state->rendering.formats.stencil != VK_FORMAT_UNDEFINED && dynamic->tests_stencil)
-        control |= FLAG(DB_DEPTH_CONTROL__STENCIL_ENABLE) | FLAG(DB_DEPTH_CONTROL__BACKFACE_ENABLE) |
+        control |= FLAG(DB_DEPTH_CONTROL__STENCIL_ENABLE) |
+                   FLAG(DB_DEPTH_CONTROL__BACKFACE_ENABLE) |
                    FIELD(DB_DEPTH_CONTROL__STENCILFUNC, faces[STENCIL_FRONT].compare) |
                    FIELD(DB_DEPTH_CONTROL__STENCILFUNC_BF, faces[STENCIL_BACK].compare);
     return control;
@@ -272,7 +279,8 @@ uint32_t *amd_write_state(struct command_buffer *commands, uint32_t dirty, uint3
         words = write_viewports(dynamic, use, words);
     if (dirty & (DIRTY_VIEWPORTS | DIRTY_SCISSORS))
         words = write_scissors(dynamic, words);
-    if (dirty & (DIRTY_SHADER | DIRTY_TOPOLOGY | DIRTY_DISCARD | DIRTY_CULLING | DIRTY_DEPTH_BIAS | DIRTY_LINES))
+    if (dirty & (DIRTY_SHADER | DIRTY_TOPOLOGY | DIRTY_DISCARD | DIRTY_CULLING | DIRTY_DEPTH_BIAS |
+                 DIRTY_LINES))
         words = write_rasteriser(commands, words);
     if (dirty & DIRTY_LINES)
         words = write_line_width(dynamic->line_width, words);
@@ -280,7 +288,8 @@ uint32_t *amd_write_state(struct command_buffer *commands, uint32_t dirty, uint3
     if (dirty & (DIRTY_DEPTH_BIAS | DIRTY_RENDERING) && dynamic->has_depth_bias)
         words = write_depth_bias(state, words);
     if (dirty & (DIRTY_DEPTH_TEST | DIRTY_STENCIL_TEST | DIRTY_RENDERING))
-        words = set_if_changed(gpu, SHADOW_DEPTH_CONTROL, DB_DEPTH_CONTROL, depth_control(state), words);
+        words = set_if_changed(gpu, SHADOW_DEPTH_CONTROL, DB_DEPTH_CONTROL, depth_control(state),
+                               words);
     if (dirty & DIRTY_DEPTH_BOUNDS)
         words = set_floats(words, DB_DEPTH_BOUNDS_MIN, dynamic->depth_bounds, 2);
     if (dirty & (DIRTY_STENCIL_TEST | DIRTY_STENCIL_VALUES) && dynamic->tests_stencil)
@@ -289,6 +298,7 @@ uint32_t *amd_write_state(struct command_buffer *commands, uint32_t dirty, uint3
     if (dirty & DIRTY_BLEND_CONSTANTS)
         words = set_floats(words, CB_BLEND_RED, dynamic->blend_constants, 4);
     if (dirty & (DIRTY_COUNTERS | DIRTY_SHADER))
-        words = set_if_changed(gpu, SHADOW_COUNT_CONTROL, DB_COUNT_CONTROL, count_control(commands), words);
+        words = set_if_changed(gpu, SHADOW_COUNT_CONTROL, DB_COUNT_CONTROL, count_control(commands),
+                               words);
     return words;
 }

@@ -105,5 +105,6 @@ void amd_wait_for_word(struct command_buffer *commands, uint64_t address, uint32
 {
     uint32_t *words = command_buffer_reserve(commands, SIGNAL_WORDS);
     if (words)
-        command_buffer_commit(commands, amd_write_wait(words, WAIT_MEM_SPACE_MEMORY, address, word, UINT32_MAX));
+        command_buffer_commit(
+            commands, amd_write_wait(words, WAIT_MEM_SPACE_MEMORY, address, word, UINT32_MAX));
 }

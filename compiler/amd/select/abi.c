@@ -107,8 +107,9 @@ static unsigned add_user_sgpr(struct amd_selection *s, uint16_t content)
 static unsigned user_sgpr_limit(const struct amd_selection *s)
 {
     bool has_few = compile_has_debug(s->shader->compile, COMPILER_FEW_REGISTERS);
-    return s->program->info.stage == COMPILER_AMD_CS || has_few ? COMPILER_AMD_MAX_COMPUTE_USER_SGPRS
-                                                               : COMPILER_AMD_MAX_USER_SGPRS;
+    return s->program->info.stage == COMPILER_AMD_CS || has_few
+               ? COMPILER_AMD_MAX_COMPUTE_USER_SGPRS
+               : COMPILER_AMD_MAX_USER_SGPRS;
 }
 
 static void hold_root_word(struct amd_selection *s, uint32_t word)
@@ -124,7 +125,8 @@ static bool reads_group_count(const struct root_reads *reads, const struct compi
     return first + 3 <= ROOT_WORDS && memchr(&reads->is_read[first], true, 3);
 }
 
-/* Returns how many of the words that it holds are read. An indirect draw always writes the first. */
+/* Returns how many of the words that it holds are read. An indirect draw always writes the first.
+ */
 static unsigned hold_draw_words(struct amd_selection *s, const struct root_reads *reads)
 {
     const struct amd_launch *launch = s->shader->back_end;
@@ -207,7 +209,8 @@ struct mach_operand amd_lane_id(struct amd_selection *s)
     uint32_t lanes = ir_workgroup_lanes(s->shader);
     struct mach_operand all = mach_constant(UINT32_MAX);
 
-    if (s->program->info.stage == COMPILER_AMD_CS && lanes == s->shader->workgroup_size[0] && lanes <= s->program->wave_size)
+    if (s->program->info.stage == COMPILER_AMD_CS && lanes == s->shader->workgroup_size[0] &&
+        lanes <= s->program->wave_size)
         return s->inputs.launch_vgprs[0];
 
     struct mach_operand id = amd_valu(s, AMD_V_MBCNT_LO_U32_B32, AMD_LIST(all, mach_constant(0)));

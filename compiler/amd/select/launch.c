@@ -20,7 +20,8 @@ static void place_input(struct input_list *list, struct mach_operand temp, unsig
 
 static struct mach_operand add_input(struct amd_selection *s, struct input_list *list, unsigned reg)
 {
-    struct mach_operand temp = mach_new_temp(s->mach, amd_reg_is_vgpr(reg) ? AMD_VGPR : AMD_SGPR, 1);
+    struct mach_operand temp =
+        mach_new_temp(s->mach, amd_reg_is_vgpr(reg) ? AMD_VGPR : AMD_SGPR, 1);
 
     place_input(list, temp, reg);
     if (amd_reg_is_vgpr(reg))
@@ -159,8 +160,10 @@ static void launch_graphics(struct amd_selection *s, uint32_t sgprs_read)
 
     if (s->program->uses_scratch) {
         struct mach_operand ring = sgprs[AMD_SGPR_SCRATCH_RING];
-        struct mach_operand low = amd_salu(s, AMD_S_LSHL_B32, AMD_LIST(ring, mach_constant(COMPILER_AMD_RING_SHIFT)));
-        struct mach_operand high = amd_salu(s, AMD_S_ASHR_I32, AMD_LIST(ring, mach_constant(32 - COMPILER_AMD_RING_SHIFT)));
+        struct mach_operand low =
+            amd_salu(s, AMD_S_LSHL_B32, AMD_LIST(ring, mach_constant(COMPILER_AMD_RING_SHIFT)));
+        struct mach_operand high = amd_salu(
+            s, AMD_S_ASHR_I32, AMD_LIST(ring, mach_constant(32 - COMPILER_AMD_RING_SHIFT)));
         set_up_scratch(s, low, high, sgprs[wave_offset]);
     }
 

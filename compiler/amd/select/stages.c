@@ -187,8 +187,9 @@ void amd_select_stage_operation(struct amd_selection *s, const struct ir_instr *
         amd_select_lane_change(s, instr);
         break;
     case IR_AMD_VALU:
-        amd_define(s, s->at,
-                   amd_valu_of(s, instr->index, instr->src, amd_op_infos[instr->index].source_count, 0));
+        amd_define(
+            s, s->at,
+            amd_valu_of(s, instr->index, instr->src, amd_op_infos[instr->index].source_count, 0));
         break;
     case IR_AMD_INTERPOLATE:
         select_interpolation(s, instr);

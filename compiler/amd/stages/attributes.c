@@ -8,8 +8,8 @@
 static unsigned channel_size(struct texel_format format)
 {
     const struct texel_layout_info *layout = &texel_layouts[format.layout];
-    bool is_packed = layout->bits[0] % 8 != 0 || layout->bits[0] * layout->field_count !=
-                                                     layout->size_B * 8;
+    bool is_packed =
+        layout->bits[0] % 8 != 0 || layout->bits[0] * layout->field_count != layout->size_B * 8;
     return is_packed ? layout->size_B : layout->bits[0] / 8U;
 }
 

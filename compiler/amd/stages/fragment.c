@@ -205,7 +205,8 @@ static void lower_stage(struct amd_stages *p, struct ir_shader *shader)
     p->b = b;
     sweep.is_undemoted = ir_new_var(b, 1);
     ir_set(b, sweep.is_undemoted, always);
-    sweep.is_launched = end_of_quads ? ir_emit(b, (struct ir_instr){.op = IR_AMD_WHOLE_QUADS}) : always;
+    sweep.is_launched =
+        end_of_quads ? ir_emit(b, (struct ir_instr){.op = IR_AMD_WHOLE_QUADS}) : always;
     if (needs_slopes)
         find_slopes(b, &sweep.slopes);
 
@@ -230,8 +231,8 @@ static void lower_stage(struct amd_stages *p, struct ir_shader *shader)
 struct ir_shader *amd_make_fragment_program(const struct ir_pipeline *pipeline)
 {
     struct ir_shader *shader = pipeline->stages[COMPILER_STAGE_FRAGMENT];
-    struct amd_stages *p = amd_plan_program(pipeline, COMPILER_AMD_PS,
-                                            1U << COMPILER_STAGE_FRAGMENT, shader);
+    struct amd_stages *p =
+        amd_plan_program(pipeline, COMPILER_AMD_PS, 1U << COMPILER_STAGE_FRAGMENT, shader);
     p->launch.system_sgprs = 1;
 
     if (shader) {

@@ -27,8 +27,8 @@ static void gather_miscellany(struct amd_stages *p, ir_value values[4])
         values[2] = p->outputs[IR_SLOT_LAYER][0];
 
     if (info->writes_viewport && p->outputs[IR_SLOT_VIEWPORT][0]) {
-        ir_value viewport =
-            ir_op_const(b, IR_ISHL, p->outputs[IR_SLOT_VIEWPORT][0], FIELD_SHIFT(MISC_EXPORT_Z__VIEWPORT));
+        ir_value viewport = ir_op_const(b, IR_ISHL, p->outputs[IR_SLOT_VIEWPORT][0],
+                                        FIELD_SHIFT(MISC_EXPORT_Z__VIEWPORT));
         values[2] = values[2] ? ir_op2(b, IR_IOR, viewport, values[2]) : viewport;
     }
 }
