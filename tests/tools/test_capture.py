@@ -21,8 +21,8 @@ class CaptureTest(ToolTest):
         self.watch(name, "--capture", "a/capture", status=status)
         return self.folder / "a" / "capture"
 
-    def replay(self, folder, *options, gpu="ga104", status=0):
-        return self.scoria("run", "--gpu", gpu, TOOL, "replay", *options, folder, status=status)
+    def replay(self, folder, *options, status=0):
+        return self.scoria("run", "--gpu", "ga104", TOOL, "replay", *options, folder, status=status)
 
     def test_saves_each_pipeline_once_with_its_constants_and_code(self):
         self.capture("computes")
@@ -73,7 +73,7 @@ class CaptureTest(ToolTest):
             file = next(each for each in files if b"VkComputePipeline" in each.read_bytes())
             file.write_text(damage(file.read_text()))
 
-            result = self.replay(folder, "--json", gpu="navi21", status=1)
+            result = self.replay(folder, "--json", status=1)
             self.assert_one_line(result, file.stem, reason)
             self.assertEqual(result.stdout.count('"microseconds"'), 2)
 

@@ -12,6 +12,7 @@ struct capture {
     size_t count;
 
     json_object *device; /* that the GPU's device was made from */
+    bool has_warned;     /* of a feature that the GPU lacks */
     char error[512];
 };
 
