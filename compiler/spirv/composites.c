@@ -125,6 +125,7 @@ bool spv_emit_composite(struct spv_reader *r)
         return true;
     case SpvOpCopyLogical:
     case SpvOpCopyObject:
+    case SpvOpExpectKHR: /* the hint is dropped */
         emit_copy(r);
         return true;
     case SpvOpUndef:

@@ -64,6 +64,7 @@ void spv_emit_instruction(struct spv_reader *r)
     case SpvOpNoLine:
         r->compile->origin = 0;
         break;
+    case SpvOpAssumeTrueKHR:
     case SpvOpNop:
         break;
     default:

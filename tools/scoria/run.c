@@ -57,14 +57,15 @@ static void put_driver_on_model(const char *manifest)
         fail(STATUS_FAILURE, "cannot load the model: %s: %s", places.model_preload,
              strerror(errno));
 
+    /* The model has no display. RADV's windows must also be linear, and NVK's must not. */
+    add_to_list("MESA_VK_WSI_DEBUG", strstr(basename(path), "radeon") ? "sw,linear" : "sw", ",");
     choose_driver(path);
     free(path);
     add_to_list("LD_PRELOAD", places.model_preload, ":");
 
-    /* The model has no compressed surfaces and no binning, and no display of its own. */
+    /* The model has no compressed surfaces and no binning. */
     add_to_list("RADV_DEBUG", "nodcc,nohiz,nofmask,nofastclears,nonggc,nobinning,novrsflatshading",
                 ",");
-    add_to_list("MESA_VK_WSI_DEBUG", "sw,linear", ",");
 }
 
 static int run(int argc, char **argv)

@@ -15,9 +15,11 @@ SHOWN_LINES = 12
 
 # The model has no compressed surfaces and no binning, and shows windows through shared memory.
 PEER_VARIABLES = {
-    "SHIM": str(MODEL_PRELOAD),
-    "RADV_DEBUG": "nodcc,nohiz,nofmask,nofastclears,nonggc,nobinning,novrsflatshading",
-    "MESA_VK_WSI_DEBUG": "sw,linear",
+    "radv": {
+        "RADV_DEBUG": "nodcc,nohiz,nofmask,nofastclears,nonggc,nobinning,novrsflatshading",
+        "MESA_VK_WSI_DEBUG": "sw,linear",
+    },
+    "nvk": {"MESA_VK_WSI_DEBUG": "sw"},
 }
 
 
@@ -81,7 +83,8 @@ def scoria(device: Device) -> Driver:
 def scoria_and_peer(device: Device) -> list[Driver]:
     """Without the peer where it is no reference."""
     name = device.vendor.peer
-    peer = Driver(name.upper(), with_peer(name), device.environment() | PEER_VARIABLES)
+    variables = PEER_VARIABLES[name] | {"SHIM": str(MODEL_PRELOAD)}
+    peer = Driver(name.upper(), with_peer(name), device.environment() | variables)
     return [scoria(device), peer] if device.peer_chip else [scoria(device)]
 
 
