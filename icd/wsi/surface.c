@@ -7,6 +7,9 @@
      VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT |           \
      VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT)
 
+/* No platform of the loader has this number. */
+#define OWN_WINDOW UINT32_MAX
+
 static const VkSurfaceFormatKHR surface_formats[] = {
     {VK_FORMAT_B8G8R8A8_SRGB, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
     {VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR},
@@ -21,6 +24,7 @@ VkResult window_create(VkInstance instance, const VkAllocationCallbacks *allocat
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
     *kept = window;
+    kept->mark = OWN_WINDOW;
     *handle = window_to_handle(kept);
     return VK_SUCCESS;
 }
@@ -32,12 +36,20 @@ void scoria_DestroySurfaceKHR(VkInstance instance, VkSurfaceKHR surface,
               window_from_handle(surface));
 }
 
-static VkResult describe_surface(VkSurfaceKHR surface, struct window_facts *facts)
+/* NULL for a kind of surface that only other drivers make, such as a display's. For those the
+ * loader passes a structure of its own. */
+static const struct window *own_window(VkSurfaceKHR surface)
 {
     const struct window *window = window_from_handle(surface);
+    return window->mark == OWN_WINDOW ? window : NULL;
+}
+
+static VkResult describe_surface(VkSurfaceKHR surface, struct window_facts *facts)
+{
+    const struct window *window = own_window(surface);
 
     *facts = (struct window_facts){0};
-    return window->system->describe(window, facts);
+    return window ? window->system->describe(window, facts) : VK_SUCCESS;
 }
 
 /* Presenting is a copy, which every queue can do. */
@@ -129,9 +141,11 @@ VkResult scoria_GetPhysicalDeviceSurfacePresentModesKHR(MAYBE_UNUSED VkPhysicalD
         {VK_PRESENT_MODE_FIFO_RELAXED_KHR, true},
     };
 
+    const struct window *window = own_window(surface);
+    bool can_tear = window && window->system->can_tear;
     struct out_array out = OUT_ARRAY(modes, count);
     for (unsigned i = 0; i < ARRAY_LENGTH(known); i++) {
-        if (known[i].tears && !window_from_handle(surface)->system->can_tear)
+        if (known[i].tears && !can_tear)
             continue;
 
         VkPresentModeKHR *mode = out_array_add(&out);

@@ -18,6 +18,7 @@ struct swapchain;
 struct swapchain_image;
 
 struct window {
+    uint32_t mark; /* `window_create` sets it, in the place of a VkIcdSurfaceBase's platform. */
     const struct window_system *system;
     void *connection;
     uintptr_t handle; /* the window system's */

@@ -317,7 +317,8 @@ VkResult scoria_CreateWaylandSurfaceKHR(VkInstance instance,
                                         const VkAllocationCallbacks *allocator,
                                         VkSurfaceKHR *handle)
 {
-    struct window window = {&wayland_system, info->display, (uintptr_t)info->surface};
+    struct window window = {
+        .system = &wayland_system, .connection = info->display, .handle = (uintptr_t)info->surface};
     return window_create(instance, allocator, window, handle);
 }
 

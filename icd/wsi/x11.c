@@ -419,14 +419,16 @@ static const struct window_system x11_system = {
 VkResult scoria_CreateXcbSurfaceKHR(VkInstance instance, const VkXcbSurfaceCreateInfoKHR *info,
                                     const VkAllocationCallbacks *allocator, VkSurfaceKHR *handle)
 {
-    struct window window = {&x11_system, info->connection, info->window};
+    struct window window = {
+        .system = &x11_system, .connection = info->connection, .handle = info->window};
     return window_create(instance, allocator, window, handle);
 }
 
 VkResult scoria_CreateXlibSurfaceKHR(VkInstance instance, const VkXlibSurfaceCreateInfoKHR *info,
                                      const VkAllocationCallbacks *allocator, VkSurfaceKHR *handle)
 {
-    struct window window = {&x11_system, XGetXCBConnection(info->dpy), info->window};
+    struct window window = {
+        .system = &x11_system, .connection = XGetXCBConnection(info->dpy), .handle = info->window};
     return window_create(instance, allocator, window, handle);
 }
 
