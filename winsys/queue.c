@@ -31,7 +31,6 @@ static int send_job(struct winsys_device *device, uint32_t queue, const struct w
     }
 }
 
-/* A queue runs its jobs in order, so the first one takes the waits and the last one the signals. */
 /* A part ends after a segment that does not need the next, if it can hold one. */
 static uint32_t find_end_of_part(const struct winsys_submission *submission, uint32_t first)
 {
@@ -45,6 +44,7 @@ static uint32_t find_end_of_part(const struct winsys_submission *submission, uin
     return end > first ? end : limit;
 }
 
+/* A queue runs its jobs in order, so the first one takes the waits and the last one the signals. */
 enum winsys_result winsys_queue_submit(struct winsys_device *device, uint32_t queue,
                                        const struct winsys_submission *submission)
 {
