@@ -119,6 +119,20 @@ static int hook_stat(const char *path, struct stat *status)
 EXPORT_AS(stat, stat);
 EXPORT_AS(stat, stat64);
 
+/* A library that was built for a glibc before 2.33, as conda-forge's are, calls these instead. */
+
+static int hook_versioned_stat(MAYBE_UNUSED int version, const char *path, struct stat *status)
+{
+    return hook_stat(path, status);
+}
+EXPORT_AS(versioned_stat, __xstat64);
+
+static int hook_versioned_fstat(MAYBE_UNUSED int version, int fd, struct stat *status)
+{
+    return hook_fstat(fd, status);
+}
+EXPORT_AS(versioned_fstat, __fxstat64);
+
 static int hook_access(const char *path, int mode)
 {
     return fake_file_find(path) ? 0 : NEXT(access)(path, mode);
