@@ -65,7 +65,7 @@ void meta_resolve_view(struct command_buffer *commands, const struct image_view 
         .source = place_in_view(source, area.offset),
         .destination = place_in_view(destination, area.offset),
         .aspects = aspect,
-        .extent = {area.extent.width, area.extent.height},
+        .extent = {area.extent.width, area.extent.height, 1},
         .resolve_mode = mode,
     };
     meta_wait(commands);

@@ -51,7 +51,7 @@ struct transfer {
     VkFilter filter;
 };
 
-struct place place_in_image(VkImage image, const VkImageSubresourceLayers *layers,
+struct place place_in_image(VkImage handle, const VkImageSubresourceLayers *layers,
                             VkOffset3D offset);
 
 enum place_kind place_kind(const struct place *place);

@@ -179,6 +179,9 @@ VkResult scoria_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice handle, 
     bool is_extended = flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT;
     VkImageUsageFlags usages = supported_usages(is_extended ? UINT64_MAX : features);
 
+    /* Usages of extensions that are not offered are ignored. Zink 22.3 passes one. */
+    usage &= supported_usages(UINT64_MAX);
+
     *properties = (VkImageFormatProperties){0};
     if (!features || usage & ~usages || flags & ~IMAGE_FLAGS ||
         !has_type(find_format(name), type, is_linear))

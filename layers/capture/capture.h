@@ -33,10 +33,10 @@ struct content_name capture_save(struct capture *capture, const char *kind, cons
 
 /* These leave out what Vulkan says that a driver ignores, where pointers may lead anywhere. */
 json_object *graphics_pipeline_to_json(struct capture *capture,
-                                       const VkGraphicsPipelineCreateInfo *info);
+                                       const VkGraphicsPipelineCreateInfo *given);
 json_object *compute_pipeline_to_json(struct capture *capture,
-                                      const VkComputePipelineCreateInfo *info);
+                                      const VkComputePipelineCreateInfo *given);
 json_object *set_layout_to_json(struct capture *capture,
-                                const VkDescriptorSetLayoutCreateInfo *info);
+                                const VkDescriptorSetLayoutCreateInfo *given);
 
 #endif

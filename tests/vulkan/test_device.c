@@ -246,3 +246,13 @@ GPU_TEST(each_allocation_of_a_recording_may_fail)
     }
     CHECK(allowed > 5);
 }
+
+GPU_TEST(invalid_image_usage_of_an_absent_extension_is_ignored)
+{
+    VkImageUsageFlags usage =
+        VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT;
+    VkImageFormatProperties properties;
+    CHECK_VK(vkGetPhysicalDeviceImageFormatProperties(gpu->physical, VK_FORMAT_R8G8B8A8_UNORM,
+                                                      VK_IMAGE_TYPE_2D, VK_IMAGE_TILING_OPTIMAL,
+                                                      usage, 0, &properties));
+}
