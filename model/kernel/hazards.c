@@ -23,14 +23,14 @@ static const struct {
     unsigned block;       /* CACHE(COLOR) or CACHE(DEPTH), for the accesses of those blocks */
 } accesses[ACCESS_COUNT] = {
 #define ABOVE_L2 (CACHE(CODE) | CACHE(SCALAR) | CACHE(VECTOR) | CACHE(SHARED))
-    [ACCESS_FETCH] = {"fetches", false, CACHE(CODE) | CACHE(L2), 0},
-    [ACCESS_READ_SCALAR] = {"reads", false, CACHE(SCALAR) | CACHE(SHARED) | CACHE(L2), 0},
-    [ACCESS_READ_VECTOR] = {"reads", false, CACHE(VECTOR) | CACHE(SHARED) | CACHE(L2), 0},
-    [ACCESS_READ_COHERENT] = {"reads", false, CACHE(L2), 0},
-    [ACCESS_READ_UNCACHED] = {"reads", false, CACHE(L2_DIRTY), 0},
-    [ACCESS_WRITE] = {"writes", true, 0, ABOVE_L2 | CACHE(L2_DIRTY)},
-    [ACCESS_WRITE_UNCACHED] = {"writes", true, 0, ABOVE_L2 | CACHE(L2)},
-    [ACCESS_ATOMIC] = {"updates", true, CACHE(L2), ABOVE_L2 | CACHE(L2_DIRTY)},
+    [ACCESS_FETCH] = {"fetches", false, CACHE(CODE) | CACHE(L2), 0, 0},
+    [ACCESS_READ_SCALAR] = {"reads", false, CACHE(SCALAR) | CACHE(SHARED) | CACHE(L2), 0, 0},
+    [ACCESS_READ_VECTOR] = {"reads", false, CACHE(VECTOR) | CACHE(SHARED) | CACHE(L2), 0, 0},
+    [ACCESS_READ_COHERENT] = {"reads", false, CACHE(L2), 0, 0},
+    [ACCESS_READ_UNCACHED] = {"reads", false, CACHE(L2_DIRTY), 0, 0},
+    [ACCESS_WRITE] = {"writes", true, 0, ABOVE_L2 | CACHE(L2_DIRTY), 0},
+    [ACCESS_WRITE_UNCACHED] = {"writes", true, 0, ABOVE_L2 | CACHE(L2), 0},
+    [ACCESS_ATOMIC] = {"updates", true, CACHE(L2), ABOVE_L2 | CACHE(L2_DIRTY), 0},
     [ACCESS_READ_COLOR] = {"reads", false, 0, 0, CACHE(COLOR)},
     [ACCESS_WRITE_COLOR] = {"draws to", true, 0, ABOVE_L2 | CACHE(L2_DIRTY), CACHE(COLOR)},
     [ACCESS_READ_DEPTH] = {"tests", false, 0, 0, CACHE(DEPTH)},

@@ -232,8 +232,9 @@ void canvas_edit(struct amd_canvas *canvas, enum stage stage, const char *old, c
     char *place = strstr(source, old);
     CHECK(place && strlen(source) + strlen(new) < MAX_SOURCE_B);
 
-    memmove(place + strlen(new), place + strlen(old), strlen(place + strlen(old)) + 1);
-    memcpy(place, new, strlen(new));
+    char rest[MAX_SOURCE_B];
+    snprintf(rest, sizeof(rest), "%s", place + strlen(old));
+    stpcpy(stpcpy(place, new), rest);
 }
 
 void canvas_add_depth(struct amd_canvas *canvas)

@@ -14,6 +14,6 @@ const char *dumps_find_error(char *text);
 
 /* Prints each dump that follows a pass of that name, or all of them for "all". If there is none, it
  * ends the program with the names of the passes. */
-void dumps_print_after(const char *text, const char *pass);
+void dumps_print_after(const char *text, const char *wanted);
 
 #endif

@@ -293,8 +293,10 @@ TEST(each_blend_factor_and_operation)
 
 static void show_primitive(struct raster_wave *wave)
 {
-    for (unsigned lane = 0; lane < 4 * wave->quad_count; lane++)
-        wave->colors[0][0][lane] = float_to_bits((float)wave->quads[lane / 4].source->id);
+    for (unsigned lane = 0; lane < 4 * wave->quad_count; lane++) {
+        uint32_t id = wave->quads[lane / 4].source->id;
+        wave->colors[0][0][lane] = float_to_bits((float)id);
+    }
 }
 
 TEST(primitives_of_one_wave_blend_in_order)
