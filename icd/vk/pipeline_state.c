@@ -5,6 +5,17 @@
 #include "icd/vk/render_pass.h"
 #include "util/log.h"
 
+/* A pipeline lacks the states of a pointer that is ignored, and binding it leaves them alone. */
+#define VIEWPORT_STATES                                                          \
+    (STATE_BIT(VIEWPORT) | STATE_BIT(VIEWPORT_WITH_COUNT) | STATE_BIT(SCISSOR) | \
+     STATE_BIT(SCISSOR_WITH_COUNT))
+#define DEPTH_STENCIL_STATES                                                                       \
+    (STATE_BIT(DEPTH_TEST_ENABLE) | STATE_BIT(DEPTH_WRITE_ENABLE) |                                \
+     STATE_BIT(DEPTH_BOUNDS_TEST_ENABLE) | STATE_BIT(DEPTH_COMPARE_OP) | STATE_BIT(DEPTH_BOUNDS) | \
+     STATE_BIT(STENCIL_TEST_ENABLE) | STATE_BIT(STENCIL_OP) | STATE_BIT(STENCIL_COMPARE_MASK) |    \
+     STATE_BIT(STENCIL_WRITE_MASK) | STATE_BIT(STENCIL_REFERENCE))
+#define BLENDING_STATES STATE_BIT(BLEND_CONSTANTS)
+
 #define STATE_CASE(name, ...)     \
     case VK_DYNAMIC_STATE_##name: \
         return STATE_BIT(name);
@@ -241,10 +252,16 @@ static void read_fragment_state(const VkGraphicsPipelineCreateInfo *info,
     read_viewports(info->pViewportState, pipeline);
     if (info->pMultisampleState)
         read_multisampling(info->pMultisampleState, &pipeline->fixed);
+
     if ((formats->depth || formats->stencil) && info->pDepthStencilState)
         read_depth_and_stencil(info->pDepthStencilState, &pipeline->static_state);
+    else
+        pipeline->static_mask &= ~DEPTH_STENCIL_STATES;
+
     if (has_colors(formats) && info->pColorBlendState)
         read_blending(info->pColorBlendState, pipeline);
+    else
+        pipeline->static_mask &= ~BLENDING_STATES;
 }
 
 VkResult read_pipeline_state(const struct physical_device *physical,
@@ -268,10 +285,12 @@ VkResult read_pipeline_state(const struct physical_device *physical,
 
     read_primitives(info, pipeline);
     read_rasterization(info->pRasterizationState, pipeline);
-    if (has_fragments)
+    if (has_fragments) {
         read_fragment_state(info, pipeline);
-    else
+    } else {
         fixed->stages &= ~VK_SHADER_STAGE_FRAGMENT_BIT;
+        pipeline->static_mask &= ~(VIEWPORT_STATES | DEPTH_STENCIL_STATES | BLENDING_STATES);
+    }
 
     read_vertex_bindings(info->pVertexInputState, pipeline);
     return read_vertex_attributes(physical, info->pVertexInputState, &fixed->vertex_input);

@@ -125,6 +125,39 @@ GPU_TEST(blend_constants_change_between_draws)
     FINISH_AND_CHECK(gpu, commands, &picture, "rryygg..");
 }
 
+/* The specification's "Dynamic State" promises this. The validation layer of 1.3.239 does not know,
+ * and takes the constants to be lost. */
+GPU_TEST(pipelines_that_ignore_the_blend_state_leave_its_constants)
+{
+    const VkDynamicState states[] = {VK_DYNAMIC_STATE_BLEND_CONSTANTS};
+    struct drawing drawing;
+    canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
+    drawing.rasterization.rasterizerDiscardEnable = true;
+    VkPipeline discarding = canvas_pipeline(gpu, &drawing);
+
+    drawing.rasterization.rasterizerDiscardEnable = false;
+    drawing.rendering.colorAttachmentCount = 0;
+    drawing.blending.attachmentCount = 0;
+    VkPipeline colorless = canvas_pipeline(gpu, &drawing);
+
+    canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
+    MAKE_DYNAMIC(drawing, states);
+    drawing.blend.blendEnable = true;
+    drawing.blend.srcColorBlendFactor = VK_BLEND_FACTOR_CONSTANT_COLOR;
+    drawing.blend.srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE;
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    struct picture picture = canvas_plain_picture(gpu, commands);
+    vkCmdSetBlendConstants(commands, (const float[]){0, 1, 0, 1});
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, discarding);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, colorless);
+    canvas_begin(commands, &picture, NULL);
+    canvas_bind(gpu, commands, &drawing);
+    canvas_draw_box(commands, &drawing, column(1, WHITE, 0));
+    vkCmdEndRendering(commands);
+    FINISH_AND_CHECK(gpu, commands, &picture, ".g......");
+}
+
 GPU_TEST(alpha_gives_the_coverage_before_it_becomes_one)
 {
     struct drawing drawing;
