@@ -86,7 +86,8 @@ static struct surface level_surface(const struct nv_image_shape *shape, unsigned
     level_extent(shape, level, extent);
 
     uint64_t row_B = padded_row_B(shape, extent[0]);
-    struct surface surface = surface_linear(address, shape->format, extent, row_B, layer_B);
+    uint64_t slice_B = shape->is_3d ? row_B * extent[1] : layer_B;
+    struct surface surface = surface_linear(address, shape->format, extent, row_B, slice_B);
     if (tiling.pitch_B)
         return surface;
 

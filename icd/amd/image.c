@@ -235,7 +235,7 @@ void amd_lay_out_image(MAYBE_UNUSED const struct physical_device *physical, stru
                              !can_widen_for_all_levels(amd_plane_layout(&image->planes[0]));
 }
 
-uint32_t amd_linear_row_pitch(const struct image *image)
+struct surface amd_linear_level(const struct image *image, uint32_t level)
 {
-    return amd_plane_layout(&image->planes[0])->levels[0].pitch * image->format->block_B;
+    return amd_layout_surface(amd_plane_layout(&image->planes[0]), 0, level);
 }

@@ -217,17 +217,21 @@ static void move_plane(struct command_buffer *commands, const struct transfer *t
         meta_wait(commands);
 }
 
-static bool is_compressed_array(const struct image *image)
+/* A view that shows compressed blocks as texels has one layer, as a flat one has. */
+static bool is_seen_by_layer(const struct image *image)
 {
-    return image && format_is_compressed(image->format) &&
+    if (!image)
+        return false;
+    if (image->has_flat_views)
+        return true;
+    return format_is_compressed(image->format) &&
            (image->type != VK_IMAGE_TYPE_3D || image->has_lone_slices);
 }
 
-/* A view that shows compressed blocks as texels has one layer. */
 static void move_layers(struct command_buffer *commands, const struct transfer *transfer)
 {
     struct transfer part = *transfer;
-    if (is_compressed_array(part.source.image) || is_compressed_array(part.destination.image))
+    if (is_seen_by_layer(part.source.image) || is_seen_by_layer(part.destination.image))
         part.extent.depth = 1;
 
     for (uint32_t done = 0; done < transfer->extent.depth; done += part.extent.depth) {

@@ -19,6 +19,8 @@ enum place_kind place_kind(const struct place *place)
 {
     if (!place->image)
         return place->value ? PLACE_EVERYWHERE : PLACE_IN_BUFFER;
+    if (place->image->has_flat_views)
+        return PLACE_IN_2D;
 
     switch (place->image->type) {
     case VK_IMAGE_TYPE_1D:

@@ -57,7 +57,7 @@ struct place place_in_image(VkImage handle, const VkImageSubresourceLayers *laye
 enum place_kind place_kind(const struct place *place);
 
 /* A view of one level, and of `layer_count` layers from the place's on. A 3D image is seen whole,
- * except as an attachment. VK_NULL_HANDLE after an error. */
+ * except as an attachment or with flat views. VK_NULL_HANDLE after an error. */
 VkImageView place_view(struct command_buffer *commands, const struct place *place,
                        VkImageAspectFlags aspect, VkFormat format, VkImageUsageFlags usage,
                        uint32_t layer_count);

@@ -99,13 +99,14 @@ void nv_lay_out_image(MAYBE_UNUSED const struct physical_device *physical, struc
     nv_layout_init(layout, &shape);
     layout->shape.tiling = layout->levels[0].tiling;
 
+    image->has_flat_views = image->is_linear;
     image->plane_count = 1;
     plane->format = image->format;
     plane->alignment_B = image->is_linear ? layout->alignment_B : MAX(layout->alignment_B, PAGE_B);
     plane->size_B = align_up(layout->size_B, plane->alignment_B);
 }
 
-uint32_t nv_linear_row_pitch(const struct image *image)
+struct surface nv_linear_level(const struct image *image, uint32_t level)
 {
-    return nv_image_layout(image)->levels[0].row_B;
+    return nv_layout_surface(nv_image_layout(image), 0, level);
 }

@@ -20,7 +20,7 @@ static inline const struct nv_layout *nv_image_layout(const struct image *image)
 uint32_t nv_format_abilities(const struct physical_device *physical, const struct format *format,
                              bool is_linear);
 void nv_lay_out_image(const struct physical_device *physical, struct image *image);
-uint32_t nv_linear_row_pitch(const struct image *image);
+struct surface nv_linear_level(const struct image *image, uint32_t level);
 
 VkResult nv_init_image_view(struct device *device, struct image_view *view);
 VkResult nv_init_buffer_view(struct device *device, struct buffer_view *view);

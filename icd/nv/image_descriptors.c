@@ -48,6 +48,11 @@ static void isolate_level(const struct image_view *view, struct nv_texture_heade
     header->shape.levels = 1;
     if (view->type == VK_IMAGE_VIEW_TYPE_3D)
         header->shape.depth = view->extent.depth;
+
+    if (view->image->has_flat_views) {
+        header->shape.height *= view->layer_count;
+        header->shape.depth = 1;
+    }
 }
 
 static struct nv_texture_header header_of(const struct image_view *view)

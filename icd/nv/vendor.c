@@ -4,9 +4,6 @@
 /* What a workgroup can have on every chip, beside the part that Hopper reserves. */
 #define MAX_SHARED_B (48 << 10)
 
-/* The pool keeps a few more for the driver's own work. */
-#define MAX_SAMPLERS 4000
-
 #define MAX_THREAD_SCRATCH_B (512 << 10)
 
 /* How far the instruction cache fetches ahead. */
@@ -37,7 +34,6 @@ static void describe(struct physical_device *physical)
     properties->core.limits.pointSizeGranularity = NV_POINT_SIZE_STEP;
     properties->core.limits.maxComputeSharedMemorySize = MAX_SHARED_B;
     properties->core.limits.maxComputeWorkGroupSize[2] = NV_MAX_BLOCK_DEPTH;
-    properties->core.limits.maxSamplerAllocationCount = MAX_SAMPLERS;
     properties->subgroupSize = NV_WARP_LANES;
     properties->minSubgroupSize = NV_WARP_LANES;
     properties->maxSubgroupSize = NV_WARP_LANES;
@@ -71,7 +67,8 @@ const struct vendor nv_vendor = {
     .sampler_descriptor_B = sizeof(uint32_t),
     .texel_buffer_descriptor_B = 2 * sizeof(uint32_t),
     .tables[TABLE_IMAGES] = {NV_TEXTURE_HEADER_COUNT, TEXHEAD_WORDS * sizeof(uint32_t)},
-    .tables[TABLE_SAMPLERS] = {NV_SAMPLER_COUNT, TEXSAMP_WORDS * sizeof(uint32_t)},
+    .tables[TABLE_SAMPLERS] = {NV_SAMPLER_COUNT, TEXSAMP_WORDS * sizeof(uint32_t),
+                               .is_shared = true},
     .segment_multiple_words = 1,
 
     .device_data_B = sizeof(struct nv_device),
@@ -85,7 +82,7 @@ const struct vendor nv_vendor = {
     .prepare_pipeline = nv_prepare_pipeline,
     .format_abilities = nv_format_abilities,
     .lay_out_image = nv_lay_out_image,
-    .linear_row_pitch = nv_linear_row_pitch,
+    .linear_level = nv_linear_level,
     .init_image_view = nv_init_image_view,
     .init_buffer_view = nv_init_buffer_view,
     .init_sampler = nv_init_sampler,

@@ -14,6 +14,8 @@
     (FEATURE(STORAGE_READ_WITHOUT_FORMAT) | FEATURE(STORAGE_WRITE_WITHOUT_FORMAT))
 #define ATTACHMENT_FEATURES (FEATURE(COLOR_ATTACHMENT) | FEATURE(DEPTH_STENCIL_ATTACHMENT))
 
+#define TRANSFER_USAGES (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
+
 #define IMAGE_FLAGS                                                             \
     (VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT | \
      VK_IMAGE_CREATE_ALIAS_BIT | VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT |      \
@@ -147,11 +149,11 @@ static VkImageUsageFlags supported_usages(VkFormatFeatureFlags2 features)
     return usages;
 }
 
-static bool has_type(const struct format *format, VkImageType type, bool is_linear)
+static bool has_type(const struct format *format, VkImageType type, bool is_flat)
 {
     if (type == VK_IMAGE_TYPE_2D)
         return true;
-    if (is_linear)
+    if (is_flat)
         return false;
     return type == VK_IMAGE_TYPE_3D ? is_color(format) : !format_is_compressed(format);
 }
@@ -182,16 +184,19 @@ VkResult scoria_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice handle, 
     /* Usages of extensions that are not offered are ignored. Zink 22.3 passes one. */
     usage &= supported_usages(UINT64_MAX);
 
+    /* Not every GPU's shaders can see more of a linear image than one 2D surface. */
+    bool is_flat = is_linear && usage & ~TRANSFER_USAGES;
+
     *properties = (VkImageFormatProperties){0};
     if (!features || usage & ~usages || flags & ~IMAGE_FLAGS ||
-        !has_type(find_format(name), type, is_linear))
+        !has_type(find_format(name), type, is_flat))
         return VK_ERROR_FORMAT_NOT_SUPPORTED;
 
     VkExtent3D extent = largest_extent(type);
     *properties = (VkImageFormatProperties){
         .maxExtent = extent,
-        .maxMipLevels = is_linear ? 1 : highest_bit(extent.width) + 1,
-        .maxArrayLayers = is_linear || type == VK_IMAGE_TYPE_3D ? 1 : MAX_IMAGE_DEPTH,
+        .maxMipLevels = is_flat ? 1 : highest_bit(extent.width) + 1,
+        .maxArrayLayers = is_flat || type == VK_IMAGE_TYPE_3D ? 1 : MAX_IMAGE_DEPTH,
         .sampleCounts = VK_SAMPLE_COUNT_1_BIT,
         .maxResourceSize = physical->properties.maxMemoryAllocationSize,
     };

@@ -7,10 +7,11 @@
 
 static bool is_supported(const struct device *device, const VkImageCreateInfo *info)
 {
+    /* The usage counts only for the shapes that it allows. */
     VkImageFormatProperties most;
     VkResult result = scoria_GetPhysicalDeviceImageFormatProperties(
-        physical_device_to_handle(device->physical), info->format, info->imageType, info->tiling, 0,
-        0, &most);
+        physical_device_to_handle(device->physical), info->format, info->imageType, info->tiling,
+        info->usage, VK_IMAGE_CREATE_EXTENDED_USAGE_BIT, &most);
 
     return result == VK_SUCCESS && info->samples & most.sampleCounts &&
            info->mipLevels <= most.maxMipLevels && info->arrayLayers <= most.maxArrayLayers &&
@@ -58,8 +59,8 @@ VkResult scoria_CreateImage(VkDevice device_handle, const VkImageCreateInfo *inf
 
     VkResult result = VK_SUCCESS;
     if (!describe_image(device, info, image)) {
-        log_line("vkCreateImage: format %d is not supported with this type, tiling, size and "
-                 "number of samples",
+        log_line("vkCreateImage: format %d is not supported with this type, tiling, usage, size "
+                 "and number of samples",
                  info->format);
         result = VK_ERROR_FORMAT_NOT_SUPPORTED;
     } else if (image->size_B > device->physical->properties.maxMemoryAllocationSize) {
@@ -87,17 +88,20 @@ void scoria_DestroyImage(VkDevice device_handle, VkImage handle,
     object_destroy(device, allocator, image);
 }
 
-/* Only a linear image may be asked, and it has one subresource. */
+/* Only a linear image may be asked. */
 void scoria_GetImageSubresourceLayout(VkDevice device, VkImage handle,
-                                      MAYBE_UNUSED const VkImageSubresource *part,
-                                      VkSubresourceLayout *layout)
+                                      const VkImageSubresource *part, VkSubresourceLayout *layout)
 {
     const struct image *image = image_from_handle(handle);
+    struct surface level = device_from_handle(device)->vendor->linear_level(image, part->mipLevel);
+    uint32_t last_slice = image_level_extent(image, part->mipLevel).depth - 1;
+
     *layout = (VkSubresourceLayout){
-        .size = image->size_B,
-        .rowPitch = device_from_handle(device)->vendor->linear_row_pitch(image),
-        .arrayPitch = image->size_B,
-        .depthPitch = image->size_B,
+        .offset = surface_address(&level, 0, 0, part->arrayLayer, 0),
+        .size = last_slice * level.z.block_B + (uint64_t)level.height * level.y.step_B,
+        .rowPitch = level.y.step_B,
+        .arrayPitch = level.z.block_B,
+        .depthPitch = level.z.block_B,
     };
 }
 

@@ -32,9 +32,13 @@ struct image {
     VkImageCreateFlags flags;
     VkImageUsageFlags usage; /* with the stencil's. It must not affect an optimal layout. */
 
-    /* A linear image has two dimensions, colours that are not compressed, and one level, layer and
-     * sample. */
+    /* A linear image has colours that are not compressed, and one sample. Unless it is only for
+     * transfers, it also has two dimensions, one level and one layer. */
     bool is_linear;
+
+    /* Vendor's lay_out_image sets this if shaders see every view as 2D, of one level and one layer.
+     * A view of several slices of a 3D image has each below the last. None is an attachment. */
+    bool has_flat_views;
 
     /* Vendor's lay_out_image sets this if a view of the blocks of a compressed 3D image as texels
      * must be of one slice, as a layer. Shaders still see it as 3D. */

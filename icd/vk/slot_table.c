@@ -23,6 +23,13 @@ VkResult slot_table_init(struct slot_table *table, struct device *device, struct
     if (!table->next_free || winsys_memory_map(device->winsys, &table->memory) != WINSYS_SUCCESS)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
+    if (shape.is_shared) {
+        table->user_counts = calloc(shape.slot_count, sizeof(*table->user_counts));
+        table->entries = calloc(shape.slot_count, shape.slot_B);
+        if (!table->user_counts || !table->entries)
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+
     memset(table->memory.map, 0, shape.slot_B);
     return VK_SUCCESS;
 }
@@ -33,32 +40,53 @@ void slot_table_finish(struct slot_table *table, struct device *device)
         return;
 
     free(table->next_free);
+    free(table->user_counts);
+    free(table->entries);
     pthread_mutex_destroy(&table->lock);
     winsys_memory_destroy(device->winsys, &table->memory);
 }
 
 /* 0 if the table is full. */
-static uint32_t take_slot(struct slot_table *table)
+static uint32_t fill_slot(struct slot_table *table, const void *entry)
 {
     uint32_t slot = table->first_free;
     if (slot)
         table->first_free = table->next_free[slot];
     else if (table->used_count < table->shape.slot_count)
         slot = table->used_count++;
+
+    size_t slot_B = table->shape.slot_B;
+    if (slot)
+        memcpy((char *)table->memory.map + slot * slot_B, entry, slot_B);
+    return slot;
+}
+
+/* 0 if the table is full, and has no such entry. */
+static uint32_t share_slot(struct slot_table *table, const void *entry)
+{
+    size_t slot_B = table->shape.slot_B;
+    for (uint32_t slot = 1; slot < table->used_count; slot++) {
+        if (table->user_counts[slot] &&
+            memcmp(&table->entries[slot * slot_B], entry, slot_B) == 0) {
+            table->user_counts[slot]++;
+            return slot;
+        }
+    }
+
+    uint32_t slot = fill_slot(table, entry);
+    if (slot) {
+        memcpy(&table->entries[slot * slot_B], entry, slot_B);
+        table->user_counts[slot] = 1;
+    }
     return slot;
 }
 
 VkResult slot_table_add(struct slot_table *table, const void *entry, uint32_t *slot)
 {
     pthread_mutex_lock(&table->lock);
-    *slot = take_slot(table);
+    *slot = table->shape.is_shared ? share_slot(table, entry) : fill_slot(table, entry);
     pthread_mutex_unlock(&table->lock);
-    if (!*slot)
-        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-
-    size_t slot_B = table->shape.slot_B;
-    memcpy((char *)table->memory.map + *slot * slot_B, entry, slot_B);
-    return VK_SUCCESS;
+    return *slot ? VK_SUCCESS : VK_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
 void slot_table_remove(struct slot_table *table, uint32_t slot)
@@ -67,7 +95,9 @@ void slot_table_remove(struct slot_table *table, uint32_t slot)
         return;
 
     pthread_mutex_lock(&table->lock);
-    table->next_free[slot] = table->first_free;
-    table->first_free = slot;
+    if (!table->shape.is_shared || --table->user_counts[slot] == 0) {
+        table->next_free[slot] = table->first_free;
+        table->first_free = slot;
+    }
     pthread_mutex_unlock(&table->lock);
 }

@@ -18,6 +18,7 @@ enum table_kind {
 struct table_shape {
     uint32_t slot_count; /* 0 if the vendor has no such table */
     uint32_t slot_B;
+    bool is_shared; /* Equal entries have one slot. Adding one searches the whole table. */
 };
 
 struct slot_table {
@@ -28,16 +29,22 @@ struct slot_table {
     uint32_t used_count; /* slots from here on have never been given out */
     uint32_t first_free;
     uint32_t *next_free; /* for each free slot */
+
+    /* Only if it is shared. The host has a copy of the entries, since the GPU's are slow to read.
+     */
+    uint32_t *user_counts;
+    char *entries;
 };
 
 /* A zeroed table may be finished, and one whose start failed must be. */
 VkResult slot_table_init(struct slot_table *table, struct device *device, struct table_shape shape);
 void slot_table_finish(struct slot_table *table, struct device *device);
 
-/* Copies an entry into a free slot. A full table gives VK_ERROR_OUT_OF_DEVICE_MEMORY. */
+/* Copies an entry into a free slot, unless it can share one. A full table gives
+ * VK_ERROR_OUT_OF_DEVICE_MEMORY. */
 VkResult slot_table_add(struct slot_table *table, const void *entry, uint32_t *slot);
 
-/* Does nothing for slot 0. */
+/* Undoes one slot_table_add. Does nothing for slot 0. */
 void slot_table_remove(struct slot_table *table, uint32_t slot);
 
 #endif

@@ -3,6 +3,7 @@
 #define ICD_VK_VENDOR_H
 
 #include "compiler/compiler.h"
+#include "hw/surface.h"
 #include "icd/vk/capabilities.h"
 #include "icd/vk/slot_table.h"
 
@@ -162,7 +163,9 @@ struct vendor {
 
     /* Sets plane_count and the vendor's part of each plane, from the image's description. */
     void (*lay_out_image)(const struct physical_device *physical, struct image *image);
-    uint32_t (*linear_row_pitch)(const struct image *image); /* in bytes */
+
+    /* A level of a linear image, as if the image were at address 0. */
+    struct surface (*linear_level)(const struct image *image, uint32_t level);
 
     /* These may be NULL. The first runs when each plane has its address in the memory, and may
      * give it another. The second runs when an image is destroyed, bound or not. */

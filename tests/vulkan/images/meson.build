@@ -1,4 +1,4 @@
-vulkan_test_sources += files('test_images.c')
+vulkan_test_sources += files('test_images.c', 'test_linear.c', 'test_samplers.c')
 
 foreach name : ['convert', 'count', 'samples']
   vulkan_shaders += custom_target(input: name + '.comp', output: name + '.spv', command: compile_glsl)
