@@ -141,7 +141,10 @@ static uint32_t *write_index_state(struct command_buffer *commands, bool is_inde
         words = AMD_SET(words, GE_MULTI_PRIM_IB_RESET_EN,
                         FIELD(GE_MULTI_PRIM_IB_RESET_EN__RESET_EN, restarts));
     }
-    if (amd_changes(gpu, SHADOW_INDEX_TYPE, type))
+
+    /* A draw without indices overwrites the type, so the next one with indices sets it again. */
+    bool is_overwritten = amd_changes(gpu, SHADOW_IS_INDEXED, is_indexed) && is_indexed;
+    if (amd_changes(gpu, SHADOW_INDEX_TYPE, type) || is_overwritten)
         words = amd_set_indexed(words, VGT_INDEX_TYPE, SET_UCONFIG_INDEX_INDEX_TYPE, type);
     return words;
 }

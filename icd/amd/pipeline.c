@@ -10,6 +10,10 @@
 #define VS_GROUP_PRIMITIVES 128
 #define VS_GROUP_VERTICES 256
 
+/* The sizes of a workgroup that tessellation needs in front of VS, although GS is off. */
+#define EVALUATION_GROUP_VERTICES 250
+#define EVALUATION_GROUP_PRIMITIVES 126
+
 #define PRIMITIVE_GROUPS_IN_WAVE 2
 #define USER_SGPR_LOW_BITS 5
 #define LARGEST_CUT_VERTICES 1024
@@ -310,7 +314,8 @@ static uint32_t *write_geometry_block(const struct programs *programs, uint32_t 
     else if (at[COMPILER_AMD_NGG])
         words = write_primitive_stage(words);
     else
-        words = AMD_SET(words, VGT_GS_MODE, passes_id ? GS_SCENARIO_A : GS_OFF);
+        words = AMD_SET(words, VGT_GS_MODE, passes_id ? GS_SCENARIO_A : GS_OFF,
+                        group_sizes(EVALUATION_GROUP_VERTICES, EVALUATION_GROUP_PRIMITIVES, 1));
 
     /* Reusing vertices can hang gfx10.3 when a geometry stage follows tessellation. */
     words = AMD_SET(words, VGT_REUSE_OFF, at[COMPILER_AMD_HS] && at[COMPILER_AMD_GS]);
