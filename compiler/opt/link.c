@@ -8,7 +8,7 @@
 #define WORD_COUNT (4 * IR_SLOT_COUNT)
 #define NO_WORD UINT16_MAX
 
-/* Words are packed in this order, and each of the first three kinds starts a new slot. */
+/* Words are packed in this order. Each kind starts a new slot, but the last also fills the gaps. */
 enum need {
     NEED_NONE,
     NEED_PERSPECTIVE,
@@ -187,20 +187,27 @@ static void pack(struct link *link, enum ir_slot first_slot)
 {
     unsigned first = 4 * first_slot;
     unsigned end = first + 4 * IR_GENERIC_SLOTS;
-    unsigned next = first;
+    unsigned next = 0;
+    bool is_taken[4 * IR_GENERIC_SLOTS] = {false};
 
     for (enum need how = NEED_PERSPECTIVE; how <= NEED_CAPTURED; how++) {
-        if (how != NEED_CAPTURED)
-            next = align_up(next, 4);
-        for (unsigned word = first; word < end; word++) {
-            if (link->needs[word] == how)
-                link->places[word] = next++;
-        }
-    }
+        next = how == NEED_CAPTURED ? 0 : align_up(next, 4);
 
-    if (next > end) {
-        compile_fail(link->pipeline->compile,
-                     "the values between two stages need more than %u slots", IR_GENERIC_SLOTS);
+        for (unsigned word = first; word < end; word++) {
+            if (link->needs[word] != how)
+                continue;
+
+            while (next < ARRAY_LENGTH(is_taken) && is_taken[next])
+                next++;
+            if (next == ARRAY_LENGTH(is_taken)) {
+                compile_fail(link->pipeline->compile,
+                             "the values between two stages need more than %u slots",
+                             IR_GENERIC_SLOTS);
+            }
+
+            is_taken[next] = true;
+            link->places[word] = first + next++;
+        }
     }
 }
 

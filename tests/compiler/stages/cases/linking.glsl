@@ -134,6 +134,21 @@ void main()
     EmitStreamVertex(1);
 }
 
+// case captured_words_fill_the_gaps
+// stage vert
+// has: store_output .* slot=31 component=3
+layout(location = 0, xfb_buffer = 0, xfb_offset = 0) out vec4 early[16];
+layout(location = 16, xfb_buffer = 1, xfb_offset = 0) out vec4 late[16];
+void main()
+{
+    for (int i = 0; i < 16; i++)
+        early[i] = late[i] = vec4(gl_VertexIndex + i);
+}
+// stage frag
+layout(location = 0) in vec4 early[16];
+layout(location = 0) out float colour;
+void main() { colour = early[7].y; }
+
 // case invariant_output_is_not_fused
 // stage vert
 // has: fmul .* exact ... fadd .* exact
