@@ -73,12 +73,9 @@ struct target {
     uint32_t texel_buffer_words;
     bool needs_uniform_descriptors; /* of images and samplers; else a loop takes each in turn */
 
-    /* Without these, the gradients become an explicit level of detail. */
-    bool has_cube_gradients;
-    bool has_all_gradients; /* also for 3D images, with a comparison, and with a least level */
-
-    bool has_derivatives;     /* IR_DDX and its kin; else they become operations on quads */
-    bool needs_helper_guards; /* writes to memory go in an `if` that helper lanes skip */
+    /* Also for 3D images, with a comparison, and with a least level. Without this those gradients
+     * become an explicit level of detail, as a cube's always do. */
+    bool has_all_gradients;
 
     bool has_core_ids; /* IR_SYSTEM_CORE_ID and its kin */
 };

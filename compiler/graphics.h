@@ -53,8 +53,7 @@ struct compiler_graphics_state {
     /* enum compiler_primitive. A dynamic topology stays in its class, with or without adjacency. */
     uint8_t topology;
     uint8_t patch_vertices;
-    bool has_lower_left_domain; /* the tessellation domain's origin */
-    bool provokes_last;
+    bool has_lower_left_domain;     /* the tessellation domain's origin */
     bool draws_points_for_polygons; /* the polygon mode, which makes the point size matter */
 
     /* The view index is in the root, and the last stage before the rasteriser writes it to the
@@ -67,7 +66,6 @@ struct compiler_graphics_state {
     bool has_alpha_to_one;
     bool has_dual_source_blend;
     bool has_depth;
-    bool has_stencil;
 };
 
 enum compiler_tess_domain {

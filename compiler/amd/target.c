@@ -237,7 +237,6 @@ const struct target amd_gfx10_3_target = {
     .texel_buffer_words = 4,
     .needs_uniform_descriptors = true,
     .has_all_gradients = true,
-    .has_derivatives = true,
 
     .has_16_bit_integers = true,
     .has_buffer_access = true,

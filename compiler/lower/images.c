@@ -1,4 +1,4 @@
-/* What a target lacks for images and derivatives. */
+/* What a target lacks for images. */
 #include "compiler/ir/divergence.h"
 #include "compiler/ir/image.h"
 #include "compiler/lower/access.h"
@@ -9,7 +9,7 @@
 static bool lacks_gradients(const struct target *target, const struct ir_instr *sample)
 {
     unsigned extras = 1u << IR_OPERAND_COMPARE | 1u << IR_OPERAND_MIN_LOD;
-    if (sample->image.dimension == IR_DIMENSION_CUBE && !target->has_cube_gradients)
+    if (sample->image.dimension == IR_DIMENSION_CUBE)
         return true;
     return !target->has_all_gradients &&
            (sample->image.dimension == IR_DIMENSION_3D || sample->image.operands & extras);
@@ -99,52 +99,26 @@ static ir_value sample_at_level_of_gradients(struct ir_builder *b, struct ir_ins
     return ir_emit_image(b, sample, &operands);
 }
 
-/* Derivatives. */
-
-static ir_value read_quad(struct ir_builder *b, enum ir_op op, ir_value x, unsigned index)
-{
-    return ir_emit(b, (struct ir_instr){.op = op, .src = {x}, .index = index});
-}
-
-static ir_value difference_in_quad(struct ir_builder *b, const struct ir_instr *instr)
-{
-    ir_value x = instr->src[0];
-    unsigned step = instr->op == IR_DDX || instr->op == IR_DDX_FINE ? 1 : 2;
-    if (instr->op == IR_DDX || instr->op == IR_DDY) {
-        ir_value first = ir_op1(b, IR_FNEG, read_quad(b, IR_QUAD_BROADCAST, x, 0));
-        return ir_op2(b, IR_FADD, read_quad(b, IR_QUAD_BROADCAST, x, step), first);
-    }
-
-    ir_value other = read_quad(b, IR_SHUFFLE_XOR, x, step);
-    ir_value outward = ir_op2(b, IR_FADD, other, ir_op1(b, IR_FNEG, x));
-    ir_value side = ir_op_const(b, IR_IAND, ir_system(b, IR_SYSTEM_LANE_ID), step);
-    return ir_select(b, ir_op_const(b, IR_IEQ, side, 0), outward, ir_op1(b, IR_FNEG, outward));
-}
-
 ir_value lower_for_target(struct ir_builder *b, const struct ir_instr *instr)
 {
     const struct target *target = b->shader->compile->target;
     if (instr->op == IR_SAMPLE_GRADIENT && lacks_gradients(target, instr))
         return sample_at_level_of_gradients(b, *instr);
 
-    ir_value value = target->lower ? target->lower(b, instr) : IR_NONE;
-    if (!value && instr->op >= IR_DDX && instr->op <= IR_DDY_FINE && !target->has_derivatives)
-        return difference_in_quad(b, instr);
-    return value;
+    return target->lower ? target->lower(b, instr) : IR_NONE;
 }
 
-/* Guards: code that some lanes must not run together, or at all. */
+/* Guards: loops round accesses whose descriptors differ between lanes. */
 
 struct guards {
     struct ir_rewriter rw;
-    const bool *divergent; /* NULL unless a descriptor may need a loop */
-    bool hides_helpers;
+    const bool *divergent;
 };
 
 static bool is_divergent_descriptor(const struct guards *g, const struct ir_instr *instr,
                                     enum ir_image_source source)
 {
-    return g->divergent && ir_has(instr, IR_IS_IMAGE) && g->divergent[instr->src[source]];
+    return ir_has(instr, IR_IS_IMAGE) && g->divergent[instr->src[source]];
 }
 
 static bool needs_loop(const struct guards *g, const struct ir_instr *instr)
@@ -176,40 +150,26 @@ static ir_value emit_guarded(struct guards *g, uint32_t at)
 {
     struct ir_builder *b = g->rw.b;
     struct ir_instr instr = ir_rewrite_sources(&g->rw, at);
-    bool skips_helpers = g->hides_helpers && ir_writes_device_memory(&instr);
-    bool loops = needs_loop(g, ir_at(g->rw.from, at));
 
     ir_var results[IR_MAX_SOURCES];
     for (unsigned i = 0; i < instr.components; i++)
         results[i] = ir_new_var(b, instr.bits);
 
-    if (skips_helpers)
-        ir_begin_if(b, ir_op1(b, IR_INOT, ir_emit(b, (struct ir_instr){.op = IR_IS_HELPER})));
-    ir_label loop = loops ? ir_begin_loop(b, IR_DONT_UNROLL) : 0;
-    if (loops)
-        ir_begin_if(b, take_first_descriptors(g, at, &instr));
+    ir_label loop = ir_begin_loop(b, IR_DONT_UNROLL);
+    ir_begin_if(b, take_first_descriptors(g, at, &instr));
 
     ir_value result = ir_emit(b, instr);
     for (unsigned i = 0; i < instr.components; i++)
         ir_set(b, results[i], ir_extract(b, result, i));
 
-    if (loops) {
-        ir_break(b, loop);
-        ir_end(b);
-        ir_end(b);
-    }
-    if (skips_helpers)
-        ir_end(b);
+    ir_break(b, loop);
+    ir_end(b);
+    ir_end(b);
 
     ir_value components[IR_MAX_SOURCES];
     for (unsigned i = 0; i < instr.components; i++)
         components[i] = ir_get(b, results[i]);
     return instr.components ? ir_vector(b, components, instr.components) : IR_NONE;
-}
-
-static bool needs_guard(const struct guards *g, const struct ir_instr *instr)
-{
-    return needs_loop(g, instr) || (g->hides_helpers && ir_writes_device_memory(instr));
 }
 
 static bool has_indexed_descriptor(const struct ir_shader *shader)
@@ -225,22 +185,16 @@ static bool has_indexed_descriptor(const struct ir_shader *shader)
 
 static void add_guards(struct ir_shader *shader)
 {
-    const struct target *target = shader->compile->target;
-    struct guards g = {0};
-    if (target->needs_uniform_descriptors && has_indexed_descriptor(shader))
-        g.divergent = ir_analyse_divergence(shader);
-    if (target->needs_helper_guards && shader->stage == COMPILER_STAGE_FRAGMENT)
-        g.hides_helpers = shader->uses_quads || shader->pipeline->info->fragment.demotes;
-
+    struct guards g = {.divergent = ir_analyse_divergence(shader)};
     uint32_t first = 1;
-    while (first < shader->instrs.count && !needs_guard(&g, ir_at(shader, first)))
+    while (first < shader->instrs.count && !needs_loop(&g, ir_at(shader, first)))
         first++;
     if (first == shader->instrs.count)
         return;
 
     g.rw = ir_rewrite_begin(shader);
     for (uint32_t at = 1; at < shader->instrs.count;) {
-        if (needs_guard(&g, ir_at(shader, at))) {
+        if (needs_loop(&g, ir_at(shader, at))) {
             g.rw.map[at] = emit_guarded(&g, at);
             at++;
         } else {
@@ -273,10 +227,10 @@ void prepare_images(struct ir_shader *shader)
     uint32_t first = 1;
     while (first < shader->instrs.count && !ir_has(ir_at(shader, first), IR_IS_IMAGE))
         first++;
+    if (first == shader->instrs.count)
+        return;
 
-    bool has_images = first < shader->instrs.count;
-    if (has_images || shader->stage == COMPILER_STAGE_FRAGMENT)
+    if (shader->compile->target->needs_uniform_descriptors && has_indexed_descriptor(shader))
         add_guards(shader);
-    if (has_images)
-        find_channels(shader);
+    find_channels(shader);
 }

@@ -78,7 +78,6 @@ static void describe_to_compiler(const struct fixed_state *fixed,
     state->topology = primitive_of(fixed->topology);
     state->patch_vertices = fixed->patch_control_points;
     state->has_lower_left_domain = fixed->is_domain_lower_left;
-    state->provokes_last = fixed->is_provoking_last;
     state->draws_points_for_polygons = fixed->polygon_mode == VK_POLYGON_MODE_POINT;
     state->is_multiview = fixed->formats.view_mask;
 
@@ -88,7 +87,6 @@ static void describe_to_compiler(const struct fixed_state *fixed,
     state->has_alpha_to_one = fixed->alpha_to_one;
     state->has_dual_source_blend = fixed->has_dual_source;
     state->has_depth = fixed->formats.depth != VK_FORMAT_UNDEFINED;
-    state->has_stencil = fixed->formats.stencil != VK_FORMAT_UNDEFINED;
 }
 
 static void finish_pipeline(const struct device *device, struct graphics_pipeline *pipeline)
