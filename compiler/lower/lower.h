@@ -6,8 +6,7 @@
 
 /* Each of these has the form of the builder's `lower` hook, so that it can share a sweep. */
 
-/* Images, stages and system values: the target's own hook, and the gradients and derivatives that
- * it lacks. */
+/* Images, stages and system values: the target's own hook, and the gradients that it lacks. */
 ir_value lower_for_target(struct ir_builder *b, const struct ir_instr *instr);
 
 /* Binds descriptors: they and the values that the driver knows become loads, as the input's layout
