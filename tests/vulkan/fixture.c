@@ -207,6 +207,12 @@ void gpu_reopen(struct gpu *gpu, bool robust_buffer_access)
     gpu_open(gpu, robust_buffer_access);
 }
 
+void gpu_leave_validation(struct gpu *gpu)
+{
+    unsetenv("VK_INSTANCE_LAYERS");
+    gpu_reopen(gpu, false);
+}
+
 VkDeviceMemory gpu_memory(struct gpu *gpu, VkMemoryRequirements needs, VkMemoryPropertyFlags flags)
 {
     VkPhysicalDeviceMemoryProperties offered;

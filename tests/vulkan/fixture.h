@@ -71,6 +71,10 @@ bool gpu_is_nvidia(const struct gpu *gpu);
 /* Starts again with a new instance and device, which read the settings anew. */
 void gpu_reopen(struct gpu *gpu, bool robust_buffer_access);
 
+/* Starts again without the validation layer, for a test that it cannot follow. A test whose name
+ * starts with "invalid_" never has the layer. */
+void gpu_leave_validation(struct gpu *gpu);
+
 /* Hands over an object to be destroyed with the `gpu`. */
 #define GPU_OWN(gpu, TYPE, handle) gpu_own(gpu, VK_OBJECT_TYPE_##TYPE, (uint64_t)(handle))
 void gpu_own(struct gpu *gpu, VkObjectType type, uint64_t handle);

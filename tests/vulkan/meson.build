@@ -37,11 +37,31 @@ vulkan_test_sources = files(
 subdir('images')
 subdir('shaders')
 
+test_vulkan = executable(
+  'test_vulkan',
+  vulkan_test_sources,
+  vulkan_shaders,
+  dependencies: fixture_dep,
+)
+
 test(
   'vulkan',
-  executable('test_vulkan', vulkan_test_sources, vulkan_shaders, dependencies: fixture_dep),
+  test_vulkan,
   depends: [icd_library, model_library],
   env: model_environment,
+  kwargs: tap,
+)
+
+test(
+  'vulkan validated',
+  test_vulkan,
+  args: ['on navi21', 'on ga104'],
+  depends: [icd_library, model_library],
+  env: {
+    'VK_INSTANCE_LAYERS': 'VK_LAYER_KHRONOS_validation',
+    'VK_LAYER_SETTINGS_PATH': meson.current_source_dir() / 'validation.txt',
+  },
+  suite: 'unsanitized',
   kwargs: tap,
 )
 

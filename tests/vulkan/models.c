@@ -9,6 +9,7 @@ static const char *const models[] = {"navi21", "vangogh", "tu102", "ga104", "ad1
 struct gpu_test {
     struct gpu_test *next; /* keeps the tests reachable, for the leak checker */
     const char *model;
+    bool is_invalid; /* on purpose */
     void (*run)(struct gpu *gpu, const void *argument);
     const void *argument;
 };
@@ -20,6 +21,8 @@ static void run_gpu_test(const void *argument)
     const struct gpu_test *test = argument;
     struct gpu gpu = {.model = test->model};
     setenv("SCORIA_CACHE", "off", true);
+    if (test->is_invalid)
+        unsetenv("VK_INSTANCE_LAYERS");
 
     gpu_open(&gpu, false);
     test->run(&gpu, test->argument);
@@ -32,7 +35,8 @@ void gpu_add_test(const char *name, void (*run)(struct gpu *gpu, const void *arg
     for (size_t i = 0; i < ARRAY_LENGTH(models); i++) {
         struct gpu_test *test = malloc(sizeof(*test));
         CHECK(test);
-        *test = (struct gpu_test){gpu_tests, models[i], run, argument};
+        *test = (struct gpu_test){gpu_tests, models[i], strstr(name, "invalid_") == name, run,
+                                  argument};
         gpu_tests = test;
 
         char full_name[256];

@@ -60,6 +60,10 @@ GPU_TEST(shader_clocks_do_not_run_backwards)
 
 GPU_TEST(sm_built_ins_agree_with_the_properties_or_do_not_compile)
 {
+    /* The shader is invalid on a device without the extension. */
+    if (!gpu_is_nvidia(gpu))
+        gpu_leave_validation(gpu);
+
     const uint32_t group_count = 4;
     VkPhysicalDeviceShaderSMBuiltinsPropertiesNV cores =
         INFO(PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV, .pNext = NULL);
@@ -116,6 +120,9 @@ GPU_TEST(only_enabled_extensions_have_commands)
 
 GPU_TEST(later_name_of_an_extension_has_its_own_commands)
 {
+    /* Debian 12's layer does not know the name. */
+    gpu_leave_validation(gpu);
+
     const char *name = "VK_KHR_line_rasterization";
     VkDeviceQueueCreateInfo queue =
         INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1});

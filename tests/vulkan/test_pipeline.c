@@ -100,6 +100,9 @@ GPU_TEST(private_memory_that_cannot_fit_is_refused_with_the_pipeline)
 /* The stages hold their code themselves, with no module. */
 GPU_TEST(batch_goes_on_after_a_failure_unless_it_is_told_not_to)
 {
+    /* The failure comes from a stage without a module. */
+    gpu_leave_validation(gpu);
+
     VkShaderModuleCreateInfo code = gpu_read_shader("shaders/add");
     VkPipelineShaderStageCreateInfo stage =
         INFO(PIPELINE_SHADER_STAGE_CREATE_INFO, .pNext = &code,

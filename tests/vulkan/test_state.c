@@ -129,6 +129,8 @@ GPU_TEST(blend_constants_change_between_draws)
  * and takes the constants to be lost. */
 GPU_TEST(pipelines_that_ignore_the_blend_state_leave_its_constants)
 {
+    gpu_leave_validation(gpu);
+
     const VkDynamicState states[] = {VK_DYNAMIC_STATE_BLEND_CONSTANTS};
     struct drawing drawing;
     canvas_describe(gpu, VK_NULL_HANDLE, &drawing);

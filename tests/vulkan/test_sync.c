@@ -215,6 +215,9 @@ GPU_TEST(timestamps_are_read_copied_and_reset)
 /* The second queue holds a submission whose wait will now never end. */
 GPU_TEST(fault_loses_the_device_and_ends_every_wait)
 {
+    /* The layer takes the work of a lost device to be pending for ever. */
+    gpu_leave_validation(gpu);
+
     const VkDeviceAddress unmapped = 0x1000;
     VkSemaphore timeline = create_semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE, 0);
     VkFence fence = create_fence(gpu, 0);
