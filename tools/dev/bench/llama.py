@@ -83,8 +83,8 @@ def is_right(model: Path, driver: Driver, run: Run) -> bool:
     right = math.isclose(run.perplexity, expected, rel_tol=TOLERANCE)
     print(
         f"{model.stem} on {driver.name}: perplexity {run.perplexity}, "
-        f"{run.perplexity / expected - 1:+.4%} from lavapipe's {expected}; "
-        f"{run.instructions} instructions executed{'' if right else ': FAILED'}",
+        f"{run.perplexity / expected - 1:+.4%} from lavapipe's {expected}"
+        f"{'' if right else ': FAILED'}",
         flush=True,
     )
     return right
