@@ -13,7 +13,7 @@
 struct writes {
     bool any;
     bool untraced;
-    bool acquires; /* a barrier makes those of the whole device visible */
+    bool acquires;            /* a barrier makes those of the whole device visible */
     ARRAY(uint64_t) bindings; /* sorted */
 };
 

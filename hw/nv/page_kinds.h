@@ -1,5 +1,6 @@
 /* The kind of a page, from Turing on: a part of its entry in the page table that decides how memory
- * orders the bytes of depth and stencil. Everything else may lie in pages of the first two kinds. */
+ * orders the bytes of depth and stencil. Everything else may lie in pages of the first two kinds.
+ */
 #ifndef HW_NV_PAGE_KINDS_H
 #define HW_NV_PAGE_KINDS_H
 

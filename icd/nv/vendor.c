@@ -4,6 +4,9 @@
 /* What a workgroup can have on every chip, beside the part that Hopper reserves. */
 #define MAX_SHARED_B (48 << 10)
 
+/* The pool keeps a few more for the driver's own work. */
+#define MAX_SAMPLERS 4000
+
 #define MAX_THREAD_SCRATCH_B (512 << 10)
 
 /* How far the instruction cache fetches ahead. */
@@ -34,6 +37,7 @@ static void describe(struct physical_device *physical)
     properties->core.limits.pointSizeGranularity = NV_POINT_SIZE_STEP;
     properties->core.limits.maxComputeSharedMemorySize = MAX_SHARED_B;
     properties->core.limits.maxComputeWorkGroupSize[2] = NV_MAX_BLOCK_DEPTH;
+    properties->core.limits.maxSamplerAllocationCount = MAX_SAMPLERS;
     properties->subgroupSize = NV_WARP_LANES;
     properties->minSubgroupSize = NV_WARP_LANES;
     properties->maxSubgroupSize = NV_WARP_LANES;

@@ -24,7 +24,7 @@ struct physical_device {
     struct features features;
     struct properties properties;
     VkPhysicalDeviceMemoryProperties memory;
-    enum winsys_placement placements[VK_MAX_MEMORY_TYPES]; /* of each memory type */
+    enum winsys_placement placements[VK_MAX_MEMORY_TYPES];    /* of each memory type */
     atomic_uint_least64_t heap_usages_B[VK_MAX_MEMORY_HEAPS]; /* by the application */
 };
 DEFINE_HANDLE(physical_device, VkPhysicalDevice)

@@ -2,9 +2,8 @@
 
 #include "icd/vk/device.h"
 
-#define MAX_SET_B                                                   \
-    ((uint64_t)MAX_DESCRIPTORS * MAX_DESCRIPTOR_B + \
-     MAX_INLINE_BLOCKS * MAX_INLINE_BLOCK_B)
+#define MAX_SET_B \
+    ((uint64_t)MAX_DESCRIPTORS * MAX_DESCRIPTOR_B + MAX_INLINE_BLOCKS * MAX_INLINE_BLOCK_B)
 
 struct compiler_binding describe_binding(const struct vendor *vendor, VkDescriptorType type,
                                          uint32_t count)
@@ -127,7 +126,8 @@ VkResult scoria_CreateDescriptorSetLayout(VkDevice device,
 
     struct set_layout *layout =
         object_create(device_from_handle(device), NULL,
-                      sizeof(*layout) + binding_count * sizeof(layout->bindings[0]) + sampler_count * sizeof(struct sampler));
+                      sizeof(*layout) + binding_count * sizeof(layout->bindings[0]) +
+                          sampler_count * sizeof(struct sampler));
     if (!layout)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 

@@ -20,7 +20,7 @@ static const struct {
     {"must be a literal", {.op = AMD_V_FMAAK_F32, .dst = V(0), .src = {V(1), V(2), V(3)}}},
     {"not aligned", {.op = AMD_S_MOV_B64, .dst = 1}},
     {"not aligned", {.op = AMD_S_LOAD_DWORDX4, .dst = 2}},
-    {"past the end", {.op = AMD_S_LOAD_DWORDX8, .dst = 100}},
+    {"past the end", {.op = AMD_S_LOAD_DWORDX8, .dst = 104}},
     {"past the end", {.op = AMD_V_CVT_F64_U32, .dst = V(255)}},
     {"not a register", {.op = AMD_S_MOV_B32, .dst = AMD_REG_INT_0}},
     {"wrong register file", {.op = AMD_V_READLANE_B32, .src = {V(0), V(1)}}},

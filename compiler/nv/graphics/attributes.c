@@ -80,10 +80,12 @@ static ir_value load_input(struct ir_builder *b, const struct ir_instr *instr)
 {
     ir_value index = instr->src[IR_IO_VERTEX];
 
-    return load_with_neighbours(b, instr, place_of(instr), index ? input_vertex(b, index) : IR_NONE);
+    return load_with_neighbours(b, instr, place_of(instr),
+                                index ? input_vertex(b, index) : IR_NONE);
 }
 
-static ir_value access_output(struct ir_builder *b, const struct ir_instr *instr, enum ir_op op, ir_value vertex)
+static ir_value access_output(struct ir_builder *b, const struct ir_instr *instr, enum ir_op op,
+                              ir_value vertex)
 {
     struct nv_ir_fields fields = place_of(instr);
     struct ir_instr access = {
@@ -150,7 +152,8 @@ ir_value nv_lower_attribute(struct ir_builder *b, const struct ir_instr *instr)
     case IR_LOAD_OUTPUT:
         return load_output(b, instr);
     case IR_STORE_OUTPUT:
-        access_output(b, instr, IR_NV_STORE_OUTPUT, is_patch_vertex ? read_special(b, NV_SR_INVOCATION_ID) : IR_NONE);
+        access_output(b, instr, IR_NV_STORE_OUTPUT,
+                      is_patch_vertex ? read_special(b, NV_SR_INVOCATION_ID) : IR_NONE);
         return IR_REPLACED;
     default:
         return IR_NONE;

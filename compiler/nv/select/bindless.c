@@ -67,7 +67,9 @@ static struct nv_input guard_of(struct nv_selection *s, const struct ir_instr *l
         return s->guard;
 
     struct nv_input own = nv_value(s, load->src[IR_GUARD]);
-    return s->guard.value.kind == MACH_UNDEFINED ? own : nv_combine(s, NV_LUT_A & NV_LUT_B, own, s->guard);
+    return s->guard.value.kind == MACH_UNDEFINED
+               ? own
+               : nv_combine(s, NV_LUT_A & NV_LUT_B, own, s->guard);
 }
 
 bool nv_select_load_for_helpers(struct nv_selection *s, const struct ir_instr *instr)

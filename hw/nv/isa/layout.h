@@ -44,7 +44,7 @@ enum nv_field_kind {
     NV_FIELD_COORDINATES, /* a surface's */
     NV_FIELD_ATTRIBUTE, /* `offset` in units of 1 << `value` bytes; with `extra_bit`, an index there
                          */
-    NV_FIELD_PLACE, /* ISBERD's: a register and an offset without a sign */
+    NV_FIELD_PLACE,     /* ISBERD's: a register and an offset without a sign */
     NV_FIELD_OFFSET,
     NV_FIELD_TARGET,
     NV_FIELD_NUMBER, /* the modifier at the offset `slot`, its top `value` bits at `extra_bit` */

@@ -11,11 +11,11 @@ static VkResult create_sampler(struct gpu *gpu, uint32_t kind, VkSampler *sample
     return vkCreateSampler(gpu->device, &info, NULL, sampler);
 }
 
-GPU_TEST(equal_samplers_share_a_slot_until_the_last_is_destroyed)
+GPU_TEST(invalid_numbers_of_samplers_fit_if_some_are_equal)
 {
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(gpu->physical, &properties);
-    CHECK_EQUAL(properties.limits.maxSamplerAllocationCount, 65536);
+    CHECK_EQUAL(properties.limits.maxSamplerAllocationCount, gpu_is_nvidia(gpu) ? 4000 : 65536);
 
     VkSampler twins[2];
     CHECK_VK(create_sampler(gpu, 0, &twins[0]));

@@ -4,8 +4,8 @@ import tempfile
 from pathlib import Path
 
 import packages
-from bench.devices import Device
-from bench.drivers import Driver, print_work, scoria_and_peer
+from bench.devices import AMD, Device
+from bench.drivers import Driver, print_work, scoria, scoria_and_peer
 from project import run_quietly
 
 PACKAGE = "ffmpeg=8.1.2=gpl*"
@@ -48,7 +48,8 @@ def check_ffv1(driver: Driver, folder: Path) -> tuple[bool, int]:
 
 
 def check_ffmpeg(device: Device) -> list[bool]:
-    drivers = scoria_and_peer(device)
+    # With NVK, ffmpeg tiles images on the host, in an order of texels that the model lacks.
+    drivers = scoria_and_peer(device) if device.vendor == AMD else [scoria(device)]
     verdicts = []
     counts = []
 
