@@ -30,6 +30,7 @@ static const struct {
     [ACCESS_READ_UNCACHED] = {"reads", false, CACHE(L2_DIRTY), 0, 0},
     [ACCESS_WRITE] = {"writes", true, 0, ABOVE_L2 | CACHE(L2_DIRTY), 0},
     [ACCESS_WRITE_UNCACHED] = {"writes", true, 0, ABOVE_L2 | CACHE(L2), 0},
+    [ACCESS_REWRITE] = {"writes", true, 0, ABOVE_L2 | CACHE(L2_DIRTY), 0},
     [ACCESS_ATOMIC] = {"updates", true, CACHE(L2), ABOVE_L2 | CACHE(L2_DIRTY), 0},
     [ACCESS_READ_COLOR] = {"reads", false, 0, 0, CACHE(COLOR)},
     [ACCESS_WRITE_COLOR] = {"draws to", true, 0, ABOVE_L2 | CACHE(L2_DIRTY), CACHE(COLOR)},
@@ -63,6 +64,8 @@ static bool lacks_barrier(const struct hazards *hazards, enum access access, con
     if (!accesses[access].writes && !accesses[use->access].writes)
         return false;
     if (access == ACCESS_ATOMIC && use->access == ACCESS_ATOMIC)
+        return false;
+    if (access == ACCESS_REWRITE && (use->access == ACCESS_WRITE || use->access == ACCESS_REWRITE))
         return false;
     if (accesses[access].block & accesses[use->access].block)
         return false;
@@ -182,7 +185,6 @@ static bool touch_page(const struct hazards *hazards, struct footprint *footprin
     for (unsigned word = start / 64; word * 64 < end; word++) {
         uint64_t mask = low_bits(end - word * 64) & ~low_bits(MAX(start, word * 64) - word * 64);
         mask &= ~touch->bytes[word];
-        touch->bytes[word] |= mask;
 
         for (const struct use *use = touch->rivals; use && mask; use = use->next) {
             uint64_t shared = mask & use_word(use, word);
@@ -192,6 +194,7 @@ static bool touch_page(const struct hazards *hazards, struct footprint *footprin
                 return fault_at(fault, address, accesses[access].writes);
             }
         }
+        touch->bytes[word] |= mask;
     }
     return true;
 }

@@ -39,6 +39,7 @@ static const struct {
     [ACCESS_READ_UNCACHED] = {"read of", RIGHT_READ},
     [ACCESS_WRITE] = {"write to", RIGHT_WRITE},
     [ACCESS_WRITE_UNCACHED] = {"write to", RIGHT_WRITE},
+    [ACCESS_REWRITE] = {"write to", RIGHT_WRITE},
     [ACCESS_ATOMIC] = {"atomic on", RIGHT_READ | RIGHT_WRITE},
     [ACCESS_SCRATCH] = {"scratch access to", RIGHT_READ | RIGHT_WRITE},
     [ACCESS_READ_COLOR] = {"read of a colour attachment at", RIGHT_READ},

@@ -22,6 +22,7 @@ enum access {
     ACCESS_READ_UNCACHED, /* Round L2. */
     ACCESS_WRITE,         /* To L2. */
     ACCESS_WRITE_UNCACHED,
+    ACCESS_REWRITE,    /* An ACCESS_WRITE of the bytes that are there, so it may pass another. */
     ACCESS_ATOMIC,     /* In L2. Atomics need no barrier between them. */
     ACCESS_SCRATCH,    /* Reads or writes a wave's own memory, which no other command sees. */
     ACCESS_READ_COLOR, /* The rasteriser's, to attachments. A write may read too. */

@@ -79,6 +79,32 @@ bool elements_read(const struct texture_port *port, struct texel_format format,
     return true;
 }
 
+/* Two commands may store the same texel in either order, if they store the same bytes. */
+static bool write_each(const struct texture_port *port, struct texel_format format,
+                       const uint64_t *addresses, uint64_t lanes, const union texel_value *values)
+{
+    unsigned size_B = texel_size_B(format);
+
+    while (lanes) {
+        unsigned lane = take_lowest_bit(&lanes);
+        uint8_t before[TEXEL_MAX_ELEMENT_B] = {0};
+        uint8_t after[TEXEL_MAX_ELEMENT_B];
+
+        /* The checks do not see this read. If it faults, so does the write. */
+        struct fault ignored = {0};
+        bool is_known =
+            memory_read(port->port, ACCESS_SCRATCH, addresses[lane], before, size_B, &ignored);
+        memcpy(after, before, size_B);
+        texel_pack(format, &values[lane], 1, TEXEL_ALL_CHANNELS, (uint8_t *[]){after});
+
+        bool is_same = is_known && memcmp(before, after, size_B) == 0;
+        if (!memory_write(port->port, is_same ? ACCESS_REWRITE : ACCESS_WRITE, addresses[lane],
+                          after, size_B, port->fault))
+            return false;
+    }
+    return true;
+}
+
 bool elements_write(const struct texture_port *port, struct texel_format format,
                     const uint64_t *addresses, uint64_t lanes, const union texel_value *values)
 {
@@ -86,28 +112,17 @@ bool elements_write(const struct texture_port *port, struct texel_format format,
         return fault_set(port->fault, "bad-descriptor", "a store to an image of the format %s",
                          texel_layouts[format.layout].name);
 
-    unsigned size_B = texel_size_B(format);
     uint8_t *hosts[SAMPLER_MAX_LANES];
-    if (memory_lanes(port->port, ACCESS_WRITE, addresses, lanes, size_B, hosts, port->fault) ==
-        MEMORY_FAULT)
-        return false;
+    struct fault conflict;
+    conflict.check = NULL;
+    if (memory_lanes(port->port, ACCESS_WRITE, addresses, lanes, texel_size_B(format), hosts,
+                     &conflict) != MEMORY_OK)
+        return write_each(port, format, addresses, lanes, values);
 
-    uint8_t copies[SAMPLER_MAX_LANES][TEXEL_MAX_ELEMENT_B] = {0};
-    uint64_t copied = 0;
-    for (unsigned lane = 0; lane < lane_span(lanes); lane++) {
-        if (!(lanes >> lane & 1) || !hosts[lane]) {
-            hosts[lane] = copies[lane];
-            copied |= UINT64_C(1) << lane;
-        }
-    }
+    uint8_t unused[TEXEL_MAX_ELEMENT_B] = {0};
+    for (uint64_t idle = low_bits(lane_span(lanes)) & ~lanes; idle;)
+        hosts[take_lowest_bit(&idle)] = unused;
     texel_pack(format, values, lane_span(lanes), TEXEL_ALL_CHANNELS, hosts);
-
-    for (uint64_t split = copied & lanes; split;) {
-        unsigned lane = take_lowest_bit(&split);
-        if (!memory_write(port->port, ACCESS_WRITE, addresses[lane], copies[lane], size_B,
-                          port->fault))
-            return false;
-    }
     return true;
 }
 

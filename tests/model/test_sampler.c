@@ -3,6 +3,7 @@
 #include "hw/nv/classes/method.h"
 #include "hw/nv/texture_header.h"
 #include "model/amd/shader/image_descriptors.h"
+#include "model/kernel/hazards.h"
 #include "model/nv/texture_header.h"
 #include "model/sampler/compressed.h"
 #include "tests/harness/check.h"
@@ -33,10 +34,11 @@ struct bench {
 #define CHECK_NEAR(actual, expected) \
     (fabsf((actual) - (expected)) < 1e-3f ? (void)0 : FAIL("%s is %g", #actual, actual))
 
+static const struct mapping mapping = {ADDRESS, sizeof(texels), (uint8_t *)texels,
+                                       .rights = RIGHT_READ | RIGHT_WRITE};
+
 static void set_up(struct bench *bench, enum texture_kind kind)
 {
-    static const struct mapping mapping = {ADDRESS, sizeof(texels), (uint8_t *)texels,
-                                           .rights = RIGHT_READ | RIGHT_WRITE};
     struct memory *memory = memory_create(NULL);
     memory_set_mappings(memory, &mapping, 1);
 
@@ -222,6 +224,31 @@ TEST(texels_outside_read_as_zero_and_are_not_written)
     bench.results[0].f[0] = 5;
     CHECK(texture_store(&bench.port, &bench.texture, &request, bench.results));
     CHECK(texels[1][0][0][1] == 5 && texels[1][0][0][2] == 1002);
+}
+
+TEST(only_stores_of_the_same_value_need_no_barrier)
+{
+    static struct bench bench;
+    static struct hazards hazards;
+    const struct texel_request request = {.lanes = 1};
+    const float values[] = {5, 5, 5, 6};
+
+    set_up(&bench, TEXTURE_2D);
+    struct memory *memory = memory_create(&hazards);
+    memory_set_mappings(memory, &mapping, 1);
+    bench.port.port = memory_port(memory, 0);
+
+    for (unsigned i = 0; i < ARRAY_LENGTH(values); i++) {
+        hazards_begin(&hazards, (struct command){.name = "draw", .unit = UNIT_FRAGMENT});
+        bench.results[0].f[0] = values[i];
+        CHECK(texture_store(&bench.port, &bench.texture, &request, bench.results) ==
+              (values[i] == values[0]));
+        CHECK(memory_end_command(memory, &bench.fault));
+    }
+    CHECK_CONTAINS(bench.fault.check, "missing-barrier");
+
+    memory_destroy(memory);
+    hazards_clear(&hazards);
 }
 
 TEST(wrong_accesses_are_faults)
