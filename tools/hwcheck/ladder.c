@@ -79,7 +79,12 @@ const struct step ladder[] = {
     TEST(robust_pipeline_keeps_accesses_in_their_ranges),
 
     /* Drawing, one new thing at a time. */
-    TEST(attachment_is_cleared_in_the_area_and_in_a_rectangle),
+    {.name = "attachment_is_cleared_in_the_area_and_in_a_rectangle",
+     .program = "./hwcheck-vulkan",
+     .needs = "semaphore",
+     .limit_s = 30,
+     .uses_own_libraries = true,
+     .needs_graphics = true},
     RUNG(triangle_covers_the_centres_inside_it,
          "attachment_is_cleared_in_the_area_and_in_a_rectangle"),
     DRAWING(texture_is_sampled_with_an_immutable_sampler),

@@ -17,6 +17,7 @@ struct step {
     bool takes_result; /* of the step that it needs */
     bool uses_vendor;  /* runs on the vendor's software, which no model has */
     bool uses_own_libraries;
+    bool needs_graphics; /* which some boards lack. The other drawing steps need this one. */
 };
 
 extern const struct step ladder[];

@@ -12,6 +12,7 @@ struct test {
     const char *name;
     void (*run)(struct gpu *gpu, const void *argument);
     const void *argument;
+    bool needs_graphics;
 };
 
 static struct test tests[MAX_TESTS];
@@ -24,7 +25,8 @@ void gpu_add_test(const char *name, void (*run)(struct gpu *gpu, const void *arg
     for (size_t i = 0; i < ladder_length; i++) {
         if (ladder[i].name && !strcmp(ladder[i].name, name)) {
             CHECK(test_count < MAX_TESTS);
-            tests[test_count++] = (struct test){ladder[i].name, run, argument};
+            tests[test_count++] =
+                (struct test){ladder[i].name, run, argument, ladder[i].needs_graphics};
         }
     }
 }
@@ -35,6 +37,13 @@ void check_add(MAYBE_UNUSED const char *name, MAYBE_UNUSED void (*run)(const voi
 {
 }
 
+static bool can_draw(const struct gpu *gpu)
+{
+    VkQueueFamilyProperties first;
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &(uint32_t){1}, &first);
+    return first.queueFlags & VK_QUEUE_GRAPHICS_BIT;
+}
+
 static void run_test(const struct test *test)
 {
     static struct gpu gpu;
@@ -42,6 +51,11 @@ static void run_test(const struct test *test)
     gpu.model = model;
 
     gpu_open(&gpu, false);
+    if (test->needs_graphics && !can_draw(&gpu)) {
+        puts("this board cannot draw");
+        exit(STEP_ABSENT);
+    }
+
     device_watch(&gpu);
     test->run(&gpu, test->argument);
     gpu_close(&gpu);
