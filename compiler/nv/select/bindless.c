@@ -11,7 +11,8 @@ static struct nv_bindless_bank make_bank(struct nv_selection *s, struct mach_ope
 {
     struct nv_bindless_format format = nv_bindless_format(s->program->sm);
     struct nv_input unit_shift = nv_number(lowest_bit(format.address_unit_B));
-    uint32_t size_field = BANK_B / NV_BINDLESS_SIZE_UNIT_B << (format.address_bits - 32);
+    uint32_t size_units = BANK_B / NV_BINDLESS_SIZE_UNIT_B;
+    uint32_t size_field = size_units << (format.address_bits - 32);
     struct mach_operand address[2];
     nv_split(s, base, address);
 
