@@ -19,8 +19,15 @@
 #define HOST_COHERENT (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 #define HOST_CACHED (HOST_COHERENT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
 
-/* VK_KHR_vertex_attribute_divisor's properties, which Debian 12's headers lack. */
+/* The properties of VK_KHR_compute_shader_derivatives and VK_KHR_vertex_attribute_divisor, which
+ * Debian 12's headers lack. */
+#define DERIVATIVE_PROPERTIES_TYPE ((VkStructureType)1000511000)
 #define DIVISOR_PROPERTIES_TYPE ((VkStructureType)1000525000)
+
+struct derivative_properties {
+    VkBaseOutStructure base;
+    VkBool32 in_mesh_and_task_shaders;
+};
 
 struct divisor_properties {
     VkBaseOutStructure base;
@@ -208,6 +215,11 @@ void scoria_GetPhysicalDeviceProperties2(VkPhysicalDevice handle,
 
     const struct properties *offered = &physical_device_from_handle(handle)->properties;
     fill_chain(properties->pNext, property_members, offered);
+
+    struct derivative_properties *derivatives =
+        find_in_chain(properties->pNext, DERIVATIVE_PROPERTIES_TYPE);
+    if (derivatives)
+        derivatives->in_mesh_and_task_shaders = false;
 
     struct divisor_properties *divisors = find_in_chain(properties->pNext, DIVISOR_PROPERTIES_TYPE);
     if (divisors) {

@@ -46,6 +46,7 @@ static void create_device(struct gpu *gpu, bool robust_buffer_access)
         VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
         VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME,
         VK_KHR_SHADER_CLOCK_EXTENSION_NAME,
+        VK_NV_COMPUTE_SHADER_DERIVATIVES_EXTENSION_NAME,
         VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME, /* last, to be left out for other vendors */
     };
     bool is_nvidia = gpu_is_nvidia(gpu);
@@ -68,8 +69,10 @@ static void create_device(struct gpu *gpu, bool robust_buffer_access)
         INFO(PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT, .pNext = &feedback);
     VkPhysicalDeviceRobustness2FeaturesEXT bounds =
         INFO(PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT, .pNext = &borders);
+    VkPhysicalDeviceComputeShaderDerivativesFeaturesNV derivatives =
+        INFO(PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_NV, .pNext = &bounds);
     VkPhysicalDeviceVulkan13Features v13 =
-        INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = &bounds);
+        INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = &derivatives);
     VkPhysicalDeviceVulkan12Features v12 = INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &v13);
     VkPhysicalDeviceVulkan11Features v11 = INFO(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &v12);
     VkPhysicalDeviceFeatures2 features = INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &v11);

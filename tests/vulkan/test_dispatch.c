@@ -200,3 +200,16 @@ GPU_TEST(scratch_ring_is_bound_again_and_grows)
             CHECK_EQUAL(adder.sums.words[id], (5 * id + 1 + 5) % length * id + 1);
     }
 }
+
+GPU_TEST(derivatives_are_taken_in_squares_of_two_by_two)
+{
+    const uint32_t side = 8;
+    struct buffer slopes = gpu_buffer(gpu, 2 * sizeof(uint32_t) * side * side);
+    gpu_run(gpu, gpu_pipeline(gpu, "shaders/derivatives", NULL), &slopes, 1, 1);
+
+    /* From an even n to the next, a square grows by 2n + 1. */
+    for (uint32_t i = 0; i < side * side; i++) {
+        CHECK_EQUAL(slopes.words[(size_t)2 * i], 2 * align_down(i % side, 2) + 1);
+        CHECK_EQUAL(slopes.words[2 * i + 1], 100 * (2 * align_down(i / side, 2) + 1));
+    }
+}

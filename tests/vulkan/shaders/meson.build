@@ -6,6 +6,7 @@ foreach name : [
   'copy_words',
   'cores',
   'deep',
+  'derivatives',
   'double_roots',
   'gather',
   'ids',
