@@ -17,6 +17,13 @@ static inline const struct nv_chip *nv_chip_of(const struct physical_device *phy
     return physical->chip;
 }
 
+/* If the board has one, every queue sets it up: its macros count a compute queue's invocations too.
+ */
+static inline bool nv_has_3d_engine(const struct physical_device *physical)
+{
+    return physical->adapter.drawing_queue_count;
+}
+
 /* These write at `words`, and return the end of what they wrote. */
 
 /* The header has no count yet. */

@@ -44,7 +44,7 @@ static uint32_t *bind_header_pools(uint32_t *words, const struct device *device,
 
 uint32_t *nv_write_preamble(const struct queue *queue, uint32_t *words)
 {
-    if (queue->can_draw) {
+    if (nv_has_3d_engine(queue->device->physical)) {
         words = nv_write_graphics_setup(queue, words);
         words = bind_header_pools(words, queue->device, NV_SUBCHANNEL_3D);
     }
@@ -101,7 +101,7 @@ void nv_barrier(struct command_buffer *commands, uint32_t flags)
         words = write_system_barrier(words);
 
     /* Macros read memory ahead of the engine's waits, so the channel itself has to wait. */
-    if (flags & BARRIER_TO_COMMANDS && commands->can_draw) {
+    if (flags & BARRIER_TO_COMMANDS && nv_has_3d_engine(commands->device->physical)) {
         *words++ = NV_IMMEDIATE(3D, NVC56F_WFI, NV_VALUE(NVC56F_WFI__SCOPE, CURRENT_SCG_TYPE));
         *words++ = NV_IMMEDIATE(3D, NVC5C0_MME_DMA_SYSMEMBAR, 0);
     }

@@ -98,6 +98,61 @@ static void capture_points(struct gpu *gpu, VkCommandBuffer commands, VkBuffer c
     gpu_barrier(commands);
 }
 
+/* Another device, whose first queue and command pool are of the family that cannot draw. */
+static struct gpu open_for_compute(const struct gpu *gpu)
+{
+    const uint32_t family = 1;
+    struct gpu other = {.instance = gpu->instance, .physical = gpu->physical};
+    VkPhysicalDeviceVulkan13Features v13 = INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = NULL);
+    VkPhysicalDeviceVulkan12Features v12 = INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &v13);
+    VkPhysicalDeviceFeatures2 features = INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &v12);
+    vkGetPhysicalDeviceFeatures2(gpu->physical, &features);
+
+    uint32_t family_count;
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &family_count, NULL);
+    CHECK(family < family_count);
+
+    const float priority = 1;
+    const VkDeviceQueueCreateInfo queues[] = {
+        INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority),
+        INFO(DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = family, .queueCount = 1,
+             .pQueuePriorities = &priority),
+    };
+    VkDeviceCreateInfo info =
+        INFO(DEVICE_CREATE_INFO, .pNext = &features, .queueCreateInfoCount = ARRAY_LENGTH(queues),
+             .pQueueCreateInfos = queues);
+    CHECK_VK(vkCreateDevice(gpu->physical, &info, NULL, &other.device));
+    vkGetDeviceQueue(other.device, family, 0, &other.queues[0]);
+    gpu_create_objects(&other);
+
+    VkCommandPoolCreateInfo pool = INFO(COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = family);
+    vkDestroyCommandPool(other.device, other.command_pool, NULL);
+    CHECK_VK(vkCreateCommandPool(other.device, &pool, NULL, &other.command_pool));
+    return other;
+}
+
+GPU_TEST(statistics_count_invocations_on_a_queue_that_cannot_draw)
+{
+    struct gpu other = open_for_compute(gpu);
+    struct adder adder = adder_create(&other, NULL);
+
+    VkCommandBuffer commands = gpu_begin(&other);
+    VkQueryPool pool = create_pool(&other, commands, VK_QUERY_TYPE_PIPELINE_STATISTICS, 1,
+                                   VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT);
+    vkCmdBeginQuery(commands, pool, 0, 0);
+    adder_record(&adder, commands, 1);
+    vkCmdEndQuery(commands, pool, 0);
+    gpu_finish(&other, commands);
+
+    uint64_t count;
+    CHECK_VK(vkGetQueryPoolResults(other.device, pool, 0, 1, sizeof(count), &count, sizeof(count),
+                                   WAIT_FOR_LONGS));
+    CHECK_EQUAL(count, ADDER_WORDS);
+
+    gpu_destroy_objects(&other);
+    vkDestroyDevice(other.device, NULL);
+}
+
 GPU_TEST(feedback_is_resumed_and_stops_when_its_buffer_is_full)
 {
     GPU_LOAD(gpu, vkCmdBindTransformFeedbackBuffersEXT);
