@@ -160,6 +160,24 @@ static void tidy_dynamic_arrays(struct tidy_pipeline *tidy)
     }
 }
 
+/* Zink leaves an unused pattern unset, which would give one pipeline a new name in each run. */
+static void tidy_stipple(const VkGraphicsPipelineCreateInfo *info, json_object *json)
+{
+    json_object *chain =
+        json_object_object_get(json_object_object_get(json, "pRasterizationState"), "pNext");
+
+    for (size_t i = 0; chain && i < json_object_array_length(chain); i++) {
+        json_object *link = json_object_array_get_idx(chain, i);
+        bool may_stipple = json_object_object_get(link, "stippledLineEnable") ||
+                           is_dynamic(info, VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT);
+
+        if (!may_stipple || is_dynamic(info, VK_DYNAMIC_STATE_LINE_STIPPLE_EXT)) {
+            json_object_object_del(link, "lineStippleFactor");
+            json_object_object_del(link, "lineStipplePattern");
+        }
+    }
+}
+
 json_object *graphics_pipeline_to_json(struct capture *capture,
                                        const VkGraphicsPipelineCreateInfo *given)
 {
@@ -187,7 +205,9 @@ json_object *graphics_pipeline_to_json(struct capture *capture,
         info->pColorBlendState = NULL;
 
     tidy_dynamic_arrays(&tidy);
-    return chain_to_json(&capture->writer, info);
+    json_object *json = chain_to_json(&capture->writer, info);
+    tidy_stipple(info, json);
+    return json;
 }
 
 json_object *compute_pipeline_to_json(struct capture *capture,

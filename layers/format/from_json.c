@@ -3,6 +3,7 @@
 #include "layers/format/format.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,8 +38,15 @@ static uint64_t read_bits(struct json_reader *reader, const struct member *membe
                     : 0;
 
     expect(reader, json, json_type_int, member->name);
+    int64_t value = json_object_get_int64(json);
+    int64_t lowest = member->kind == MEMBER_SIGNED ? INT32_MIN : 0;
+    bool is_narrow = member->element_B < sizeof(value);
+    if (value < lowest || (is_narrow && value >= INT64_C(1) << member->element_B * CHAR_BIT))
+        json_reader_fail(reader, "%s cannot hold %s", member->name,
+                         json_object_to_json_string(json));
+
     if (member->kind == MEMBER_SIGNED)
-        return (uint64_t)json_object_get_int64(json);
+        return (uint64_t)value;
     return json_object_get_uint64(json);
 }
 
@@ -105,6 +113,23 @@ static void read_chain(struct json_reader *reader, json_object *chain, VkBaseOut
     }
 }
 
+/* A member that is left out is zero, so a misspelt one would go unnoticed. */
+static void check_names(struct json_reader *reader, const struct structure *structure,
+                        json_object *json)
+{
+    json_object_iter item;
+
+    json_object_object_foreachC (json, item) {
+        bool is_known =
+            structure->has_type && (!strcmp(item.key, "sType") || !strcmp(item.key, "pNext"));
+        for (uint32_t i = 0; i < structure->member_count && !is_known; i++)
+            is_known = !strcmp(item.key, structure->members[i].name);
+
+        if (!is_known)
+            json_reader_fail(reader, "%s has no member %s", structure->name, item.key);
+    }
+}
+
 static void read_structure(struct json_reader *reader, const struct structure *structure,
                            json_object *json, void *value)
 {
@@ -124,6 +149,8 @@ static void read_structure(struct json_reader *reader, const struct structure *s
                 json_reader_fail(reader, "%s lacks %s", structure->name, member->name);
         }
     }
+
+    check_names(reader, structure, json);
 
     json_object *chain = json_object_object_get(json, "pNext");
     if (structure->has_type)

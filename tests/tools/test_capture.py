@@ -9,6 +9,10 @@ from programs import BUILD, SHADERS, TOOL, ToolTest
 import tap
 
 STORED = Path(__file__).with_name("capture-1")
+LIBRARY_BIT = 0x800
+
+# The vertex input, and the enables, equations and write masks of blending.
+ZINK_DYNAMIC_STATES = [1000352000, 1000455010, 1000455011, 1000455012]
 
 
 def pipelines(folder):
@@ -67,6 +71,9 @@ class CaptureTest(ToolTest):
             (lambda text: text.replace('"dataSize": 4', '"dataSize": 9'), "should have 9"),
             (lambda text: text.replace('"pCode": "', '"pCode": "../'), "not the name"),
             (lambda text: text.replace('"pName"', '"other"'), "lacks pName"),
+            (lambda text: text.replace('"constantID"', '"constantId"'), "no member constantId"),
+            (lambda text: text.replace('"size": 4', '"size": -4'), "cannot hold -4"),
+            (lambda text: text.replace('"size": 4', '"size": 8'), "outside pData"),
         ]:
             folder = shutil.copytree(STORED, self.folder / reason)
             files = (folder / "pipelines").iterdir()
@@ -76,6 +83,49 @@ class CaptureTest(ToolTest):
             result = self.replay(folder, "--json", status=1)
             self.assert_one_line(result, file.stem, reason)
             self.assertEqual(result.stdout.count('"microseconds"'), 2)
+
+    def edit_graphics(self, name, members):
+        """A capture with the stored graphics pipeline alone, where these members are replaced."""
+        folder = self.folder / name
+        shutil.copytree(STORED / "modules", folder / "modules")
+        (folder / "pipelines").mkdir()
+
+        files = (json.loads(file.read_bytes()) for file in (STORED / "pipelines").iterdir())
+        file = next(each for each in files if "pStages" in each["pipeline"])
+        file["pipeline"] |= members
+        (folder / "pipelines" / "edited.json").write_text(json.dumps(file))
+        return folder
+
+    def test_a_pipeline_that_would_crash_the_driver_gets_one_line(self):
+        parts = ["layout", "pStages", "pRasterizationState", "pInputAssemblyState"]
+        for members, reason in [
+            *(({part: None}, f"lacks {part}") for part in parts),
+            ({"flags": LIBRARY_BIT}, "needs pipeline libraries"),
+        ]:
+            self.assert_one_line(self.replay(self.edit_graphics(reason, members), status=1), reason)
+
+    def test_dynamic_state_that_the_device_lacks_becomes_static(self):
+        states = {"dynamicStateCount": 6, "pDynamicStates": [0, 1, *ZINK_DYNAMIC_STATES]}
+        members = {
+            "pDynamicState": states,
+            "pVertexInputState": None,
+            "pColorBlendState": {"attachmentCount": 1},
+        }
+        result = self.replay(self.edit_graphics("zink", members), "--json")
+        self.assert_one_line(result, "lacks VK_EXT_vertex_input_dynamic_state")
+        self.assertEqual(len(json.loads(result.stdout)["pipelines"][0]["shaders"]), 2)
+
+    def test_an_unused_stipple_pattern_does_not_make_another_pipeline(self):
+        for pattern in (1, 2):
+            line = {
+                "sType": "VkPipelineRasterizationLineStateCreateInfoEXT",
+                "lineStipplePattern": pattern,
+            }
+            state = {"pRasterizationState": {"lineWidth": 1, "pNext": [line]}}
+            folder = self.edit_graphics(str(pattern), state)
+            self.scoria("run", "--capture", "again", TOOL, "compile", folder)
+
+        self.assertEqual(len(pipelines(self.folder / "again")), 1)
 
     def test_a_damaged_module_is_noticed(self):
         folder = self.capture("is_killed", status=1)

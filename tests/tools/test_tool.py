@@ -1,6 +1,7 @@
 """The commands of the tool scoria."""
 
 import json
+import os
 import subprocess
 
 from programs import SHADERS, TOOL, ToolTest
@@ -9,6 +10,14 @@ import tap
 
 ADD = SHADERS / "add.spv"
 GPUS = ["navi21", "vangogh", "tu102", "ga104", "ad102", "gh100"]
+
+LINE_LIST_WITH_ADJACENCY = 6
+PATCH_LIST = 10
+LAYOUTS = {
+    "geom": "layout(lines_adjacency) in; layout(points, max_vertices = 1) out;",
+    "tesc": "layout(vertices = 16) out;",
+    "tese": "layout(quads) in;",
+}
 
 
 class CompileTest(ToolTest):
@@ -31,6 +40,43 @@ class CompileTest(ToolTest):
         dump = self.scoria("compile", "--constant", "3=0x4d2", "--after", "Lower_Access", ADD)
         self.assertEqual(dump.stdout.count("# After"), 1)
         self.assertRegex(dump.stdout, "1234|0x4d2")
+
+    def test_a_leading_zero_is_not_octal(self):
+        dump = self.scoria("compile", "--constant", "3=01234", "--after", "lower_access", ADD)
+        self.assertRegex(dump.stdout, "1234|0x4d2")
+
+    def test_a_name_that_is_not_utf_8_gives_valid_json(self):
+        name = os.fsdecode(b"caf\xe9 \xc3\xa9.spv")
+        (self.folder / name).write_bytes(ADD.read_bytes())
+        (pipeline,) = self.results("compile", "--json", name)
+        self.assertEqual(pipeline["name"], "caf? \u00e9.spv")
+
+    def make_module(self, stage):
+        (self.folder / f"a.{stage}").write_text(
+            f"#version 450\n{LAYOUTS[stage]}\nvoid main() {{}}\n"
+        )
+        command = ["glslangValidator", "--quiet", "-V", f"a.{stage}", "-o", f"{stage}.spv"]
+        subprocess.run(command, cwd=self.folder, check=True)
+        return f"{stage}.spv"
+
+    def test_primitives_are_those_that_the_shaders_take(self):
+        for stages, topology, points in [
+            (["geom"], LINE_LIST_WITH_ADJACENCY, None),
+            (["tesc", "tese"], PATCH_LIST, 16),
+        ]:
+            files = [self.make_module(stage) for stage in stages]
+            self.scoria("run", "--capture", stages[0], TOOL, "compile", *files)
+
+            (file,) = (self.folder / stages[0] / "pipelines").iterdir()
+            saved = json.loads(file.read_bytes())
+            features = saved["device"]["features"]["features"]
+            self.assertIn("tessellationShader", features)
+            self.assertNotIn("robustBufferAccess", features)
+
+            pipeline = saved["pipeline"]
+            patch = pipeline.get("pTessellationState", {})
+            self.assertEqual(pipeline["pInputAssemblyState"].get("topology", 0), topology)
+            self.assertEqual(patch.get("patchControlPoints"), points)
 
     def test_graphics_shaders_compile_together_or_alone(self):
         vertex, fragment = SHADERS / "box.vert.spv", SHADERS / "color.frag.spv"
@@ -57,7 +103,13 @@ class CompileTest(ToolTest):
             (["--after", "lunch", ADD], "lower_access"),
             (["--constant", "3=1.5", ADD], "whole number"),
             (["--subgroup-size", "16", ADD], "no subgroups of 16"),
-            (["--colour", ADD], "no such option"),
+            (["--constant", "3=4294967296", ADD], "does not fit in the constant's 32 bits"),
+            (["--constant", "3=-2147483649", ADD], "does not fit"),
+            (["--constant", "4=1", ADD], "no module has a constant with that id"),
+            (["--robust", "."], "are for SPIR-V files"),
+            (["/dev/null"], "a pipe or a device"),
+            (["--colour", ADD], "--colour: no such option"),
+            (["--json", "-gpu", ADD], "-g: no such option"),
             (["--gpu"], "needs a value"),
             ([], "name a SPIR-V file"),
         ]:
@@ -103,6 +155,17 @@ class CompareTest(ToolTest):
         self.write_run("new", [{"name": "a", "error": "no"}])
         self.assertIn("Now fails: a", self.scoria("compare", "old", "new", status=1).stdout)
 
+    def test_refuses_a_figure_that_is_no_number(self):
+        for size in ("n/a", None, float("nan")):
+            self.write_run("old", [self.pipeline("a", size, 8)])
+            result = self.scoria("compare", "old", "old", status=2)
+            self.assert_one_line(result, "Code size should be a number")
+
+    def test_refuses_two_runs_in_one_file(self):
+        self.write_run("old", [self.pipeline("a", 100, 8)])
+        (self.folder / "both").write_text(((self.folder / "old").read_text() + "\n") * 2)
+        self.assert_one_line(self.scoria("compare", "old", "both", status=2), "line 2: more")
+
     def test_refuses_other_files(self):
         self.write_run("old", [])
         self.assert_one_line(self.scoria("compare", "old", ADD, status=2), "not JSON")
@@ -134,6 +197,9 @@ class DevicesTest(ToolTest):
         for reason, text in zip(reasons, expected, strict=True):
             self.assertIn(text, reason)
 
+    def test_a_missing_folder_is_not_a_machine_without_gpus(self):
+        self.assert_one_line(self.scoria("devices", "--sysfs", "none", status=2), "No such file")
+
     def test_lists_the_models_where_there_is_no_gpu(self):
         output = self.scoria("devices", "--sysfs", ".").stdout
         for text in ["no GPU", *GPUS]:
@@ -150,6 +216,12 @@ class RunTest(ToolTest):
     def test_a_missing_program_or_driver_gets_one_line(self):
         self.assert_one_line(self.scoria("run", "no-such-program", status=127), "no-such-program")
         self.assert_one_line(self.scoria("run", "--driver", "x.json", "true", status=2), "x.json")
+
+    def test_a_file_that_is_no_drivers_manifest_gets_one_line(self):
+        (self.folder / "layer.json").write_text('{"layer": {}}')
+        for file in ("layer.json", ADD, "."):
+            result = self.scoria("run", "--gpu", "navi21", "--driver", file, "true", status=2)
+            self.assert_one_line(result, "manifest")
 
     def test_every_command_has_help(self):
         for command in ("run", "devices", "compile", "replay", "compare"):

@@ -106,12 +106,25 @@ static void on_failure(struct json_reader *reader, const char *message)
     longjmp(loading->on_failure, 1);
 }
 
+static void adapt(struct loading *loading, void *info)
+{
+    const char *lacking = adapt_pipeline(&loading->reader, loading->objects, info);
+    if (!lacking || loading->capture->has_warned_of_state)
+        return;
+
+    log_line("%s lacks %s, so plain state stands in for what the program set when it drew",
+             loading->objects->gpu->properties.deviceName, lacking);
+    loading->capture->has_warned_of_state = true;
+}
+
 static uint64_t create_object(struct json_reader *reader, enum object_kind kind, const void *info)
 {
     const char *name = structure_of_type(((const VkBaseInStructure *)info)->sType)->name;
     uint64_t handle = 0;
     if (!loading_of(reader)->capture->device)
         json_reader_fail(reader, "the device's features hold another structure");
+    if (kind == OBJECT_PIPELINE)
+        adapt(loading_of(reader), (void *)info);
 
     VkResult result = objects_create(loading_of(reader)->objects, kind, info, &handle);
     if (result != VK_SUCCESS)
@@ -192,11 +205,8 @@ static void *load(struct loading *loading, struct gpu *gpu, json_object *file)
     if (!loading->capture->device || !json_object_equal(device, loading->capture->device))
         start_device(loading, gpu, device);
 
-    VkBaseOutStructure *info =
-        chain_from_json(&loading->reader, json_object_object_get(file, "pipeline"));
-    if (info->sType != VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO &&
-        info->sType != VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO)
-        json_reader_fail(&loading->reader, "it holds no pipeline");
+    void *info = chain_from_json(&loading->reader, json_object_object_get(file, "pipeline"));
+    adapt(loading, info);
     return info;
 }
 

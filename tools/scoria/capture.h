@@ -12,7 +12,8 @@ struct capture {
     size_t count;
 
     json_object *device; /* that the GPU's device was made from */
-    bool has_warned;     /* of a feature that the GPU lacks */
+    bool has_warned;
+    bool has_warned_of_state; /* of a feature that the GPU lacks */
     char error[512];
 };
 
@@ -29,5 +30,11 @@ void capture_forget_device(struct capture *capture);
 /* The create info of one pipeline, whose other objects exist then. It starts the GPU's device anew
  * if the pipeline was made on another. NULL if that fails, for the reason in capture->error. */
 void *capture_load(struct capture *capture, size_t index, struct gpu *gpu, struct objects *objects);
+
+/* adapt.c */
+
+/* Makes a create info that was just read fit the device, or fails. Dynamic state that the device
+ * lacks becomes static; the result is then the name of its extension, and otherwise NULL. */
+const char *adapt_pipeline(struct json_reader *reader, struct objects *objects, void *info);
 
 #endif

@@ -44,7 +44,19 @@ static double number(json_object *object, const char *name)
     return json_object_get_double(json_object_object_get(object, name));
 }
 
-static void add_statistics(json_object *figures, json_object *shader)
+static double check_figure(const char *path, const char *name, json_object *figure)
+{
+    double value = json_object_get_double(figure);
+    bool is_number =
+        json_object_is_type(figure, json_type_int) || json_object_is_type(figure, json_type_double);
+
+    if (!is_number || !isfinite(value))
+        fail(STATUS_BAD_INPUT, "%s: %s should be a number, not %s", path, name,
+             json_object_to_json_string(figure));
+    return value;
+}
+
+static void add_statistics(const char *path, json_object *figures, json_object *shader)
 {
     json_object *statistics = json_object_object_get(shader, "statistics");
     if (!json_object_is_type(statistics, json_type_object))
@@ -53,7 +65,7 @@ static void add_statistics(json_object *figures, json_object *shader)
     json_object_iter statistic;
     json_object_object_foreachC (statistics, statistic) {
         const char *name = is_occupancy(statistic.key) ? LANES : statistic.key;
-        double value = json_object_get_double(statistic.val);
+        double value = check_figure(path, statistic.key, statistic.val);
         if (is_occupancy(statistic.key))
             value *= number(shader, "subgroupSize");
 
@@ -82,12 +94,13 @@ static json_object *read_run(const char *path)
         json_object *figures = NULL;
 
         if (!json_object_object_get(pipeline, "error")) {
+            double time_us = check_figure(path, "microseconds",
+                                          json_object_object_get(pipeline, "microseconds"));
             figures = check_memory(json_object_new_object());
-            json_object_object_add(figures, TIME,
-                                   json_object_new_double(number(pipeline, "microseconds")));
+            json_object_object_add(figures, TIME, json_object_new_double(time_us));
         }
         for (size_t j = 0; figures && j < json_length(shaders); j++)
-            add_statistics(figures, json_object_array_get_idx(shaders, j));
+            add_statistics(path, figures, json_object_array_get_idx(shaders, j));
 
         json_object_object_add(run, json_text(pipeline, "name"), figures);
     }

@@ -63,7 +63,7 @@ static void write_code(const struct compilation *compilation, json_object *pipel
     if (error)
         fail(STATUS_FAILURE, "cannot write %s: %s", path, strerror(error));
 
-    json_object_object_add(shader, "file", json_object_new_string(path));
+    json_object_object_add(shader, "file", json_new_text(path));
     free(path);
     free(name);
 }
@@ -95,6 +95,10 @@ static void give_code(const struct compilation *compilation, VkPipeline handle,
 static void compile(const struct compilation *compilation, struct objects *objects, void *info,
                     VkShaderStageFlags stages, json_object *pipeline)
 {
+    *pipeline_flags(info) |= VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+    if (compilation->prints_assembly || compilation->output_folder)
+        *pipeline_flags(info) |= VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
+
     VkPipeline handle;
     dumps_begin();
     VkResult result = measure_creation(objects, info, pipeline, &handle);
@@ -153,6 +157,31 @@ static void compile_modules(struct compilation *compilation, const struct module
     objects_finish(&objects);
 }
 
+/* A module may use any of Vulkan's own. Robustness changes the code, so it is the user's choice. */
+static void start_with_all_features(struct gpu *gpu, bool is_robust)
+{
+    VkPhysicalDeviceVulkan13Features third = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+    };
+    VkPhysicalDeviceVulkan12Features second = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        .pNext = &third,
+    };
+    VkPhysicalDeviceVulkan11Features first = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+        .pNext = &second,
+    };
+    VkPhysicalDeviceFeatures2 features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+        .pNext = &first,
+    };
+    vkGetPhysicalDeviceFeatures2(gpu->physical_device, &features);
+
+    features.features.robustBufferAccess = is_robust;
+    third.robustImageAccess = VK_FALSE;
+    gpu_start(gpu, NULL, 0, &features);
+}
+
 static void start_device(struct compilation *compilation)
 {
     VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
@@ -168,34 +197,63 @@ static void start_device(struct compilation *compilation)
     if (size && size != sizes.minSubgroupSize && size != sizes.maxSubgroupSize)
         fail(STATUS_BAD_INPUT, "this GPU has no subgroups of %u lanes", size);
 
-    VkPhysicalDeviceFeatures2 features = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-        .features.robustBufferAccess = compilation->is_robust,
-    };
-    gpu_start(&compilation->gpu, NULL, 0, &features);
+    start_with_all_features(&compilation->gpu, compilation->is_robust);
+}
+
+static bool has_constant(const struct module *modules, size_t count, uint64_t id)
+{
+    for (const struct module *module = modules; module < modules + count; module++) {
+        for (uint32_t i = 0; i < module->constants.count; i++) {
+            if (module->constants.at[i].id == id)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* An option that would change nothing is a mistake. */
+static void check_options(const struct compilation *compilation, const struct module *modules,
+                          size_t count)
+{
+    const struct pipeline_options *options = &compilation->pipeline;
+    if (!count && (options->constant_count || options->subgroup_size || compilation->is_robust ||
+                   compilation->entry_point))
+        fail(STATUS_BAD_INPUT, "a capture has its own constants and state; --constant, --entry, "
+                               "--robust and --subgroup-size are for SPIR-V files");
+
+    for (size_t i = 0; i < options->constant_count; i++) {
+        if (!has_constant(modules, count, strtoull(options->constants[i], NULL, 10)))
+            fail(STATUS_BAD_INPUT, "--constant %s: no module has a constant with that id",
+                 options->constants[i]);
+    }
 }
 
 static void compile_all(struct compilation *compilation, char **paths, size_t count)
 {
     struct objects files;
     objects_init(&files, &compilation->gpu);
-    struct module *graphics = ARENA_NEW(&files.arena, struct module, count);
-    size_t graphics_count = 0;
-    start_device(compilation);
+    struct module *modules = ARENA_NEW(&files.arena, struct module, count);
+    size_t module_count = 0;
 
     for (size_t i = 0; i < count; i++) {
-        if (is_capture(paths[i]))
-            continue;
+        if (!is_capture(paths[i]))
+            modules[module_count++] = module_read(&files.arena, paths[i], compilation->entry_point);
+    }
 
-        struct module module = module_read(&files.arena, paths[i], compilation->entry_point);
-        if (module.stage == VK_SHADER_STAGE_COMPUTE_BIT)
-            compile_modules(compilation, &module, 1);
+    check_options(compilation, modules, module_count);
+    start_device(compilation);
+
+    /* The graphics shaders gather at the front. */
+    size_t graphics_count = 0;
+    for (size_t i = 0; i < module_count; i++) {
+        if (modules[i].stage == VK_SHADER_STAGE_COMPUTE_BIT)
+            compile_modules(compilation, &modules[i], 1);
         else
-            graphics[graphics_count++] = module;
+            modules[graphics_count++] = modules[i];
     }
 
     if (graphics_count)
-        compile_modules(compilation, graphics, graphics_count);
+        compile_modules(compilation, modules, graphics_count);
     objects_finish(&files);
 
     /* These come last, because each brings its own device. */

@@ -5,6 +5,7 @@
 #include "util/setting.h"
 #include "winsys/winsys.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -152,8 +153,11 @@ static int run(int argc, char **argv)
     };
     const char *sysfs = "/sys";
 
-    while (next_option(&devices_command, argc, argv, options, false) != -1)
+    while (next_option(&devices_command, argc, argv, options, false) != -1) {
         sysfs = optarg;
+        if (access(sysfs, R_OK) != 0)
+            fail(STATUS_BAD_INPUT, "%s: %s", sysfs, strerror(errno));
+    }
     if (optind < argc)
         fail(STATUS_BAD_INPUT, "devices takes no argument such as '%s'", argv[optind]);
 

@@ -45,7 +45,7 @@ struct gpu gpu_open(const char *name)
     return gpu;
 }
 
-static bool has_extension(const struct gpu *gpu, const char *name)
+bool gpu_has_extension(const struct gpu *gpu, const char *name)
 {
     uint32_t count = 0;
     vkEnumerateDeviceExtensionProperties(gpu->physical_device, NULL, &count, NULL);
@@ -139,7 +139,7 @@ const char *gpu_start(struct gpu *gpu, const char *const *extensions, uint32_t e
     const char **enabled = check_memory(calloc(extension_count + 1, sizeof(*enabled)));
     uint32_t count = 0;
 
-    gpu->has_statistics = has_extension(gpu, statistics);
+    gpu->has_statistics = gpu_has_extension(gpu, statistics);
     if (gpu->has_statistics)
         enabled[count++] = statistics;
 
@@ -148,7 +148,7 @@ const char *gpu_start(struct gpu *gpu, const char *const *extensions, uint32_t e
         bool is_for_windows =
             strstr(extensions[i], "swapchain") || strstr(extensions[i], "present");
         if (!is_for_windows && strcmp(extensions[i], statistics) != 0 &&
-            has_extension(gpu, extensions[i]))
+            gpu_has_extension(gpu, extensions[i]))
             enabled[count++] = extensions[i];
     }
 

@@ -24,4 +24,6 @@ const char *gpu_start(struct gpu *gpu, const char *const *extensions, uint32_t e
 
 void gpu_close(const struct gpu *gpu);
 
+bool gpu_has_extension(const struct gpu *gpu, const char *name);
+
 #endif

@@ -4,6 +4,7 @@
 #include "util/file.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -21,20 +22,57 @@ const char *json_text(json_object *object, const char *name)
     return text ? text : "";
 }
 
-static json_object *parse(const char *path, char *error, size_t error_B)
+json_object *json_new_text(const char *text)
+{
+    size_t left_B = strlen(text);
+    size_t room_B = left_B;
+    char *copy = check_memory(calloc(room_B + 1, 1));
+    char *to = copy;
+    iconv_t checker = iconv_open("UTF-8", "UTF-8");
+
+    while (iconv(checker, (char **)&text, &left_B, &to, &room_B) == (size_t)-1 && left_B) {
+        *to++ = '?';
+        text++;
+        left_B--;
+        room_B--;
+    }
+
+    iconv_close(checker);
+    json_object *json = check_memory(json_object_new_string(copy));
+    free(copy);
+    return json;
+}
+
+static size_t line_at(const char *text, size_t offset_B)
+{
+    size_t line = 1;
+    for (size_t i = 0; i < offset_B; i++)
+        line += text[i] == '\n';
+    return line;
+}
+
+json_object *json_file_parse(const char *path, char *error, size_t error_B)
 {
     size_t size_B = 0;
     char *text = file_read(path, MAX_FILE_B, &size_B);
-    if (!text) {
-        snprintf(error, error_B, "%s", strerror(errno));
+    if (!text || !size_B) {
+        snprintf(error, error_B, "%s", text ? "the file is empty" : read_error_text(errno));
+        free(text);
         return NULL;
     }
 
     json_tokener *tokener = check_memory(json_tokener_new_ex(MAX_DEPTH));
     json_object *json = json_tokener_parse_ex(tokener, text, (int)size_B + 1);
-    snprintf(error, error_B, "the file is %s: %s", size_B ? "not JSON" : "empty",
-             json_tokener_error_desc(json_tokener_get_error(tokener)));
+    size_t end_B = MIN(json_tokener_get_parse_end(tokener), size_B);
+    const char *reason = json_tokener_error_desc(json_tokener_get_error(tokener));
 
+    if (json && end_B < size_B) {
+        reason = "more follows its end";
+        json_object_put(json);
+        json = NULL;
+    }
+
+    snprintf(error, error_B, "the file is not JSON: line %zu: %s", line_at(text, end_B), reason);
     json_tokener_free(tokener);
     free(text);
     return json;
@@ -43,7 +81,7 @@ static json_object *parse(const char *path, char *error, size_t error_B)
 json_object *json_file_read(const char *path, const char *format, int version, char *error,
                             size_t error_B)
 {
-    json_object *json = parse(path, error, error_B);
+    json_object *json = json_file_parse(path, error, error_B);
     if (!json)
         return NULL;
 

@@ -14,4 +14,10 @@ size_t json_length(json_object *list);
 /* An object's member as text. It is empty if there is none. */
 const char *json_text(json_object *object, const char *name);
 
+/* Any JSON file. Or NULL, with the reason in `error`. */
+json_object *json_file_parse(const char *path, char *error, size_t error_B);
+
+/* A JSON string of a user's text, such as a path. A byte that is not UTF-8 becomes a '?'. */
+json_object *json_new_text(const char *text);
+
 #endif

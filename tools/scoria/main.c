@@ -29,6 +29,12 @@ void *check_memory(void *allocated)
     return allocated;
 }
 
+const char *read_error_text(int error)
+{
+    return error == ESPIPE ? "this is a pipe or a device; save it to a file first"
+                           : strerror(error);
+}
+
 /* A full disk may show only when the output is flushed. */
 static int finish_output(int status)
 {
@@ -48,9 +54,11 @@ int next_option(const struct command *command, int argc, char **argv, const stru
     }
     if (option == ':')
         fail(STATUS_BAD_INPUT, "%s needs a value", argv[optind - 1]);
-    if (option == '?')
-        fail(STATUS_BAD_INPUT, "%s has no such option; see scoria %s --help", command->name,
+    if (option == '?' && (!optopt || strchr(argv[optind - 1], '=')))
+        fail(STATUS_BAD_INPUT, "%s: no such option; see scoria %s --help", argv[optind - 1],
              command->name);
+    if (option == '?')
+        fail(STATUS_BAD_INPUT, "-%c: no such option; see scoria %s --help", optopt, command->name);
     return option;
 }
 
@@ -118,7 +126,7 @@ int main(int argc, char **argv)
             return finish_output(commands[i]->run(argc - 1, argv + 1));
     }
 
-    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
         print_help(stdout);
     else if (!strcmp(argv[1], "--version"))
         puts("scoria " SCORIA_VERSION);

@@ -1,4 +1,5 @@
 tool_sources = files(
+  'adapt.c',
   'capture.c',
   'compare.c',
   'compile.c',

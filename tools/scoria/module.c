@@ -69,7 +69,22 @@ static void read_entry_point(struct module *module, const uint32_t *instruction,
         fail(STATUS_BAD_INPUT, "%s: its stage is not one that Scoria has", module->path);
 
     module->entry_point = name;
+    module->entry_id = word(instruction, 2);
     module->stage = stages[word(instruction, 1)];
+}
+
+static void read_execution_mode(struct module *module, SpvExecutionMode mode, uint32_t value)
+{
+    if (mode == SpvExecutionModeInputPoints)
+        module->topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+    else if (mode == SpvExecutionModeInputLines)
+        module->topology = VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
+    else if (mode == SpvExecutionModeInputLinesAdjacency)
+        module->topology = VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY;
+    else if (mode == SpvExecutionModeInputTrianglesAdjacency)
+        module->topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY;
+    else if (mode == SpvExecutionModeOutputVertices)
+        module->output_vertices = value;
 }
 
 static void read_decoration(struct id *id, SpvDecoration decoration, uint32_t value)
@@ -165,6 +180,8 @@ static void read_instruction(const struct reflection *reflection, const uint32_t
 
     if (opcode == SpvOpEntryPoint)
         read_entry_point(reflection->module, instruction, entry_point);
+    else if (opcode == SpvOpExecutionMode && word(instruction, 1) == reflection->module->entry_id)
+        read_execution_mode(reflection->module, word(instruction, 2), word(instruction, 3));
     else if (opcode == SpvOpDecorate)
         read_decoration(id_at(reflection, instruction, 1), word(instruction, 2),
                         word(instruction, 3));
@@ -184,7 +201,7 @@ static void read_words(struct arena *arena, struct module *module)
     size_t size_B = 0;
     char *file = file_read(module->path, MAX_MODULE_B, &size_B);
     if (!file)
-        fail(STATUS_BAD_INPUT, "%s: %s", module->path, strerror(errno));
+        fail(STATUS_BAD_INPUT, "%s: %s", module->path, read_error_text(errno));
 
     uint32_t *words = memcpy(arena_zalloc(arena, size_B + sizeof(uint32_t)), file, size_B);
     free(file);
@@ -205,7 +222,7 @@ static void read_words(struct arena *arena, struct module *module)
 
 struct module module_read(struct arena *arena, const char *path, const char *entry_point)
 {
-    struct module module = {.path = path};
+    struct module module = {.path = path, .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
     read_words(arena, &module);
 
     uint32_t bound = MIN(module.words[BOUND_WORD], MAX_IDS);

@@ -13,6 +13,9 @@ struct module {
 
     VkShaderStageFlagBits stage;
     const char *entry_point;
+    uint32_t entry_id;
+    VkPrimitiveTopology topology; /* that a geometry shader takes, or else triangles */
+    uint32_t output_vertices;     /* or 0 */
 
     ARRAY(struct resource) resources;
     ARRAY(struct constant) constants;
@@ -45,5 +48,9 @@ struct pipeline_options {
 /* The create info of a pipeline with one compute shader, or with some stages of a graphics one. */
 void *pipeline_for_modules(struct objects *objects, const struct module *modules, size_t count,
                            const struct pipeline_options *options);
+
+/* State under which every vertex attribute is read, and every output is written. */
+VkPipelineVertexInputStateCreateInfo *wide_vertices(struct objects *objects);
+VkPipelineColorBlendAttachmentState *plain_blends(struct objects *objects, uint32_t count);
 
 #endif

@@ -73,6 +73,15 @@ VkResult objects_create(struct objects *objects, enum object_kind kind, const vo
     return result;
 }
 
+/* Both kinds of create info start alike. */
+VkPipelineCreateFlags *pipeline_flags(void *info)
+{
+    _Static_assert(offsetof(VkComputePipelineCreateInfo, flags) ==
+                       offsetof(VkGraphicsPipelineCreateInfo, flags),
+                   "the flags are in one place");
+    return &((VkComputePipelineCreateInfo *)info)->flags;
+}
+
 static void destroy(VkDevice device, struct object object)
 {
     switch (object.kind) {

@@ -24,4 +24,7 @@ void objects_finish(struct objects *objects);
 VkResult objects_create(struct objects *objects, enum object_kind kind, const void *info,
                         uint64_t *handle);
 
+/* Of the create info of a compute or a graphics pipeline. */
+VkPipelineCreateFlags *pipeline_flags(void *info);
+
 #endif

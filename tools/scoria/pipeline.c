@@ -3,6 +3,7 @@
 #include "util/half.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "tools/scoria/stand_in_frag.h"
@@ -88,6 +89,16 @@ static VkPipelineLayout create_layout(struct objects *objects, const struct modu
     return (VkPipelineLayout)create(objects, OBJECT_PIPELINE_LAYOUT, &info);
 }
 
+/* As a signed or as an unsigned number. */
+static bool fits(uint64_t integer, uint32_t size_B)
+{
+    if (!size_B || size_B >= sizeof(integer))
+        return true;
+
+    uint64_t limit = UINT64_C(1) << size_B * CHAR_BIT;
+    return integer < limit || -integer <= limit / 2;
+}
+
 /* The bits of a value, written as the constant's type is. */
 static uint64_t parse_value(const struct constant *constant, const char *text, const char *whole)
 {
@@ -97,10 +108,14 @@ static uint64_t parse_value(const struct constant *constant, const char *text, c
     char *end;
     errno = 0;
     double real = constant->is_float ? strtod(text, &end) : 0;
-    uint64_t integer = constant->is_float ? 0 : strtoull(text, &end, 0);
+    uint64_t integer =
+        constant->is_float ? 0 : strtoull(text, &end, strcasestr(text, "0x") ? 16 : 10);
     if (errno || end == text || *end)
         fail(STATUS_BAD_INPUT, "--constant %s: the value should be %s", whole,
              constant->is_float ? "a number" : "a whole number, true or false");
+    if (!fits(integer, constant->size_B))
+        fail(STATUS_BAD_INPUT, "--constant %s: the value does not fit in the constant's %u bits",
+             whole, constant->size_B * CHAR_BIT);
 
     if (!constant->is_float)
         return integer;
@@ -109,7 +124,7 @@ static uint64_t parse_value(const struct constant *constant, const char *text, c
     return constant->size_B == sizeof(float) ? float_to_bits((float)real) : half_from_double(real);
 }
 
-/* An id that the module lacks is ignored, as in Vulkan. The last value for an id counts. */
+/* An id that the module lacks may be meant for another. The last value for an id counts. */
 static VkSpecializationInfo *specialise(struct objects *objects, const struct module *module,
                                         const struct pipeline_options *options)
 {
@@ -162,7 +177,7 @@ static VkPipelineShaderStageCreateInfo create_stage(struct objects *objects,
     return stage;
 }
 
-static VkPipelineVertexInputStateCreateInfo *wide_vertices(struct objects *objects)
+VkPipelineVertexInputStateCreateInfo *wide_vertices(struct objects *objects)
 {
     const uint32_t attribute_B = 4 * sizeof(float);
     VkVertexInputAttributeDescription *attributes =
@@ -180,33 +195,58 @@ static VkPipelineVertexInputStateCreateInfo *wide_vertices(struct objects *objec
                 .pVertexAttributeDescriptions = attributes);
 }
 
+VkPipelineColorBlendAttachmentState *plain_blends(struct objects *objects, uint32_t count)
+{
+    VkPipelineColorBlendAttachmentState *blends =
+        ARENA_NEW(&objects->arena, VkPipelineColorBlendAttachmentState, count);
+
+    for (uint32_t i = 0; i < count; i++)
+        blends[i].colorWriteMask = ALL_COMPONENTS;
+    return blends;
+}
+
+/* SPIR-V does not say how many points a patch has on its way in. Most keep their number. */
+static void set_primitives(struct objects *objects, VkGraphicsPipelineCreateInfo *info,
+                           const struct module *modules, size_t count)
+{
+    VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+    uint32_t patch_points = 0;
+
+    for (const struct module *module = modules; module < modules + count; module++) {
+        if (module->stage == VK_SHADER_STAGE_GEOMETRY_BIT)
+            topology = module->topology;
+        if (module->stage == VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT)
+            patch_points = module->output_vertices ? module->output_vertices : PATCH_POINTS;
+    }
+
+    info->pInputAssemblyState =
+        KEEP(objects, VkPipelineInputAssemblyStateCreateInfo,
+             .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+             .topology = patch_points ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : topology);
+    info->pTessellationState =
+        KEEP(objects, VkPipelineTessellationStateCreateInfo,
+             .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+             .patchControlPoints = patch_points);
+}
+
 static void set_attachments(struct objects *objects, VkGraphicsPipelineCreateInfo *info)
 {
     VkFormat *formats = ARENA_NEW(&objects->arena, VkFormat, COLORS);
-    VkPipelineColorBlendAttachmentState *blends =
-        ARENA_NEW(&objects->arena, VkPipelineColorBlendAttachmentState, COLORS);
-
-    for (uint32_t i = 0; i < COLORS; i++) {
+    for (uint32_t i = 0; i < COLORS; i++)
         formats[i] = WIDE_FORMAT;
-        blends[i].colorWriteMask = ALL_COMPONENTS;
-    }
 
     info->pNext = KEEP(objects, VkPipelineRenderingCreateInfo,
                        .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
                        .colorAttachmentCount = COLORS, .pColorAttachmentFormats = formats,
                        .depthAttachmentFormat = VK_FORMAT_D32_SFLOAT);
-    info->pColorBlendState = KEEP(objects, VkPipelineColorBlendStateCreateInfo,
-                                  .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-                                  .attachmentCount = COLORS, .pAttachments = blends);
+    info->pColorBlendState =
+        KEEP(objects, VkPipelineColorBlendStateCreateInfo,
+             .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+             .attachmentCount = COLORS, .pAttachments = plain_blends(objects, COLORS));
 }
 
 static const VkGraphicsPipelineCreateInfo plain_state = {
     .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-    .pTessellationState =
-        &(VkPipelineTessellationStateCreateInfo){
-            .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
-            .patchControlPoints = PATCH_POINTS,
-        },
     .pViewportState =
         &(VkPipelineViewportStateCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
@@ -254,20 +294,18 @@ static void *graphics_pipeline(struct objects *objects, const struct module *mod
                                const struct pipeline_options *options)
 {
     static const struct module stand_ins[] = {
-        {"",
-         stand_in_vert,
-         ARRAY_LENGTH(stand_in_vert),
-         VK_SHADER_STAGE_VERTEX_BIT,
-         "main",
-         {0},
-         {0}},
-        {"",
-         stand_in_frag,
-         ARRAY_LENGTH(stand_in_frag),
-         VK_SHADER_STAGE_FRAGMENT_BIT,
-         "main",
-         {0},
-         {0}},
+        {
+            .words = stand_in_vert,
+            .word_count = ARRAY_LENGTH(stand_in_vert),
+            .stage = VK_SHADER_STAGE_VERTEX_BIT,
+            .entry_point = "main",
+        },
+        {
+            .words = stand_in_frag,
+            .word_count = ARRAY_LENGTH(stand_in_frag),
+            .stage = VK_SHADER_STAGE_FRAGMENT_BIT,
+            .entry_point = "main",
+        },
     };
     VkShaderStageFlags given = check_stages(modules, count);
     VkPipelineShaderStageCreateInfo *stages =
@@ -286,12 +324,7 @@ static void *graphics_pipeline(struct objects *objects, const struct module *mod
     info->pStages = stages;
     info->layout = create_layout(objects, modules, count);
     info->pVertexInputState = wide_vertices(objects);
-    info->pInputAssemblyState =
-        KEEP(objects, VkPipelineInputAssemblyStateCreateInfo,
-             .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-             .topology = given & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT
-                             ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
-                             : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
+    set_primitives(objects, info, modules, count);
     set_attachments(objects, info);
     return info;
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define BAR_COLUMNS 40
+#define BAR_COLUMNS 24
 #define CLEAR_LINE "\r\033[K"
 
 static const char help[] =
@@ -24,6 +24,7 @@ struct replay {
     uint32_t rounds;
 };
 
+/* The cursor is left at the start of the bar, so that a message takes its place. */
 static void show_progress(size_t done, size_t total)
 {
     if (!isatty(STDERR_FILENO))
@@ -35,16 +36,7 @@ static void show_progress(size_t done, size_t total)
 
     char bar[BAR_COLUMNS + 1] = "";
     memset(bar, '#', done * BAR_COLUMNS / total);
-    fprintf(stderr, "[%-*s] %zu/%zu ", BAR_COLUMNS, bar, done, total);
-}
-
-/* Both kinds of create info start alike. */
-static VkPipelineCreateFlags *flags_of(void *info)
-{
-    _Static_assert(offsetof(VkComputePipelineCreateInfo, flags) ==
-                       offsetof(VkGraphicsPipelineCreateInfo, flags),
-                   "the flags are in one place");
-    return &((VkComputePipelineCreateInfo *)info)->flags;
+    fprintf(stderr, "[%-*s] %zu/%zu\r", BAR_COLUMNS, bar, done, total);
 }
 
 /* Asking for statistics may slow a driver down, so they come from a compile that is not timed. */
@@ -57,7 +49,7 @@ static VkResult compile(struct objects *objects, void *info, json_object *pipeli
         return VK_SUCCESS;
 
     uint64_t created = 0;
-    *flags_of(info) |= VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+    *pipeline_flags(info) |= VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
     VkResult result = objects_create(objects, OBJECT_PIPELINE, info, &created);
     if (result == VK_SUCCESS)
         measure_shaders(objects->gpu, (VkPipeline)created, VK_SHADER_STAGE_ALL, pipeline);

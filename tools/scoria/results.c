@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #define US_PER_MS 1e3
-#define SHADER_COLUMNS 24
+#define SHADER_COLUMNS 30
 
 json_object *results_create(const struct gpu *gpu)
 {
@@ -23,14 +23,14 @@ json_object *results_add(json_object *results, const char *name)
 {
     json_object *pipeline = check_memory(json_object_new_object());
 
-    json_object_object_add(pipeline, "name", json_object_new_string(name));
+    json_object_object_add(pipeline, "name", json_new_text(name));
     json_object_array_add(json_object_object_get(results, "pipelines"), pipeline);
     return pipeline;
 }
 
 void results_fail(json_object *pipeline, const char *error)
 {
-    json_object_object_add(pipeline, "error", json_object_new_string(error));
+    json_object_object_add(pipeline, "error", json_new_text(error));
     log_line("%s: %s", json_text(pipeline, "name"), error);
 }
 

@@ -1,4 +1,5 @@
 /* scoria run: sets the environment for a driver and the layers, then becomes the program. */
+#include "tools/scoria/json_file.h"
 #include "tools/scoria/tool.h"
 
 #include <errno.h>
@@ -46,8 +47,22 @@ static void enable_layer(const char *name, const char *variable, const char *pat
                 places.layer_manifests, ":");
 }
 
+static void check_manifest(const char *path)
+{
+    char error[256];
+    json_object *json = json_file_parse(path, error, sizeof(error));
+    if (!json)
+        fail(STATUS_BAD_INPUT, "%s: %s; --driver takes a driver's manifest", path, error);
+
+    bool is_driver = json_object_object_get(json, "ICD");
+    json_object_put(json);
+    if (!is_driver)
+        fail(STATUS_BAD_INPUT, "%s: this is not the manifest of a Vulkan driver", path);
+}
+
 static void put_driver_on_model(const char *manifest)
 {
+    check_manifest(manifest);
     char *path = realpath(manifest, NULL);
     if (!path)
         fail(STATUS_BAD_INPUT, "%s: %s", manifest, strerror(errno));

@@ -40,6 +40,9 @@ _Noreturn void fail(enum status status, const char *format, ...) PRINTF_LIKE(2, 
 /* Ends the program if the pointer is NULL. */
 void *check_memory(void *allocated);
 
+/* Says why file_read() failed. */
+const char *read_error_text(int error);
+
 /* The `val` of the next option, or -1 after the last. It answers --help and a wrong option itself.
  * With `stops_at_operand`, all that follows the first operand is left alone. */
 int next_option(const struct command *command, int argc, char **argv, const struct option *options,
