@@ -49,7 +49,7 @@ def own_members(structure: Element) -> list[Element]:
 
 
 def name_of(element: Element) -> str:
-    return element.get("name") or element.findtext("name", "")
+    return element.get("name", element.findtext("name", ""))
 
 
 def declaration(member: Element) -> str:
@@ -128,7 +128,7 @@ def member_row(types: Types, parent: str, member: Element, earlier: list[str]) -
         is_optional = member.get("optional") == "true" or member.get("noautovalidity") == "true"
         fields += [".is_pointer = true", f".is_required = {str(not is_optional).lower()}"]
 
-    length = member.get("altlen") or member.get("len", "null-terminated")
+    length = member.get("altlen", member.get("len", "null-terminated"))
     if length != "null-terminated":
         counter, divisor = FORMULAS.get(length, (length, 1))
         fields += [f".length = &{parent}_members[{earlier.index(counter)}]"]
