@@ -1,8 +1,7 @@
+#include "util/time_units.h"
 #include "winsys/backend.h"
 
 #include <time.h>
-
-#define NS_PER_S UINT64_C(1000000000)
 
 uint64_t winsys_now_ns(void)
 {

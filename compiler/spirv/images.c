@@ -1,8 +1,8 @@
 /* Images and samplers. As a value, each is the id of its variable and an index into that. */
 #include "compiler/ir/image.h"
 #include "compiler/spirv/pointers.h"
+#include "hw/surface.h"
 
-#define CUBE_FACES 6
 #define CHANNELS 4
 #define OFFSET_BITS 8
 

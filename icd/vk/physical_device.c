@@ -6,10 +6,10 @@
 #include "icd/vk/instance.h"
 #include "icd/vk/vendor.h"
 #include "util/built.h"
+#include "util/time_units.h"
 
 #include <stdio.h>
 
-#define NS_PER_S 1e9f
 #define TIMESTAMP_BITS 64
 
 /* The rest of a heap is left to the driver, the kernel and other processes. */
@@ -157,7 +157,7 @@ bool physical_device_init(struct physical_device *physical, struct instance *ins
     physical->properties.maxBufferSize = physical->properties.maxMemoryAllocationSize;
 
     VkPhysicalDeviceLimits *limits = &physical->properties.core.limits;
-    limits->timestampPeriod = NS_PER_S / (float)adapter->timestamp_Hz;
+    limits->timestampPeriod = (float)NS_PER_S / (float)adapter->timestamp_Hz;
     limits->minUniformBufferOffsetAlignment = physical->vendor->buffer_alignment_B;
     limits->minStorageBufferOffsetAlignment = physical->vendor->buffer_alignment_B;
 

@@ -4,11 +4,10 @@
 #include "icd/vk/device.h"
 #include "icd/vk/fence.h"
 #include "icd/vk/semaphore.h"
+#include "util/time_units.h"
 
 #include <errno.h>
 #include <poll.h>
-
-#define NS_PER_MS 1000000
 
 /* A server may never show a hidden window's frame, and presenting must not block for ever. */
 #define LONGEST_SERVER_WAIT_NS (UINT64_C(1000) * NS_PER_MS)

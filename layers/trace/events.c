@@ -3,6 +3,7 @@
 #include "layers/common/settings.h"
 #include "util/file.h"
 #include "util/log.h"
+#include "util/time_units.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,6 @@
 #include <unistd.h>
 
 #define NS_PER_US 1e3
-#define NS_PER_S INT64_C(1000000000)
 
 /* Above every thread's id. */
 #define FIRST_TRACK (1U << 30)

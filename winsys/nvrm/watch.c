@@ -3,12 +3,11 @@
  * RM reports a fault in the channel's notifier. It lets work that can be preempted run for ever, so
  * a hang is a channel that has work and has reported nothing for the adapter's limit. */
 #include "util/log.h"
+#include "util/time_units.h"
 #include "winsys/nvrm/nvrm.h"
 
 #include <sched.h>
 #include <time.h>
-
-#define NS_PER_MS 1000000
 
 /* A wait spins at first, and then sleeps for a fraction of the time that it has taken so far. */
 #define SPIN_NS 50000

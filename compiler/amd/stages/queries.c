@@ -3,8 +3,7 @@
 #include "compiler/ir/image.h"
 #include "hw/amd/image_descriptors.h"
 #include "hw/amd/pm4/descriptors.h"
-
-#define CUBE_FACES 6
+#include "hw/surface.h"
 
 static ir_value read_field(struct ir_builder *b, ir_value descriptor, unsigned word, unsigned field)
 {

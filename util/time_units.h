@@ -1,0 +1,10 @@
+/* How many of one unit of time make another. */
+#ifndef UTIL_TIME_UNITS_H
+#define UTIL_TIME_UNITS_H
+
+#include <stdint.h>
+
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_S INT64_C(1000000000)
+
+#endif
