@@ -5,11 +5,6 @@
 
 #include <stdlib.h>
 
-static struct capture *capture_of(struct json_writer *writer)
-{
-    return CONTAINER_OF(writer, struct capture, writer);
-}
-
 static json_object *describe_object(struct json_writer *writer, enum object_kind kind,
                                     uint64_t handle)
 {
@@ -44,9 +39,7 @@ static void remember(struct capture *capture, enum object_kind kind, uint64_t ha
                      const void *info)
 {
     pthread_mutex_lock(&capture->lock);
-    keep(capture, kind, handle,
-         kind == OBJECT_SET_LAYOUT ? set_layout_to_json(capture, info)
-                                   : chain_to_json(&capture->writer, info));
+    keep(capture, kind, handle, chain_to_json(&capture->writer, info));
     pthread_mutex_unlock(&capture->lock);
 }
 
@@ -214,7 +207,8 @@ static void *start_device(MAYBE_UNUSED struct layer_device *device, const VkDevi
         return NULL;
     }
 
-    capture->writer = (struct json_writer){describe_object, save_code, on_unknown_type};
+    capture->writer =
+        (struct json_writer){describe_object, save_code, on_unknown_type, is_member_ignored};
     capture->folder = folder;
     capture->device = device_to_json(capture, info);
     pthread_mutex_init(&capture->lock, NULL);

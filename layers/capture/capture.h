@@ -18,9 +18,15 @@ struct capture {
 
     pthread_mutex_t lock; /* guards the rest, and all JSON, whose parts are shared */
     struct handle_map objects[OBJECT_KIND_COUNT];
+    const struct tidy_pipeline *pipeline; /* the graphics pipeline that is being written, if any */
     bool has_reported_error;
     bool has_reported_unknown;
 };
+
+static inline struct capture *capture_of(struct json_writer *writer)
+{
+    return CONTAINER_OF(writer, struct capture, writer);
+}
 
 /* folder.c */
 
@@ -36,7 +42,7 @@ json_object *graphics_pipeline_to_json(struct capture *capture,
                                        const VkGraphicsPipelineCreateInfo *given);
 json_object *compute_pipeline_to_json(struct capture *capture,
                                       const VkComputePipelineCreateInfo *given);
-json_object *set_layout_to_json(struct capture *capture,
-                                const VkDescriptorSetLayoutCreateInfo *given);
+bool is_member_ignored(struct json_writer *writer, const struct structure *structure,
+                       const struct member *member, const void *parent);
 
 #endif

@@ -1,6 +1,6 @@
+/* Whole parts of a pipeline are dropped from a copy of its create info. Single members, wherever
+ * they stand in a chain, are skipped as the JSON is written. */
 #include "layers/capture/capture.h"
-
-#include <stdlib.h>
 
 #define VERTEX_INPUT VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT
 #define PRE_RASTERISATION VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT
@@ -13,19 +13,89 @@
      VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |                     \
      VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT)
 
-/* A create info, with copies of those of its parts that change. */
+/* Copies without what is ignored. `rendering` is all zero if the create info has none. */
 struct tidy_pipeline {
     VkGraphicsPipelineCreateInfo info;
     VkPipelineRenderingCreateInfo rendering;
-    VkPipelineViewportStateCreateInfo viewport;
-    VkPipelineMultisampleStateCreateInfo multisample;
-    VkPipelineColorBlendStateCreateInfo blend;
 };
 
 struct attachments {
     bool has_color;
     bool has_depth_or_stencil;
 };
+
+/* Members that a dynamic state replaces. */
+static const struct {
+    const char *name;
+    VkDynamicState state;
+} dynamic_members[] = {
+    {"lineStippleFactor", VK_DYNAMIC_STATE_LINE_STIPPLE_EXT},
+    {"lineStipplePattern", VK_DYNAMIC_STATE_LINE_STIPPLE_EXT},
+    {"pCoverageModulationTable", VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_NV},
+    {"pDiscardRectangles", VK_DYNAMIC_STATE_DISCARD_RECTANGLE_EXT},
+    {"pExclusiveScissors", VK_DYNAMIC_STATE_EXCLUSIVE_SCISSOR_NV},
+    {"pSampleMask", VK_DYNAMIC_STATE_SAMPLE_MASK_EXT},
+    {"pScissors", VK_DYNAMIC_STATE_SCISSOR},
+    {"pScissors", VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT},
+    {"pShadingRatePalettes", VK_DYNAMIC_STATE_VIEWPORT_SHADING_RATE_PALETTE_NV},
+    {"pViewportWScalings", VK_DYNAMIC_STATE_VIEWPORT_W_SCALING_NV},
+    {"pViewports", VK_DYNAMIC_STATE_VIEWPORT},
+    {"pViewports", VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT},
+    {"sampleLocationsInfo", VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_EXT},
+};
+
+/* Members that count only if another is set, or may be set when the program draws. Zink leaves an
+ * unused stipple pattern unset, which would give one pipeline a new name in each run. */
+static const struct {
+    const char *name;
+    const char *enable;
+    VkDynamicState dynamic_enable;
+} enabled_members[] = {
+    {"lineStippleFactor", "stippledLineEnable", VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT},
+    {"lineStipplePattern", "stippledLineEnable", VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT},
+    {"pCoverageModulationTable", "coverageModulationTableEnable",
+     VK_DYNAMIC_STATE_COVERAGE_MODULATION_TABLE_ENABLE_NV},
+    {"sampleLocationsInfo", "sampleLocationsEnable", VK_DYNAMIC_STATE_SAMPLE_LOCATIONS_ENABLE_EXT},
+};
+
+static bool is_state_ignored(const struct tidy_pipeline *tidy, const struct structure *structure,
+                             const char *name, const void *parent)
+{
+    const VkGraphicsPipelineCreateInfo *info = &tidy->info;
+
+    for (size_t i = 0; i < ARRAY_LENGTH(dynamic_members); i++) {
+        if (!strcmp(name, dynamic_members[i].name) &&
+            has_dynamic_state(info, dynamic_members[i].state))
+            return true;
+    }
+
+    for (size_t i = 0; i < ARRAY_LENGTH(enabled_members); i++) {
+        if (!strcmp(name, enabled_members[i].name))
+            return !member_is_set(structure, enabled_members[i].enable, parent) &&
+                   !has_dynamic_state(info, enabled_members[i].dynamic_enable);
+    }
+
+    if (!strcmp(name, "pColorAttachmentSamples"))
+        return !tidy->rendering.colorAttachmentCount;
+
+    return !strcmp(name, "pAttachments") &&
+           has_dynamic_state(info, VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT) &&
+           has_dynamic_state(info, VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT) &&
+           has_dynamic_state(info, VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT);
+}
+
+bool is_member_ignored(struct json_writer *writer, const struct structure *structure,
+                       const struct member *member, const void *parent)
+{
+    if (!strcmp(member->name, "pImmutableSamplers")) {
+        VkDescriptorType type = ((const VkDescriptorSetLayoutBinding *)parent)->descriptorType;
+        return type != VK_DESCRIPTOR_TYPE_SAMPLER &&
+               type != VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    }
+
+    const struct tidy_pipeline *tidy = capture_of(writer)->pipeline;
+    return tidy && is_state_ignored(tidy, structure, member->name, parent);
+}
 
 /* The parts of a pipeline that the create info itself describes, and not its libraries. */
 static VkGraphicsPipelineLibraryFlagsEXT own_parts(const VkGraphicsPipelineCreateInfo *info)
@@ -113,55 +183,6 @@ static void tidy_front(VkGraphicsPipelineCreateInfo *info, VkGraphicsPipelineLib
         info->pRasterizationState = NULL;
 }
 
-static void tidy_dynamic_arrays(struct tidy_pipeline *tidy)
-{
-    VkGraphicsPipelineCreateInfo *info = &tidy->info;
-
-    if (info->pViewportState) {
-        tidy->viewport = *info->pViewportState;
-        info->pViewportState = &tidy->viewport;
-    }
-    if (has_dynamic_state(info, VK_DYNAMIC_STATE_VIEWPORT) ||
-        has_dynamic_state(info, VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT))
-        tidy->viewport.pViewports = NULL;
-    if (has_dynamic_state(info, VK_DYNAMIC_STATE_SCISSOR) ||
-        has_dynamic_state(info, VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT))
-        tidy->viewport.pScissors = NULL;
-
-    if (info->pMultisampleState && has_dynamic_state(info, VK_DYNAMIC_STATE_SAMPLE_MASK_EXT)) {
-        tidy->multisample = *info->pMultisampleState;
-        tidy->multisample.pSampleMask = NULL;
-        info->pMultisampleState = &tidy->multisample;
-    }
-
-    if (info->pColorBlendState &&
-        has_dynamic_state(info, VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT) &&
-        has_dynamic_state(info, VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT) &&
-        has_dynamic_state(info, VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT)) {
-        tidy->blend = *info->pColorBlendState;
-        tidy->blend.pAttachments = NULL;
-        info->pColorBlendState = &tidy->blend;
-    }
-}
-
-/* Zink leaves an unused pattern unset, which would give one pipeline a new name in each run. */
-static void tidy_stipple(const VkGraphicsPipelineCreateInfo *info, json_object *json)
-{
-    json_object *chain =
-        json_object_object_get(json_object_object_get(json, "pRasterizationState"), "pNext");
-
-    for (size_t i = 0; chain && i < json_object_array_length(chain); i++) {
-        json_object *link = json_object_array_get_idx(chain, i);
-        bool may_stipple = json_object_object_get(link, "stippledLineEnable") ||
-                           has_dynamic_state(info, VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT);
-
-        if (!may_stipple || has_dynamic_state(info, VK_DYNAMIC_STATE_LINE_STIPPLE_EXT)) {
-            json_object_object_del(link, "lineStippleFactor");
-            json_object_object_del(link, "lineStipplePattern");
-        }
-    }
-}
-
 json_object *graphics_pipeline_to_json(struct capture *capture,
                                        const VkGraphicsPipelineCreateInfo *given)
 {
@@ -172,13 +193,13 @@ json_object *graphics_pipeline_to_json(struct capture *capture,
     info->basePipelineIndex = 0;
 
     VkGraphicsPipelineLibraryFlagsEXT parts = own_parts(info);
-    struct attachments used = tidy_rendering(capture, &tidy, parts & FRAGMENT_OUTPUT);
     tidy_front(info, parts);
 
     if (info->pRasterizationState && info->pRasterizationState->rasterizerDiscardEnable &&
         !has_dynamic_state(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE))
         parts = 0;
 
+    struct attachments used = tidy_rendering(capture, &tidy, parts & FRAGMENT_OUTPUT);
     if (!(parts & PRE_RASTERISATION))
         info->pViewportState = NULL;
     if (!(parts & (FRAGMENT_SHADER | FRAGMENT_OUTPUT)))
@@ -188,9 +209,9 @@ json_object *graphics_pipeline_to_json(struct capture *capture,
     if (!(parts & FRAGMENT_OUTPUT) || !used.has_color)
         info->pColorBlendState = NULL;
 
-    tidy_dynamic_arrays(&tidy);
+    capture->pipeline = &tidy;
     json_object *json = chain_to_json(&capture->writer, info);
-    tidy_stipple(info, json);
+    capture->pipeline = NULL;
     return json;
 }
 
@@ -202,25 +223,4 @@ json_object *compute_pipeline_to_json(struct capture *capture,
     info.basePipelineHandle = VK_NULL_HANDLE;
     info.basePipelineIndex = 0;
     return chain_to_json(&capture->writer, &info);
-}
-
-json_object *set_layout_to_json(struct capture *capture,
-                                const VkDescriptorSetLayoutCreateInfo *given)
-{
-    VkDescriptorSetLayoutBinding *bindings = calloc(given->bindingCount + 1, sizeof(*bindings));
-    if (!bindings)
-        return NULL;
-
-    for (uint32_t i = 0; i < given->bindingCount; i++) {
-        bindings[i] = given->pBindings[i];
-        if (bindings[i].descriptorType != VK_DESCRIPTOR_TYPE_SAMPLER &&
-            bindings[i].descriptorType != VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
-            bindings[i].pImmutableSamplers = NULL;
-    }
-
-    VkDescriptorSetLayoutCreateInfo info = *given;
-    info.pBindings = bindings;
-    json_object *json = chain_to_json(&capture->writer, &info);
-    free(bindings);
-    return json;
 }

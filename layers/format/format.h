@@ -27,10 +27,14 @@ struct json_writer {
                                     uint64_t handle);
     struct content_name (*save_code)(struct json_writer *writer, const void *code, size_t size_B);
     void (*on_unknown_type)(struct json_writer *writer, VkStructureType type);
+
+    /* Such a member is left out, and what it points to is not read. */
+    bool (*is_ignored)(struct json_writer *writer, const struct structure *structure,
+                       const struct member *member, const void *parent);
 };
 
-/* These take a structure that has an sType, and whose pointers are all valid or NULL. The second
- * adds its chain, where only the first structure of each type counts. */
+/* These take a structure that has an sType, and whose pointers are valid, NULL or ignored. The
+ * second adds its chain, where only the first structure of each type counts. */
 json_object *structure_to_json(struct json_writer *writer, const void *value);
 json_object *chain_to_json(struct json_writer *writer, const void *value);
 

@@ -40,3 +40,11 @@ uint64_t member_length(const struct member *member, const void *parent)
     const char *length = (const char *)parent + member->length->offset_B;
     return divide_round_up(read_integer(length, member->length->size_B), member->length_divisor);
 }
+
+bool member_is_set(const struct structure *structure, const char *name, const void *parent)
+{
+    const struct member *member = structure->members;
+    while (strcmp(member->name, name) != 0)
+        member++;
+    return read_integer((const char *)parent + member->offset_B, member->size_B);
+}

@@ -75,6 +75,9 @@ uint64_t read_integer(const void *element, size_t size_B);
 /* How many elements a member of this structure has, or points to. */
 uint64_t member_length(const struct member *member, const void *parent);
 
+/* Whether the structure's member of this name, which it must have, is not zero. */
+bool member_is_set(const struct structure *structure, const char *name, const void *parent);
+
 /* Whether the member's JSON is a list of its elements. */
 static inline bool member_is_list(const struct member *member)
 {

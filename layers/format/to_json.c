@@ -73,7 +73,10 @@ static json_object *members_to_json(struct json_writer *writer, const struct str
 {
     for (uint32_t i = 0; json && i < structure->member_count; i++) {
         const struct member *member = &structure->members[i];
-        json_object *item = is_zero(member, value) ? NULL : member_to_json(writer, member, value);
+        if (is_zero(member, value) || writer->is_ignored(writer, structure, member, value))
+            continue;
+
+        json_object *item = member_to_json(writer, member, value);
         if (item)
             json_object_object_add(json, member->name, item);
     }

@@ -6,7 +6,8 @@
 
 /* As in test_trace.py. */
 #define ODD_LABEL "say \"hi\"\\\r\n\t\xe6\xba\xb6\xe5\xb2\xa9 \xd9\x84\xd8\xa7\xd9\x81\xd8\xa7"
-#define FACTOR_ID 3
+
+#define NOWHERE ((const void *)sizeof(void *))
 
 #define LOAD_LABEL_CALLS(gpu)                    \
     GPU_LOAD(gpu, vkCmdBeginDebugUtilsLabelEXT); \
@@ -16,7 +17,7 @@
 
 static struct adder adder_with_factor(struct gpu *gpu, uint32_t factor)
 {
-    const VkSpecializationMapEntry entry = {FACTOR_ID, 0, sizeof(factor)};
+    const VkSpecializationMapEntry entry = {ADDER_FACTOR_ID, 0, sizeof(factor)};
     const VkSpecializationInfo constants = {1, &entry, sizeof(factor), &factor};
     return adder_create(gpu, &(struct pipeline_options){.specialisation = &constants});
 }
@@ -62,11 +63,10 @@ GPU_TEST(computes)
 GPU_TEST(draws)
 {
     LOAD_LABEL_CALLS(gpu);
-    const void *nowhere = (const void *)sizeof(void *);
     struct drawing drawing;
     canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
-    drawing.info.pTessellationState = nowhere;
-    drawing.info.pDepthStencilState = nowhere;
+    drawing.info.pTessellationState = NOWHERE;
+    drawing.info.pDepthStencilState = NOWHERE;
 
     VkCommandBuffer commands = gpu_begin(gpu);
     struct picture picture = canvas_plain_picture(gpu, commands);
@@ -81,6 +81,40 @@ GPU_TEST(draws)
     vkCmdEndRendering(commands);
     vkCmdEndDebugUtilsLabelEXT(commands);
     FINISH_AND_CHECK(gpu, commands, &picture, "rrrrrrrr rrrrrrrr");
+}
+
+GPU_TEST(discards_its_primitives)
+{
+    struct drawing drawing;
+    canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
+    drawing.shaders[1] = NULL;
+    drawing.rasterization.rasterizerDiscardEnable = VK_TRUE;
+    drawing.rendering.pColorAttachmentFormats = NOWHERE;
+    drawing.info.pViewportState = NOWHERE;
+    drawing.info.pMultisampleState = NOWHERE;
+    drawing.info.pColorBlendState = NOWHERE;
+    canvas_pipeline(gpu, &drawing);
+}
+
+/* Scoria lacks these extensions and skips their structures, but the layers run on any driver. */
+GPU_TEST(chains_ignored_state)
+{
+    const VkDynamicState states[] = {VK_DYNAMIC_STATE_VIEWPORT,
+                                     VK_DYNAMIC_STATE_DISCARD_RECTANGLE_EXT};
+    const VkPipelineDiscardRectangleStateCreateInfoEXT rectangles =
+        INFO(PIPELINE_DISCARD_RECTANGLE_STATE_CREATE_INFO_EXT, .discardRectangleCount = 1,
+             .pDiscardRectangles = NOWHERE);
+    const VkPipelineSampleLocationsStateCreateInfoEXT locations =
+        INFO(PIPELINE_SAMPLE_LOCATIONS_STATE_CREATE_INFO_EXT, .sampleLocationsInfo.pNext = NOWHERE);
+
+    struct drawing drawing;
+    canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
+    drawing.dynamic.dynamicStateCount = ARRAY_LENGTH(states);
+    drawing.dynamic.pDynamicStates = states;
+    drawing.viewports.pViewports = NOWHERE;
+    drawing.rendering.pNext = &rectangles;
+    drawing.multisampling.pNext = &locations;
+    canvas_pipeline(gpu, &drawing);
 }
 
 GPU_TEST(is_killed)

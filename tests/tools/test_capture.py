@@ -47,6 +47,16 @@ class CaptureTest(ToolTest):
         self.assertNotIn("pDepthStencilState", pipeline)
         self.assertEqual(pipeline["pColorBlendState"]["pAttachments"], [{"colorWriteMask": 15}])
 
+    def test_leaves_out_the_formats_of_a_pipeline_that_draws_nothing(self):
+        (pipeline,) = pipelines(self.capture("discards_its_primitives"))
+        self.assertEqual(pipeline["pNext"], [{"sType": "VkPipelineRenderingCreateInfo"}])
+
+    def test_leaves_out_what_is_ignored_in_a_chain(self):
+        (pipeline,) = pipelines(self.capture("chains_ignored_state"))
+        self.assertEqual(list(pipeline["pNext"][1]), ["sType", "discardRectangleCount"])
+        self.assertEqual(list(pipeline["pMultisampleState"]["pNext"][0]), ["sType"])
+        self.assertNotIn("pViewports", pipeline["pViewportState"])
+
     def test_a_killed_program_leaves_a_capture_that_replays(self):
         folder = self.capture("is_killed", status=1)
         (result,) = json.loads(self.replay(folder, "--json").stdout)["pipelines"]

@@ -37,14 +37,6 @@ static void require(struct json_reader *reader, bool is_there, const char *name)
         json_reader_fail(reader, "the pipeline lacks %s", name);
 }
 
-static bool is_set(const struct structure *structure, const char *parent, const char *name)
-{
-    const struct member *member = structure->members;
-    while (strcmp(member->name, name) != 0)
-        member++;
-    return read_integer(parent + member->offset_B, member->size_B);
-}
-
 static void check_number(const struct checker *checker, const struct structure *structure,
                          const struct member *member, const char *parent)
 {
@@ -58,7 +50,7 @@ static void check_number(const struct checker *checker, const struct structure *
             continue;
 
         if ((bound->may_be_unused && value == VK_ATTACHMENT_UNUSED) ||
-            (bound->enable && !is_set(structure, parent, bound->enable)) ||
+            (bound->enable && !member_is_set(structure, bound->enable, parent)) ||
             (bound->extension && gpu_has_extension(checker->gpu, bound->extension)))
             continue;
 
