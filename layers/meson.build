@@ -10,7 +10,7 @@ schema_table = custom_target(
 capture_format_dep = declare_dependency(
   link_with: static_library(
     'capture_format',
-    ['format/from_json.c', 'format/schema.c', 'format/to_json.c', schema_table],
+    ['format/from_json.c', 'format/json_text.c', 'format/schema.c', 'format/to_json.c', schema_table],
     dependencies: layer_dependencies,
   ),
   dependencies: layer_dependencies,

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Whoever may read the file may enter them. A failure shows when the file is made. */
@@ -42,6 +43,9 @@ static int create_temporary(const char *path, mode_t mode, char temporary[PATH_M
 
 int file_replace(const char *path, const void *bytes, size_t size_B, mode_t mode)
 {
+    if (!file_size_is_allowed(size_B))
+        return EFBIG;
+
     char temporary[PATH_MAX];
     int file = create_temporary(path, mode, temporary);
     if (file < 0)
@@ -56,6 +60,22 @@ int file_replace(const char *path, const void *bytes, size_t size_B, mode_t mode
     if (!is_stored)
         unlink(temporary);
     return error;
+}
+
+bool file_size_is_allowed(uint64_t size_B)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_B <= limit.rlim_cur;
+}
+
+char *file_absolute_path(const char *path)
+{
+    char folder[PATH_MAX];
+    if (path[0] == '/' || !getcwd(folder, sizeof(folder)))
+        return strdup(path);
+
+    char *absolute;
+    return asprintf(&absolute, "%s/%s", folder, path) < 0 ? NULL : absolute;
 }
 
 static void *read_open_file(int file, size_t max_B, size_t *size_B)

@@ -14,6 +14,14 @@
  * writer is killed. Makes the folders on the way. Returns 0 or an errno. */
 int file_replace(const char *path, const void *bytes, size_t size_B, mode_t mode);
 
+/* Whether a file may grow to this size. A write at the process's limit would raise SIGXFSZ, which
+ * ends the application. */
+bool file_size_is_allowed(uint64_t size_B);
+
+/* A path that names the same place once the process has changed its folder. The caller frees it.
+ * NULL without memory. */
+char *file_absolute_path(const char *path);
+
 /* The contents of a regular file with a zero byte after them, which the caller frees. Or NULL, with
  * errno set. */
 void *file_read(const char *path, size_t max_B, size_t *size_B);

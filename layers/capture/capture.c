@@ -1,6 +1,7 @@
 #include "layers/capture/capture.h"
 
 #include "layers/common/settings.h"
+#include "util/file.h"
 #include "util/log.h"
 
 #include <stdlib.h>
@@ -199,8 +200,11 @@ static json_object *device_to_json(struct capture *capture, const VkDeviceCreate
 
 static void *start_device(MAYBE_UNUSED struct layer_device *device, const VkDeviceCreateInfo *info)
 {
-    char *folder =
+    char *setting =
         layer_setting("VK_SCORIA_CAPTURE_FOLDER", "scoria_capture.folder", "scoria-capture");
+    char *folder = setting ? file_absolute_path(setting) : NULL;
+    free(setting);
+
     struct capture *capture = folder ? calloc(1, sizeof(*capture)) : NULL;
     if (!capture) {
         free(folder);

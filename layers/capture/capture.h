@@ -13,7 +13,7 @@
 /* One device's. */
 struct capture {
     struct json_writer writer;
-    char *folder;
+    char *folder; /* absolute, since the program may change its own */
     json_object *device;
 
     pthread_mutex_t lock; /* guards the rest, and all JSON, whose parts are shared */

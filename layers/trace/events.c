@@ -50,11 +50,17 @@ static void append(const char *text)
         {LIST_END, strlen(LIST_END)},
     };
     ssize_t added_B = (ssize_t)(parts[0].iov_len + parts[1].iov_len);
+    ssize_t whole_B = added_B + (ssize_t)strlen(LIST_END);
+
+    if (!file_size_is_allowed(trace.end_B + whole_B)) {
+        errno = EFBIG;
+        give_up();
+        return;
+    }
 
     /* A short write sets no errno, and means that the disk is full. */
     errno = ENOSPC;
-    if (pwritev(trace.file, parts, ARRAY_LENGTH(parts), trace.end_B) ==
-        added_B + (ssize_t)strlen(LIST_END)) {
+    if (pwritev(trace.file, parts, ARRAY_LENGTH(parts), trace.end_B) == whole_B) {
         trace.end_B += added_B;
         return;
     }
@@ -76,7 +82,7 @@ static void write_json(const char *phase, struct event event)
 
     double duration_us = (double)(event.end_ns - event.start_ns) / NS_PER_US;
     json_object_object_add(json, "ph", json_object_new_string(phase));
-    json_object_object_add(json, "name", json_object_new_string(event.name));
+    json_object_object_add(json, "name", json_new_text(event.name));
     json_object_object_add(json, "cat", json_object_new_string(event.category));
     json_object_object_add(json, "pid", json_object_new_int(getpid()));
     json_object_object_add(json, "tid", json_object_new_uint64(event.track));
@@ -97,14 +103,15 @@ static void write_name(const char *of, uint32_t track, const char *name)
 {
     json_object *details = json_object_new_object();
     if (details)
-        json_object_object_add(details, "name", json_object_new_string(name));
+        json_object_object_add(details, "name", json_new_text(name));
 
     write_json("M", (struct event){.name = of, .category = "", .track = track, .details = details});
 }
 
+/* Opening a pipe must not wait for a reader. */
 static int open_for_writing(void)
 {
-    return open(trace.path, O_WRONLY | O_CREAT | O_CLOEXEC, FILE_FOR_ALL);
+    return open(trace.path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, FILE_FOR_ALL);
 }
 
 static void open_file(void)

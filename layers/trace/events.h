@@ -3,9 +3,8 @@
 #ifndef LAYERS_TRACE_EVENTS_H
 #define LAYERS_TRACE_EVENTS_H
 
+#include "layers/format/json_text.h"
 #include "util/macros.h"
-
-#include <json-c/json.h>
 
 struct event {
     const char *name;

@@ -34,7 +34,7 @@ static void write_ended_labels(struct track *track)
 static void list_label(struct track *track, const char *name)
 {
     if (track->work_labels)
-        json_object_array_add(track->work_labels, json_object_new_string(name));
+        json_object_array_add(track->work_labels, json_new_text(name));
 }
 
 static void begin_label(struct track *track, const char *name)

@@ -3,6 +3,8 @@
 #include "tests/vulkan/canvas.h"
 
 #include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 /* As in test_trace.py. */
 #define ODD_LABEL "say \"hi\"\\\r\n\t\xe6\xba\xb6\xe5\xb2\xa9 \xd9\x84\xd8\xa7\xd9\x81\xd8\xa7"
@@ -115,6 +117,31 @@ GPU_TEST(chains_ignored_state)
     drawing.rendering.pNext = &rectangles;
     drawing.multisampling.pNext = &locations;
     canvas_pipeline(gpu, &drawing);
+}
+
+GPU_TEST(changes_its_folder)
+{
+    CHECK_EQUAL(chdir("elsewhere"), 0);
+    adder_with_factor(gpu, 2);
+}
+
+/* The model's memory is a file too, so the limit lasts only for a compile. */
+GPU_TEST(may_write_no_file)
+{
+    struct rlimit limit;
+    adder_with_factor(gpu, 2);
+    CHECK_EQUAL(getrlimit(RLIMIT_FSIZE, &limit), 0);
+    CHECK_EQUAL(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, limit.rlim_max}), 0);
+    gpu_pipeline(gpu, "shaders/add", NULL);
+    CHECK_EQUAL(setrlimit(RLIMIT_FSIZE, &limit), 0);
+}
+
+/* As when a program cuts a name to a length in bytes. */
+GPU_TEST(cuts_a_name_short)
+{
+    struct adder adder = adder_with_factor(gpu, 2);
+    name_pipeline(gpu, adder.pipeline, "caf\xc3");
+    CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 1)));
 }
 
 GPU_TEST(is_killed)

@@ -9,6 +9,7 @@ from programs import BUILD, SHADERS, TOOL, ToolTest
 import tap
 
 STORED = Path(__file__).with_name("capture-1")
+LAYER = {"VK_LAYER_PATH": str(BUILD / "layers"), "VK_INSTANCE_LAYERS": "VK_LAYER_SCORIA_capture"}
 LIBRARY_BIT = 0x800
 BC1_FORMAT = 131
 DYNAMIC_PATCH_POINTS = 1000377000
@@ -191,17 +192,21 @@ class CaptureTest(ToolTest):
         result = self.watch("computes", "--capture", "/dev/null/capture")
         self.assert_one_line(result, "cannot write the capture in /dev/null/capture")
 
+    def test_a_limit_on_the_size_of_files_gets_one_line(self):
+        self.assert_one_line(self.watch("may_write_no_file", "--capture", "c"), "File too large")
+
+    def test_the_folder_stays_when_the_program_changes_its_own(self):
+        (self.folder / "elsewhere").mkdir()
+        self.watch("changes_its_folder", variables=LAYER)
+        self.assertEqual(len(pipelines(self.folder / "scoria-capture")), 1)
+
     def test_takes_its_folder_from_the_settings_file(self):
         text = (
             "\ufeff# Each kind of line end\r\nscoria_capture.folder = no\r"
             " Scoria_Capture.Folder =  my capture \r# scoria_capture.folder = no\n"
         )
         (self.folder / "vk_layer_settings.txt").write_bytes(text.encode())
-        layer = {
-            "VK_LAYER_PATH": str(BUILD / "layers"),
-            "VK_INSTANCE_LAYERS": "VK_LAYER_SCORIA_capture",
-        }
-        self.watch("computes", variables=layer)
+        self.watch("computes", variables=LAYER)
         self.assertEqual(len(pipelines(self.folder / "my capture")), 2)
 
 

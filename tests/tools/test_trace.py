@@ -1,6 +1,7 @@
 """The trace layer."""
 
 import json
+import os
 
 from programs import ToolTest
 
@@ -22,8 +23,9 @@ def encloses(outer, inner):
 
 class TraceTest(ToolTest):
     def trace(self, name, gpu="navi21", status=0):
-        self.watch(name, "--trace", "trace.json", gpu=gpu, status=status)
+        result = self.watch(name, "--trace", "trace.json", gpu=gpu, status=status)
         self.events = json.loads((self.folder / "trace.json").read_bytes())
+        return result
 
     def of(self, category):
         return [event for event in self.events if event["cat"] == category]
@@ -60,6 +62,18 @@ class TraceTest(ToolTest):
     def test_a_full_disk_gets_one_line_and_the_program_goes_on(self):
         result = self.watch("computes", "--trace", "/dev/full")
         self.assert_one_line(result, "cannot write the trace to /dev/full", "No space")
+
+    def test_a_limit_on_the_size_of_files_gets_one_line_and_keeps_the_earlier_events(self):
+        self.assert_one_line(self.trace("may_write_no_file"), "File too large")
+        self.assertEqual(len(self.of("compile")), 1)
+
+    def test_a_pipe_that_nobody_reads_gets_one_line(self):
+        os.mkfifo(self.folder / "pipe")
+        self.assert_one_line(self.watch("computes", "--trace", "pipe"), "cannot write the trace")
+
+    def test_a_name_that_is_not_utf_8_gives_valid_json(self):
+        self.trace("cuts_a_name_short")
+        self.assertEqual([each["name"] for each in self.of("dispatch")], ["caf?"])
 
     def test_the_validation_layer_is_quiet_under_both_layers(self):
         below = {"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}

@@ -4,7 +4,6 @@
 #include "util/file.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -19,27 +18,6 @@ const char *json_text(json_object *object, const char *name)
 {
     const char *text = json_object_get_string(json_object_object_get(object, name));
     return text ? text : "";
-}
-
-json_object *json_new_text(const char *text)
-{
-    size_t left_B = strlen(text);
-    size_t room_B = left_B;
-    char *copy = check_memory(calloc(room_B + 1, 1));
-    char *to = copy;
-    iconv_t checker = iconv_open("UTF-8", "UTF-8");
-
-    while (iconv(checker, (char **)&text, &left_B, &to, &room_B) == (size_t)-1 && left_B) {
-        *to++ = '?';
-        text++;
-        left_B--;
-        room_B--;
-    }
-
-    iconv_close(checker);
-    json_object *json = check_memory(json_object_new_string(copy));
-    free(copy);
-    return json;
 }
 
 static size_t line_at(const char *text, size_t offset_B)

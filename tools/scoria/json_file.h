@@ -2,7 +2,7 @@
 #ifndef TOOLS_SCORIA_JSON_FILE_H
 #define TOOLS_SCORIA_JSON_FILE_H
 
-#include <json-c/json.h>
+#include "layers/format/json_text.h"
 
 /* NULL, with the reason in `error`, unless it is of that format and no newer than that version. */
 json_object *json_file_read(const char *path, const char *format, int version, char *error,
@@ -16,8 +16,5 @@ const char *json_text(json_object *object, const char *name);
 
 /* Any JSON file. Or NULL, with the reason in `error`. */
 json_object *json_file_parse(const char *path, char *error, size_t error_B);
-
-/* A JSON string of a user's text, such as a path. A byte that is not UTF-8 becomes a '?'. */
-json_object *json_new_text(const char *text);
 
 #endif

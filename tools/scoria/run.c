@@ -1,6 +1,8 @@
 /* scoria run: sets the environment for a driver and the layers, then becomes the program. */
 #include "tools/scoria/json_file.h"
 #include "tools/scoria/tool.h"
+#include "util/file.h"
+#include "util/setting.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -21,25 +23,16 @@ static const char help[] =
     "  --trace FILE       write a trace for Perfetto\n\n"
     "The exit status is the program's own, or 127 if there is no such program.\n";
 
-/* The program may change its folder before it uses the path. */
-static void set_path(const char *variable, const char *path)
-{
-    setenv(variable, path, true);
-    if (path[0] == '/')
-        return;
-
-    char *folder = get_current_dir_name();
-    if (folder)
-        add_to_list(variable, folder, "/");
-    free(folder);
-}
-
 static void enable_layer(const char *name, const char *variable, const char *path)
 {
     if (!*path)
         fail(STATUS_BAD_INPUT, "the name of the output is empty");
 
-    set_path(variable, path);
+    /* The program may change its folder before it uses the path. */
+    char *absolute = check_memory(file_absolute_path(path));
+    setenv(variable, absolute, true);
+    free(absolute);
+
     add_to_list("VK_INSTANCE_LAYERS", name, ":");
 
     /* The loader ignores the second list if the first is set. */
@@ -66,7 +59,7 @@ static void put_driver_on_model(const char *manifest)
     char *path = realpath(manifest, NULL);
     if (!path)
         fail(STATUS_BAD_INPUT, "%s: %s", manifest, strerror(errno));
-    if (!getenv("SCORIA_DEVICE"))
+    if (!setting_text("SCORIA_DEVICE"))
         fail(STATUS_BAD_INPUT, "--driver needs --gpu, to say which model the driver gets");
     if (access(places.model_preload, R_OK) != 0)
         fail(STATUS_FAILURE, "cannot load the model: %s: %s", places.model_preload,
