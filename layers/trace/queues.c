@@ -9,7 +9,8 @@ struct submission {
     STAILQ_ENTRY(submission) in_timeline;
     struct marks marks;
     int64_t start_ns;
-    VkFence fence; /* the layer's own */
+    VkFence fence;     /* the layer's own */
+    bool is_submitted; /* until then, only the thread that submits may use the fence */
 };
 
 /* One queue's. */
@@ -58,10 +59,18 @@ static void read_ticks(const struct layer_device *device, struct mark *mark)
     mark->recording = NULL;
 }
 
+static void destroy_submission(const struct layer_device *device, struct timeline *timeline,
+                               struct submission *submission)
+{
+    STAILQ_REMOVE(&timeline->pending, submission, submission, in_timeline);
+    device->next.DestroyFence(device->handle, submission->fence, NULL);
+    free(submission->marks.at);
+    free(submission);
+}
+
 static void retire(struct trace *trace, struct timeline *timeline, bool has_run)
 {
     struct submission *submission = STAILQ_FIRST(&timeline->pending);
-    STAILQ_REMOVE_HEAD(&timeline->pending, in_timeline);
 
     for (size_t i = 0; i < submission->marks.count && has_run; i++) {
         if (submission->marks.at[i].recording)
@@ -69,15 +78,14 @@ static void retire(struct trace *trace, struct timeline *timeline, bool has_run)
     }
 
     track_add(&timeline->track, &submission->marks, submission->start_ns);
-    trace->device->next.DestroyFence(trace->device->handle, submission->fence, NULL);
-    free(submission->marks.at);
-    free(submission);
+    destroy_submission(trace->device, timeline, submission);
 }
 
 static void retire_finished(struct trace *trace)
 {
     for (struct timeline *timeline = trace->timelines; timeline; timeline = timeline->next) {
-        while (!STAILQ_EMPTY(&timeline->pending)) {
+        while (!STAILQ_EMPTY(&timeline->pending) &&
+               STAILQ_FIRST(&timeline->pending)->is_submitted) {
             VkFence fence = STAILQ_FIRST(&timeline->pending)->fence;
             VkResult status = trace->device->next.GetFenceStatus(trace->device->handle, fence);
             if (status == VK_NOT_READY)
@@ -154,51 +162,68 @@ static void add_command_buffer(struct trace *trace, VkQueue queue, VkCommandBuff
     pthread_mutex_unlock(&trace->lock);
 }
 
-/* The submission of the marks that have been gathered, with no fence if it needs none. */
-static struct submission begin_submission(struct trace *trace, VkQueue queue)
+/* Takes the marks that have been gathered. NULL without memory, and then they are lost. */
+static struct submission *add_submission(const struct layer_device *device,
+                                         struct timeline *timeline)
 {
     const VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    struct submission submission = {0};
-
-    pthread_mutex_lock(&trace->lock);
-    struct timeline *timeline = timeline_of(trace, queue);
-    if (timeline && timeline->next_marks.count) {
-        submission.marks = timeline->next_marks;
-        timeline->next_marks = (struct marks){0};
-
-        if (trace->device->next.CreateFence(trace->device->handle, &info, NULL, &submission.fence))
-            submission.fence = VK_NULL_HANDLE;
+    struct submission *submission = calloc(1, sizeof(*submission));
+    if (!submission ||
+        device->next.CreateFence(device->handle, &info, NULL, &submission->fence) != VK_SUCCESS) {
+        timeline->next_marks.count = 0;
+        free(submission);
+        return NULL;
     }
-    pthread_mutex_unlock(&trace->lock);
 
-    submission.start_ns = events_now_ns();
+    submission->marks = timeline->next_marks;
+    timeline->next_marks = (struct marks){0};
+    STAILQ_INSERT_TAIL(&timeline->pending, submission, in_timeline);
     return submission;
 }
 
-/* The program's fence signals after the layer's, so that a wait for it finds the times ready. */
-static VkResult end_submission(struct trace *trace, VkQueue queue, const struct submission *begun,
-                               VkResult result, VkFence programs_fence)
+/* A call of the program's. The submission is pending from before the driver gets it, since another
+ * thread may see the work end, and free its command buffers, before the call returns. */
+struct submit_call {
+    struct submission *submission; /* NULL if there is nothing to time */
+    VkFence fence;                 /* for the driver */
+    VkFence programs_fence;
+    int64_t start_ns;
+};
+
+static struct submit_call begin_submit(struct trace *trace, VkQueue queue, VkFence programs_fence)
 {
-    const struct layer_device *device = trace->device;
-    struct submission *kept = begun->fence && result == VK_SUCCESS ? malloc(sizeof(*kept)) : NULL;
-    if (begun->fence && result == VK_SUCCESS && programs_fence)
-        result = device->next.QueueSubmit(queue, 0, NULL, programs_fence);
+    struct submit_call call = {.programs_fence = programs_fence};
 
-    events_write((struct event){"submit", "submit", 0, begun->start_ns, events_now_ns(), NULL});
-
-    if (!kept) {
-        if (begun->fence)
-            device->next.QueueWaitIdle(queue);
-        device->next.DestroyFence(device->handle, begun->fence, NULL);
-        free(begun->marks.at);
-        return result;
-    }
-
-    *kept = *begun;
     pthread_mutex_lock(&trace->lock);
     struct timeline *timeline = timeline_of(trace, queue);
-    STAILQ_INSERT_TAIL(&timeline->pending, kept, in_timeline);
+    if (timeline && timeline->next_marks.count)
+        call.submission = add_submission(trace->device, timeline);
     pthread_mutex_unlock(&trace->lock);
+
+    call.fence = call.submission ? call.submission->fence : programs_fence;
+    call.start_ns = events_now_ns();
+    return call;
+}
+
+static VkResult end_submit(struct trace *trace, VkQueue queue, struct submit_call call,
+                           VkResult result)
+{
+    pthread_mutex_lock(&trace->lock);
+    if (call.submission && result == VK_SUCCESS) {
+        call.submission->start_ns = call.start_ns;
+        call.submission->is_submitted = true;
+    } else if (call.submission) {
+        destroy_submission(trace->device, timeline_of(trace, queue), call.submission);
+    }
+    pthread_mutex_unlock(&trace->lock);
+
+    /* The program's fence signals after the layer's, so that a wait for it finds the times ready.
+     * Any other error would tell the program that nothing has run, and it might submit again. */
+    if (result == VK_SUCCESS && call.submission && call.programs_fence &&
+        trace->device->next.QueueSubmit(queue, 0, NULL, call.programs_fence) != VK_SUCCESS)
+        result = VK_ERROR_DEVICE_LOST;
+
+    events_write((struct event){"submit", "submit", 0, call.start_ns, events_now_ns(), NULL});
     return result;
 }
 
@@ -211,10 +236,9 @@ static VkResult queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo *
             add_command_buffer(trace, queue, batches[i].pCommandBuffers[j]);
     }
 
-    struct submission submission = begin_submission(trace, queue);
-    VkResult result = trace->device->next.QueueSubmit(queue, count, batches,
-                                                      submission.fence ? submission.fence : fence);
-    return end_submission(trace, queue, &submission, result, fence);
+    struct submit_call call = begin_submit(trace, queue, fence);
+    VkResult result = trace->device->next.QueueSubmit(queue, count, batches, call.fence);
+    return end_submit(trace, queue, call, result);
 }
 
 static VkResult queue_submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *batches,
@@ -226,10 +250,9 @@ static VkResult queue_submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2
             add_command_buffer(trace, queue, batches[i].pCommandBufferInfos[j].commandBuffer);
     }
 
-    struct submission submission = begin_submission(trace, queue);
-    VkResult result = trace->device->next.QueueSubmit2(queue, count, batches,
-                                                       submission.fence ? submission.fence : fence);
-    return end_submission(trace, queue, &submission, result, fence);
+    struct submit_call call = begin_submit(trace, queue, fence);
+    VkResult result = trace->device->next.QueueSubmit2(queue, count, batches, call.fence);
+    return end_submit(trace, queue, call, result);
 }
 
 /* A program may exit without destroying its device, so times are read whenever it has waited. */
