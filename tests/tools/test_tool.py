@@ -13,10 +13,13 @@ GPUS = ["navi21", "vangogh", "tu102", "ga104", "ad102", "gh100"]
 
 LINE_LIST_WITH_ADJACENCY = 6
 PATCH_LIST = 10
-LAYOUTS = {
-    "geom": "layout(lines_adjacency) in; layout(points, max_vertices = 1) out;",
-    "tesc": "layout(vertices = 16) out;",
-    "tese": "layout(quads) in;",
+SOURCES = {
+    "comp": "layout(constant_id = 0) const float given = 0;\n"
+    "layout(binding = 0) buffer Result { float result; };\n"
+    "void main() { result = given; }",
+    "geom": "layout(lines_adjacency) in; layout(points, max_vertices = 1) out; void main() {}",
+    "tesc": "layout(vertices = 16) out; void main() {}",
+    "tese": "layout(quads) in; void main() {}",
 }
 
 
@@ -45,6 +48,23 @@ class CompileTest(ToolTest):
         dump = self.scoria("compile", "--constant", "3=01234", "--after", "lower_access", ADD)
         self.assertRegex(dump.stdout, "1234|0x4d2")
 
+    def test_a_float_constant_takes_a_number_that_fits(self):
+        module = self.make_module("comp")
+        dump = self.scoria("compile", "--constant", "0 = 1.5", "--after", "lower_access", module)
+        self.assertRegex(dump.stdout, r"1\.5|0x3fc00000")
+
+        for value, reason in [("true", "should be a number"), ("1e39", "does not fit")]:
+            result = self.scoria("compile", "--constant", f"0={value}", module, status=2)
+            self.assert_one_line(result, reason)
+
+    def test_a_pass_may_run_for_some_of_the_pipelines(self):
+        dump = self.scoria("compile", "--after", "linking", ADD, SHADERS / "box.vert.spv")
+        self.assertIn("# After linking", dump.stdout)
+
+    def test_lists_a_pass_whose_name_is_part_of_anothers(self):
+        result = self.scoria("compile", "--after", "lunch", SHADERS / "box.vert.spv", status=2)
+        self.assertLessEqual({"lowering", "lowering stages"}, set(result.stderr[:-1].split(", ")))
+
     def test_a_name_that_is_not_utf_8_gives_valid_json(self):
         name = os.fsdecode(b"caf\xe9 \xc3\xa9.spv")
         (self.folder / name).write_bytes(ADD.read_bytes())
@@ -52,9 +72,7 @@ class CompileTest(ToolTest):
         self.assertEqual(pipeline["name"], "caf? \u00e9.spv")
 
     def make_module(self, stage):
-        (self.folder / f"a.{stage}").write_text(
-            f"#version 450\n{LAYOUTS[stage]}\nvoid main() {{}}\n"
-        )
+        (self.folder / f"a.{stage}").write_text(f"#version 450\n{SOURCES[stage]}\n")
         command = ["glslangValidator", "--quiet", "-V", f"a.{stage}", "-o", f"{stage}.spv"]
         subprocess.run(command, cwd=self.folder, check=True)
         return f"{stage}.spv"
@@ -105,6 +123,7 @@ class CompileTest(ToolTest):
             (["--subgroup-size", "16", ADD], "no subgroups of 16"),
             (["--constant", "3=4294967296", ADD], "does not fit in the constant's 32 bits"),
             (["--constant", "3=-2147483649", ADD], "does not fit"),
+            (["--constant", "3=0xffffffffffffffff", ADD], "does not fit"),
             (["--constant", "4=1", ADD], "no module has a constant with that id"),
             (["--robust", "."], "are for SPIR-V files"),
             (["/dev/null"], "a pipe or a device"),

@@ -1,6 +1,6 @@
 /* A captured pipeline may come from a driver with other extensions. */
 #include "tools/scoria/capture.h"
-#include "tools/scoria/module.h"
+#include "tools/scoria/plain_state.h"
 
 /* The values that an extension adds to an enumeration lie in one block of this size. */
 #define EXTENSION_BLOCK 1000

@@ -3,7 +3,7 @@
 #include "tools/scoria/capture.h"
 #include "tools/scoria/dumps.h"
 #include "tools/scoria/json_file.h"
-#include "tools/scoria/module.h"
+#include "tools/scoria/pipeline.h"
 #include "tools/scoria/results.h"
 #include "util/file.h"
 #include "util/setting.h"
@@ -40,6 +40,7 @@ struct compilation {
 
     struct gpu gpu;
     json_object *results;
+    json_object *passes; /* the names of those that have run, with --after */
 };
 
 /* FOLDER/PIPELINE.SHADER.bin, where a pipeline's name may be a path. */
@@ -106,7 +107,7 @@ static void compile(const struct compilation *compilation, struct objects *objec
     }
 
     if (compilation->pass)
-        dumps_print_after(dumps, compilation->pass);
+        dumps_print_after(dumps, compilation->pass, compilation->passes);
     else
         fputs(dumps, stderr);
     free(dumps);
@@ -185,32 +186,17 @@ static void start_device(struct compilation *compilation)
     start_with_all_features(&compilation->gpu, compilation->is_robust);
 }
 
-static bool has_constant(const struct module *modules, size_t count, uint64_t id)
-{
-    for (const struct module *module = modules; module < modules + count; module++) {
-        for (uint32_t i = 0; i < module->constants.count; i++) {
-            if (module->constants.at[i].id == id)
-                return true;
-        }
-    }
-    return false;
-}
-
 /* An option that would change nothing is a mistake. */
 static void check_options(const struct compilation *compilation, const struct module *modules,
                           size_t count)
 {
     const struct pipeline_options *options = &compilation->pipeline;
-    if (!count && (options->constant_count || options->subgroup_size || compilation->is_robust ||
+    if (!count && (options->constants.count || options->subgroup_size || compilation->is_robust ||
                    compilation->entry_point))
         fail(STATUS_BAD_INPUT, "a capture has its own constants and state; --constant, --entry, "
                                "--robust and --subgroup-size are for SPIR-V files");
 
-    for (size_t i = 0; i < options->constant_count; i++) {
-        if (!has_constant(modules, count, strtoull(options->constants[i], NULL, 10)))
-            fail(STATUS_BAD_INPUT, "--constant %s: no module has a constant with that id",
-                 options->constants[i]);
-    }
+    constants_check_ids(&options->constants, modules, count);
 }
 
 static void compile_all(struct compilation *compilation, char **paths, size_t count)
@@ -248,15 +234,6 @@ static void compile_all(struct compilation *compilation, char **paths, size_t co
     }
 }
 
-static void add_constant(struct pipeline_options *pipeline, const char *text)
-{
-    size_t digits = strspn(text, "0123456789");
-    if (!digits || text[digits] != '=')
-        fail(STATUS_BAD_INPUT, "--constant takes ID=VALUE, such as 0=64, not '%s'", text);
-
-    pipeline->constants[pipeline->constant_count++] = text;
-}
-
 static void read_option(struct compilation *compilation, int option)
 {
     switch (option) {
@@ -264,7 +241,7 @@ static void read_option(struct compilation *compilation, int option)
         compilation->prints_assembly = true;
         break;
     case 'c':
-        add_constant(&compilation->pipeline, optarg);
+        constants_add(&compilation->pipeline.constants, optarg);
         break;
     case 'e':
         compilation->entry_point = optarg;
@@ -318,9 +295,7 @@ static int run(int argc, char **argv)
         HELP_OPTION,
         {0},
     };
-    struct compilation compilation = {
-        .pipeline.constants = check_memory(calloc(argc, sizeof(char *))),
-    };
+    struct compilation compilation = {0};
 
     for (int option; (option = next_option(&compile_command, argc, argv, options, false)) != -1;)
         read_option(&compilation, option);
@@ -333,15 +308,19 @@ static int run(int argc, char **argv)
     set_environment(&compilation);
     compilation.gpu = gpu_open("");
     compilation.results = results_create(&compilation.gpu);
+    compilation.passes = check_memory(json_object_new_object());
     compile_all(&compilation, argv + optind, argc - optind);
+    if (compilation.pass)
+        dumps_check_pass(compilation.pass, compilation.passes);
 
     enum status status = results_status(compilation.results);
     if (compilation.as_json || (!compilation.pass && !compilation.prints_assembly))
         results_print(compilation.results, compilation.as_json);
 
+    json_object_put(compilation.passes);
     json_object_put(compilation.results);
     gpu_close(&compilation.gpu);
-    free(compilation.pipeline.constants);
+    free(compilation.pipeline.constants.given);
     return status;
 }
 

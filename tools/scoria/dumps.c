@@ -58,28 +58,40 @@ static const char *pass_of(const char *line)
     return NULL;
 }
 
-void dumps_print_after(const char *text, const char *wanted)
+static bool is_wanted(const char *pass, const char *wanted)
 {
-    char *copy = check_memory(strdup(text));
-    char *names = check_memory(calloc(strlen(text) + 1, 1));
-    char *names_end = names;
+    return !strcasecmp(pass, wanted) || !strcasecmp(wanted, "all");
+}
+
+void dumps_print_after(char *text, const char *wanted, json_object *passes)
+{
     bool is_printing = false;
-    bool has_printed = false;
 
-    for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+    for (const char *line; (line = strsep(&text, "\n"));) {
         const char *pass = pass_of(line);
-        if (pass)
-            is_printing = !strcasecmp(pass, wanted) || !strcasecmp(wanted, "all");
-        if (pass && !strstr(names, pass))
-            names_end = stpcpy(stpcpy(names_end, ", "), pass);
-
+        if (pass) {
+            is_printing = is_wanted(pass, wanted);
+            json_object_object_add(passes, pass, NULL);
+        }
         if (is_printing)
             puts(line);
-        has_printed |= is_printing;
+    }
+}
+
+void dumps_check_pass(const char *wanted, json_object *passes)
+{
+    char *names = format_text("all");
+    bool has_run = false;
+    json_object_iter pass;
+
+    json_object_object_foreachC (passes, pass) {
+        char *longer = format_text("%s, %s", names, pass.key);
+        free(names);
+        names = longer;
+        has_run |= is_wanted(pass.key, wanted);
     }
 
-    if (!has_printed)
-        fail(STATUS_BAD_INPUT, "no pass '%s' ran; valid are all%s", wanted, names);
+    if (!has_run && json_object_object_length(passes))
+        fail(STATUS_BAD_INPUT, "no pass '%s' ran; valid are %s", wanted, names);
     free(names);
-    free(copy);
 }

@@ -37,23 +37,4 @@ struct constant {
  * SPIR-V ends the program; other faults are left for the compiler to name. */
 struct module module_read(struct arena *arena, const char *path, const char *entry_point);
 
-/* pipeline.c */
-
-struct pipeline_options {
-    const char **constants; /* each is ID=VALUE */
-    size_t constant_count;
-    uint32_t subgroup_size; /* or 0 */
-};
-
-/* The create info of a pipeline with one compute shader, or with some stages of a graphics one. */
-void *pipeline_for_modules(struct objects *objects, const struct module *modules, size_t count,
-                           const struct pipeline_options *options);
-
-/* State under which every vertex attribute is read, and every output is written. */
-VkPipelineVertexInputStateCreateInfo *wide_vertices(struct objects *objects);
-VkPipelineColorBlendAttachmentState *plain_blends(struct objects *objects, uint32_t count);
-
-/* For patches whose size is not known. */
-VkPipelineTessellationStateCreateInfo *plain_patches(struct objects *objects);
-
 #endif

@@ -17,6 +17,10 @@ struct objects {
     ARRAY(struct made_object) created;
 };
 
+/* A structure with these members, in the arena. */
+#define KEEP(objects, type, ...) \
+    ((type *)memcpy(ARENA_RAW(&(objects)->arena, type, 1), &(type){__VA_ARGS__}, sizeof(type)))
+
 void objects_init(struct objects *objects, const struct gpu *gpu);
 
 /* Destroys them all, the newest first. */
