@@ -10,6 +10,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Whoever may read the file may enter them. A failure shows when the file is made. */
 static void make_folders(char *path, mode_t file_mode)
 {
@@ -112,4 +114,10 @@ void *file_read(const char *path, size_t max_B, size_t *size_B)
     close(file);
     errno = error;
     return bytes;
+}
+
+char *file_skip_byte_order_mark(char *text)
+{
+    size_t mark_B = strlen(BYTE_ORDER_MARK);
+    return strncmp(text, BYTE_ORDER_MARK, mark_B) == 0 ? text + mark_B : text;
 }

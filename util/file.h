@@ -26,4 +26,7 @@ char *file_absolute_path(const char *path);
  * errno set. */
 void *file_read(const char *path, size_t max_B, size_t *size_B);
 
+/* Where a text starts, after the mark that some editors put before UTF-8. */
+char *file_skip_byte_order_mark(char *text);
+
 #endif

@@ -1,5 +1,6 @@
 #include "layers/common/settings.h"
 
+#include "util/file.h"
 #include "util/log.h"
 #include "util/setting.h"
 
@@ -11,7 +12,6 @@
 #include <sys/stat.h>
 
 #define FILE_NAME "vk_layer_settings.txt"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static char *trim(char *text)
 {
@@ -51,10 +51,7 @@ static char *read_setting(FILE *file, const char *name)
 
     char *lines = getdelim(&text, &capacity_B, '\0', file) > 0 ? text : NULL;
     while (lines) {
-        char *rest = strsep(&lines, "\r\n");
-        if (!strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-            rest += strlen(BYTE_ORDER_MARK);
-
+        char *rest = file_skip_byte_order_mark(strsep(&lines, "\r\n"));
         char *key = strsep(&rest, "=");
         if (rest && !strcasecmp(trim(key), name) && *trim(rest)) {
             free(value);

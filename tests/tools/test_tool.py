@@ -169,6 +169,11 @@ class CompareTest(ToolTest):
         self.assertRegex(output, r"Worse +Lanes that fit on a core +256 -> 128 +b\n")
         self.assertNotRegex(output, r"Lanes.* a\n")
 
+    def test_reads_a_run_as_a_windows_editor_saves_it(self):
+        self.write_run("old", [self.pipeline("a", 100, 8)])
+        (self.folder / "new").write_text(f"\ufeff{(self.folder / 'old').read_text()}\r\n")
+        self.assertRegex(self.scoria("compare", "old", "new").stdout, r"Code size +1.000 ")
+
     def test_a_new_failure_fails(self):
         self.write_run("old", [self.pipeline("a", 100, 8)])
         self.write_run("new", [{"name": "a", "error": "no"}])

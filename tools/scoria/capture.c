@@ -190,11 +190,11 @@ static void start_device(struct loading *loading, struct gpu *gpu, json_object *
         read_features(reader, json_object_object_get(device, "features"));
 
     const char *lacking = gpu_start(gpu, extensions, count, features);
-    if (lacking && !loading->capture->has_warned)
+    if (lacking && !loading->capture->has_warned_of_features)
         log_line("%s lacks features that the program enabled, such as %s",
                  gpu->properties.deviceName, lacking);
 
-    loading->capture->has_warned |= lacking != NULL;
+    loading->capture->has_warned_of_features |= lacking != NULL;
     loading->capture->device = json_object_get(device);
 }
 

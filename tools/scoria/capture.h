@@ -11,9 +11,9 @@ struct capture {
     char **names; /* of the pipelines, sorted */
     size_t count;
 
-    json_object *device; /* that the GPU's device was made from */
-    bool has_warned;
-    bool has_warned_of_state; /* of a feature that the GPU lacks */
+    json_object *device;         /* that the GPU's device was made from */
+    bool has_warned_of_features; /* that the GPU lacks */
+    bool has_warned_of_state;
     char error[512];
 };
 

@@ -1,96 +1,16 @@
 /* A capture may have been edited, or come from a GPU with other limits. Drivers do not check what
  * they are given, so the rules of Vulkan whose breach would crash one are checked here. */
+#include "tools/scoria/bounds.h"
 #include "tools/scoria/capture.h"
-
-#include <inttypes.h>
 
 /* Drivers keep a set's bindings in an array. */
 #define MAX_BINDING ((1u << 20) - 1)
-
-/* The bound of a member, wherever it stands in a create info. */
-struct bound {
-    const char *structure; /* how the name starts, which covers both versions of a render pass */
-    const char *member;
-    uint64_t end; /* the first value that is too large */
-
-    const char *enable;    /* the member is ignored unless this one is set */
-    const char *extension; /* which has more values */
-    bool may_be_unused;    /* as VK_ATTACHMENT_UNUSED and VK_SUBPASS_EXTERNAL */
-    bool is_one_bit;
-};
-
-#define BOUND(its_structure, its_member, ...)                                  \
-    {                                                                          \
-        .structure = #its_structure, .member = #its_member, .end = __VA_ARGS__ \
-    }
-
-struct checker {
-    struct json_reader *reader;
-    const struct gpu *gpu;
-    const struct bound *bounds;
-    size_t count;
-};
 
 static void require(struct json_reader *reader, bool is_there, const char *name)
 {
     if (!is_there)
         json_reader_fail(reader, "the pipeline lacks %s", name);
 }
-
-static void check_number(const struct checker *checker, const struct structure *structure,
-                         const struct member *member, const char *parent)
-{
-    uint64_t value = read_integer(parent + member->offset_B, member->element_B);
-
-    for (size_t i = 0; i < checker->count; i++) {
-        const struct bound *bound = &checker->bounds[i];
-        if ((value < bound->end && (!bound->is_one_bit || is_power_of_two(value))) ||
-            strcmp(member->name, bound->member) != 0 ||
-            strncmp(structure->name, bound->structure, strlen(bound->structure)) != 0)
-            continue;
-
-        if ((bound->may_be_unused && value == VK_ATTACHMENT_UNUSED) ||
-            (bound->enable && !member_is_set(structure, bound->enable, parent)) ||
-            (bound->extension && gpu_has_extension(checker->gpu, bound->extension)))
-            continue;
-
-        json_reader_fail(checker->reader, "%s cannot be %" PRIu64 " in its %s", member->name, value,
-                         structure->name);
-    }
-}
-
-static void check_chain(const struct checker *checker, const VkBaseInStructure *link);
-
-/* It recurses no deeper than the JSON was nested. */
-static void check_members(const struct checker *checker, const struct structure *structure,
-                          const char *parent)
-{
-    for (uint32_t i = 0; i < structure->member_count; i++) {
-        const struct member *member = &structure->members[i];
-        const char *elements = parent + member->offset_B;
-        if (member->is_pointer)
-            elements = *(const char *const *)elements;
-        else if (member->kind == MEMBER_UNSIGNED || member->kind == MEMBER_SIGNED)
-            check_number(checker, structure, member, parent);
-
-        bool has_structures = member->kind == MEMBER_STRUCTURE && elements;
-        for (uint64_t k = 0; has_structures && k < member_length(member, parent); k++) {
-            const char *element = elements + k * member->element_B;
-            check_members(checker, member->structure, element);
-            if (member->structure->has_type)
-                check_chain(checker, ((const VkBaseInStructure *)element)->pNext);
-        }
-    }
-}
-
-static void check_chain(const struct checker *checker, const VkBaseInStructure *link)
-{
-    for (; link; link = link->pNext)
-        check_members(checker, structure_of_type(link->sType), (const char *)link);
-}
-
-#define CHECK_BOUNDS(reader, gpu, info, bounds) \
-    check_chain(&(struct checker){reader, gpu, bounds, ARRAY_LENGTH(bounds)}, (const void *)(info))
 
 /* ---- What pipelines are made of ---- */
 
@@ -103,7 +23,7 @@ static void check_sampler(struct json_reader *reader, const struct gpu *gpu, con
         BOUND(VkSampler, compareOp, VK_COMPARE_OP_ALWAYS + 1, .enable = "compareEnable"),
         BOUND(VkSampler, reductionMode, VK_SAMPLER_REDUCTION_MODE_MAX + 1),
     };
-    CHECK_BOUNDS(reader, gpu, info, bounds);
+    check_bounds(reader, gpu, info, bounds, ARRAY_LENGTH(bounds));
 }
 
 static void check_immutable_samplers(struct json_reader *reader,
@@ -119,7 +39,7 @@ static void check_set_layout(struct json_reader *reader, const struct gpu *gpu,
     static const struct bound bounds[] = {
         BOUND(VkDescriptorSetLayoutBinding, binding, MAX_BINDING + 1),
     };
-    CHECK_BOUNDS(reader, gpu, info, bounds);
+    check_bounds(reader, gpu, info, bounds, ARRAY_LENGTH(bounds));
 
     const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags =
         FIND_IN_CHAIN(info, DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
@@ -151,7 +71,7 @@ static void check_pipeline_layout(struct json_reader *reader, const struct gpu *
         BOUND(VkPushConstantRange, offset, limits->maxPushConstantsSize),
         BOUND(VkPushConstantRange, size, limits->maxPushConstantsSize + UINT64_C(1)),
     };
-    CHECK_BOUNDS(reader, gpu, info, bounds);
+    check_bounds(reader, gpu, info, bounds, ARRAY_LENGTH(bounds));
 
     for (uint32_t i = 0; i < info->setLayoutCount; i++) {
         require(reader, info->pSetLayouts, "pSetLayouts");
@@ -177,7 +97,7 @@ static void check_render_pass(struct json_reader *reader, const struct gpu *gpu,
         BOUND(VkSubpassDependency, srcSubpass, info->subpassCount, .may_be_unused = true),
         BOUND(VkSubpassDependency, dstSubpass, info->subpassCount, .may_be_unused = true),
     };
-    CHECK_BOUNDS(reader, gpu, info, bounds);
+    check_bounds(reader, gpu, info, bounds, ARRAY_LENGTH(bounds));
 
     const VkRenderPassMultiviewCreateInfo *views =
         FIND_IN_CHAIN(info, RENDER_PASS_MULTIVIEW_CREATE_INFO);
@@ -278,7 +198,7 @@ static void check_state(struct json_reader *reader, const struct gpu *gpu,
         BLEND_OP(alphaBlendOp),
         BOUND(VkPipelineRendering, colorAttachmentCount, limits->maxColorAttachments + 1),
     };
-    CHECK_BOUNDS(reader, gpu, info, bounds);
+    check_bounds(reader, gpu, info, bounds, ARRAY_LENGTH(bounds));
 }
 
 static void check_color_format(struct json_reader *reader, const struct gpu *gpu, VkFormat format)
@@ -366,6 +286,16 @@ static void check_whole_pipeline(struct json_reader *reader,
         require(reader, info->pColorBlendState->pAttachments, "the blend state's pAttachments");
 }
 
+/* The layer writes null for a library that it did not see as one. */
+static void check_libraries(struct json_reader *reader, const VkGraphicsPipelineCreateInfo *info)
+{
+    const VkPipelineLibraryCreateInfoKHR *libraries =
+        FIND_IN_CHAIN(info, PIPELINE_LIBRARY_CREATE_INFO_KHR);
+
+    for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++)
+        require(reader, libraries->pLibraries[i], "one of its libraries");
+}
+
 void check_pipeline(struct json_reader *reader, const struct objects *objects, const void *info)
 {
     const VkComputePipelineCreateInfo *compute = info;
@@ -378,6 +308,8 @@ void check_pipeline(struct json_reader *reader, const struct objects *objects, c
     VkShaderStageFlags stages = check_stages(reader, objects->gpu, info);
     check_state(reader, objects->gpu, info);
     check_attachments(reader, objects, info);
-    if (!has_libraries(info))
+    if (has_libraries(info))
+        check_libraries(reader, info);
+    else
         check_whole_pipeline(reader, info, stages);
 }

@@ -39,8 +39,9 @@ json_object *json_file_parse(const char *path, char *error, size_t error_B)
     }
 
     json_tokener *tokener = check_memory(json_tokener_new_ex(MAX_DEPTH));
-    json_object *json = json_tokener_parse_ex(tokener, text, (int)size_B + 1);
-    size_t end_B = MIN(json_tokener_get_parse_end(tokener), size_B);
+    size_t start_B = file_skip_byte_order_mark(text) - text;
+    json_object *json = json_tokener_parse_ex(tokener, text + start_B, (int)(size_B - start_B) + 1);
+    size_t end_B = MIN(start_B + json_tokener_get_parse_end(tokener), size_B);
     const char *reason = json_tokener_error_desc(json_tokener_get_error(tokener));
 
     if (json && end_B < size_B) {

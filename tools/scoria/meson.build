@@ -1,5 +1,6 @@
 tool_sources = files(
   'adapt.c',
+  'bounds.c',
   'capture.c',
   'check.c',
   'compare.c',
