@@ -1,13 +1,13 @@
 /* scoria-compile: compiles SPIR-V files without a device, and prints their statistics and the CPU
  * time that each took. SCORIA_DEBUG applies as it does in the driver. */
 #include "tools/open_pipeline.h"
+#include "util/clock.h"
 #include "util/file.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #define MAX_SPECIALISATIONS 64
@@ -157,9 +157,7 @@ static void parse_options(struct options *options, int argc, char **argv)
 
 static double cpu_time_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+    return (double)read_clock_ns(CLOCK_THREAD_CPUTIME_ID) / NS_PER_MS;
 }
 
 static bool read_pipeline(const struct options *options, const char *argument,

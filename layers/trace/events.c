@@ -1,9 +1,9 @@
 #include "layers/trace/events.h"
 
 #include "layers/common/settings.h"
+#include "util/clock.h"
 #include "util/file.h"
 #include "util/log.h"
-#include "util/time_units.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,10 +14,7 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/uio.h>
-#include <time.h>
 #include <unistd.h>
-
-#define NS_PER_US 1e3
 
 /* Above every thread's id. */
 #define FIRST_TRACK (1U << 30)
@@ -148,9 +145,7 @@ bool events_start(void)
 
 int64_t events_now_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * NS_PER_S + now.tv_nsec;
+    return read_clock_ns(CLOCK_MONOTONIC);
 }
 
 void events_write(struct event event)

@@ -1,6 +1,7 @@
 #include "tests/harness/process.h"
 
 #include "tests/harness/check.h"
+#include "util/time_units.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,7 +12,6 @@
 #include <unistd.h>
 
 #define PATIENCE_MS 30000
-#define US_PER_MS 1000
 #define MAX_OPEN_FOLDERS 8
 
 static char own_folder[] = "/tmp/scoria-test-XXXXXX";

@@ -4,8 +4,8 @@
  *   create hits CAPTURE      prints for each the CPU time of a compile, and of a hit in a cache
  *
  * Times are in nanoseconds, and each is the best of several rounds. */
-#include "tools/bench/clock.h"
 #include "tools/scoria/capture.h"
+#include "util/clock.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -50,7 +50,7 @@ static double create_ns(const struct work *work, size_t index, VkPipelineCache c
     const VkBaseInStructure *header = info;
     VkPipeline pipeline;
 
-    double start_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t start_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     VkResult result = header->sType == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO
                           ? vkCreateComputePipelines(device, cache, 1, info, NULL, &pipeline)
                           : vkCreateGraphicsPipelines(device, cache, 1, info, NULL, &pipeline);
@@ -75,7 +75,7 @@ static void *create_the_rest(void *argument)
 static double create_all_ns(struct work *work, bool has_second_thread)
 {
     pthread_t second;
-    double start_ns = read_clock_ns(CLOCK_MONOTONIC);
+    int64_t start_ns = read_clock_ns(CLOCK_MONOTONIC);
 
     work->next = 0;
     if (has_second_thread && pthread_create(&second, NULL, create_the_rest, work) != 0)

@@ -4,5 +4,5 @@ executable(
   'create',
   'create.c',
   link_with: tool_archive,
-  dependencies: [tool_dependencies, dependency('threads'), math_dep],
+  dependencies: [tool_dependencies, threads_dep, math_dep],
 )

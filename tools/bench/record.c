@@ -1,7 +1,7 @@
 /* Prints the CPU time, in nanoseconds, that any driver takes to record a bind of a descriptor set,
  * a push of constants and a draw. The set and the constants differ from one draw to the next. */
-#include "tools/bench/clock.h"
 #include "tools/demo/cube.h"
+#include "util/clock.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@ static double record_ns(const struct gpu *gpu, VkCommandBuffer commands, const s
                         const VkDescriptorSet sets[SETS_PER_LAYOUT])
 {
     const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    double start_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    int64_t start_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
     CALL(vkResetCommandPool, gpu->device, gpu->command_pool, 0);
     CALL(vkBeginCommandBuffer, commands, &begin);

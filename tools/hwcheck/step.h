@@ -4,10 +4,8 @@
 #ifndef TOOLS_HWCHECK_STEP_H
 #define TOOLS_HWCHECK_STEP_H
 
+#include "util/clock.h"
 #include "util/setting.h"
-#include "util/time_units.h"
-
-#include <time.h>
 
 /* Exit statuses, besides 0 for a pass. Any other is a failure. */
 #define STEP_HUNG 124  /* the driver gave up on the GPU before the runner's limit */
@@ -21,9 +19,7 @@
 
 static inline double now_s(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / (double)NS_PER_S;
+    return (double)read_clock_ns(CLOCK_MONOTONIC) / NS_PER_S;
 }
 
 /* A preloaded model looks like a GPU to every driver. */

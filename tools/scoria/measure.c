@@ -1,23 +1,19 @@
 /* A pipeline's compile time, and what VK_KHR_pipeline_executable_properties says of it. */
 #include "tools/scoria/results.h"
+#include "util/clock.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #define MAX_SHADERS 16
 #define MAX_STATISTICS 64
 #define MAX_REPRESENTATIONS 16
-#define US_PER_S 1000000
-#define NS_PER_US 1000
 
 #define FUNCTION(gpu, name) ((PFN_##name)vkGetDeviceProcAddr((gpu)->device, #name))
 
 /* Of all threads, since a driver may compile on others. */
 static int64_t cpu_time_us(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return (int64_t)now.tv_sec * US_PER_S + now.tv_nsec / NS_PER_US;
+    return read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) / NS_PER_US;
 }
 
 VkResult measure_creation(struct objects *objects, void *info, json_object *pipeline,

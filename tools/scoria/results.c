@@ -2,10 +2,10 @@
 
 #include "tools/scoria/json_file.h"
 #include "util/log.h"
+#include "util/time_units.h"
 
 #include <stdio.h>
 
-#define US_PER_MS 1e3
 #define SHADER_COLUMNS 30
 
 json_object *results_create(const struct gpu *gpu)

@@ -87,7 +87,7 @@ def description(cubin: Path) -> set[str]:
 
 
 def instructions(listing: str) -> list[str]:
-    return [cuda.comparable(text) for text in re.findall(r"/\*[0-9a-f]+\*/\s+(.*?)\s*;", listing)]
+    return [cuda.comparable(text) for text in cuda.listed_texts(listing)]
 
 
 def without_targets(texts: list[str]) -> list[str]:

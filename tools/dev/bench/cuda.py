@@ -29,6 +29,11 @@ def comparable(text: str) -> str:
     return text.replace(" ", "").replace(".reuse", "")
 
 
+def listed_texts(listing: str) -> list[str]:
+    """The instructions in what nvdisasm or cuobjdump prints."""
+    return re.findall(r"/\*[0-9a-f]+\*/\s+(.*?)\s*;", listing)
+
+
 def read_code(code: bytes, sm: int) -> tuple[list[Instruction], list[str]]:
     """The code decoded, printed and encoded again by us, and as nvdisasm writes it."""
     with tempfile.NamedTemporaryFile() as file:
@@ -37,7 +42,7 @@ def read_code(code: bytes, sm: int) -> tuple[list[Instruction], list[str]]:
         ours = run_quietly([LIST_CODE, str(sm), file.name])
         theirs = run_quietly([nvdisasm(), "-b", f"SM{sm}", file.name])
 
-    return parse_listing(ours), re.findall(r"/\*[0-9a-f]+\*/\s+(.*?)\s*;", theirs)
+    return parse_listing(ours), listed_texts(theirs)
 
 
 def disagreements(instructions: list[Instruction], sm: int) -> list[str]:

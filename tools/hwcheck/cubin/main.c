@@ -1,6 +1,7 @@
 /* hwcheck-cubin: Scoria's compiler alone on an NVIDIA GPU. See docs/hwcheck-nvidia.md. */
 #include "hw/nv/isa/isa.h"
 #include "tools/hwcheck/cubin/results.h"
+#include "tools/hwcheck/step.h"
 #include "util/log.h"
 
 #include <errno.h>
@@ -11,8 +12,6 @@
 
 enum {
     EXIT_USAGE = 2,
-    EXIT_NO_GPU = 77,
-    EXIT_HANG = 124,
 
     /* Later failures get less, to keep the report small. */
     FAILURES_WITH_CODE = 2,
@@ -164,7 +163,7 @@ static int run_steps(struct check check, char **names, const char *results_path)
         enum gpu_status status = open_gpu(&gpu, &fault);
         if (status != GPU_OPEN) {
             printf("%s: %s\n", fault.check, fault.text);
-            return status == GPU_ABSENT ? EXIT_NO_GPU : EXIT_FAILURE;
+            return status == GPU_ABSENT ? STEP_ABSENT : EXIT_FAILURE;
         }
         check.gpu = &gpu;
         check.sm = gpu.sm;
@@ -188,7 +187,7 @@ static int run_steps(struct check check, char **names, const char *results_path)
 
     /* libcuda's handlers at exit could wait for the kernel. */
     if (gpu.is_hung)
-        _exit(EXIT_HANG);
+        _exit(STEP_HUNG);
     return check.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
