@@ -7,8 +7,10 @@ import tempfile
 import time
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import tap
+from cts.command import describe_programs
 from project import ROOT
 
 
@@ -118,6 +120,17 @@ class CtsTest(unittest.TestCase):
 
         self.cts("--fresh")
         self.assertEqual(self.ran(), ["a.pass", "b.pass"])
+
+    def test_only_the_libraries_that_a_run_uses_belong_to_its_setup(self):
+        self.enterContext(mock.patch("cts.command.BUILD", self.folder))
+        setups = [describe_programs([], {})]
+        for library in ("fuzz/icd/libvulkan_scoria.so", "icd/libvulkan_scoria.so"):
+            (self.folder / library).parent.mkdir(parents=True)
+            (self.folder / library).touch()
+            setups.append(describe_programs([], {}))
+
+        self.assertEqual(setups[0], setups[1])
+        self.assertNotEqual(setups[1], setups[2])
 
     def test_runs_only_the_failures_again(self):
         self.write_list("a.fail", "a.pass")

@@ -132,7 +132,8 @@ class RunTest(unittest.TestCase):
         home = self.enterContext(tempfile.TemporaryDirectory())
         folder = Path(home, "vulkan", "implicit_layer.d")
         folder.mkdir(parents=True)
-        (folder / "broken.json").write_text("{")
+        for number, broken in enumerate(["{", "[]", '{"layer": null}']):
+            (folder / f"{number}.json").write_text(broken)
         (folder / "overlay.json").write_text('{"layer": {"disable_environment": {"NO_HUD": "1"}}}')
 
         with mock.patch.dict(os.environ, XDG_DATA_HOME=home):

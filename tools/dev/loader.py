@@ -33,7 +33,7 @@ def implicit_layer_switches() -> dict[str, str]:
     for folder in ":".join(["/etc", *paths]).split(":"):
         for file in Path(folder, "vulkan", "implicit_layer.d").glob("*.json"):
             # The loader passes over a broken manifest too.
-            with contextlib.suppress(OSError, ValueError, KeyError):
+            with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
                 manifest = json.loads(file.read_bytes())
                 for layer in manifest.get("layers") or [manifest["layer"]]:
                     switches |= dict.fromkeys(layer["disable_environment"], "1")

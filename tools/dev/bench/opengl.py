@@ -14,11 +14,11 @@ from project import MODEL_FAULT, capture
 PIGLIT = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "piglit")
 SHADER_RUNNER = PIGLIT / "bin" / "shader_runner"
 COMPUTE_TESTS = PIGLIT / "tests" / "spec" / "arb_compute_shader" / "execution"
-PACKAGES = {
+GLMARK2_PACKAGES = {
     "glmark2-x11": "glmark2",
     "libgl1-mesa-dri": str(PIGLIT.with_name("dri") / "zink_dri.so"),
-    "piglit": str(SHADER_RUNNER),
 }
+PACKAGES = GLMARK2_PACKAGES | {"piglit": str(SHADER_RUNNER)}
 
 ZINK = {
     "MESA_LOADER_DRIVER_OVERRIDE": "zink",

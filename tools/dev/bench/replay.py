@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import packages
 from bench import ffmpeg, llama, opengl
 from bench.devices import Device
 from bench.drivers import Driver, capturing, peer_without_model, scoria
@@ -28,6 +29,8 @@ def run_ffmpeg(driver: Driver) -> None:
 
 
 def run_glmark2(driver: Driver) -> None:
+    packages.install(opengl.GLMARK2_PACKAGES)
+
     with x_server() as server:
         variables = opengl.ZINK | opengl.SOFTWARE | {"DISPLAY": server.display}
         opengl.run_glmark2(driver.with_variables(variables))

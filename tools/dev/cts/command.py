@@ -37,6 +37,9 @@ SETUP_VARIABLES = (
 )
 DEFAULT_TIMEOUT_S = 120
 
+# Other commands keep copies of their own under the build folder, which a run does not use.
+LIBRARIES = ["icd/libvulkan_scoria.so", "libscoria_model.so", "libscoria_model_preload.so"]
+
 
 def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]
@@ -65,7 +68,7 @@ def describe_choices(command: list[str], environment: dict[str, str]) -> str:
 def describe_programs(command: list[str], environment: dict[str, str]) -> str:
     """Changes when the driver, the model, deqp-vk or a prefix command is rebuilt."""
     named = [Path(word) for word in [*command, environment.get("SHIM", "")]]
-    files = [*sorted(BUILD.rglob("libscoria*.so")), *sorted(BUILD.rglob("libvulkan*.so")), *named]
+    files = [*(BUILD / library for library in LIBRARIES), *named]
     states = [file.stat() for file in files if os.path.isfile(file)]
     return digest([(state.st_size, state.st_mtime_ns) for state in states])
 
