@@ -6,10 +6,22 @@
 
 #include <stdlib.h>
 
+/* A driver may give equal objects one handle, which lasts until the last of them is destroyed. */
+struct known_object {
+    json_object *json;
+    size_t count;
+};
+
+json_object *capture_find(const struct capture *capture, enum object_kind kind, uint64_t handle)
+{
+    const struct known_object *known = handle_map_find(&capture->objects[kind], handle);
+    return known ? known->json : NULL;
+}
+
 static json_object *describe_object(struct json_writer *writer, enum object_kind kind,
                                     uint64_t handle)
 {
-    return json_object_get(handle_map_find(&capture_of(writer)->objects[kind], handle));
+    return json_object_get(capture_find(capture_of(writer), kind, handle));
 }
 
 static struct content_name save_code(struct json_writer *writer, const void *code, size_t size_B)
@@ -29,11 +41,29 @@ static void on_unknown_type(struct json_writer *writer, VkStructureType type)
     capture->has_reported_unknown = true;
 }
 
-/* The caller holds the lock. A driver may give equal objects one handle, which is then known. */
+/* Takes the JSON. The caller holds the lock. */
 static void keep(struct capture *capture, enum object_kind kind, uint64_t handle, json_object *json)
 {
-    if (!handle || !handle_map_add(&capture->objects[kind], handle, json))
+    struct known_object *known = handle_map_find(&capture->objects[kind], handle);
+    if (known) {
+        known->count++;
         json_object_put(json);
+        return;
+    }
+
+    known = handle ? malloc(sizeof(*known)) : NULL;
+    if (known && handle_map_add(&capture->objects[kind], handle, known)) {
+        *known = (struct known_object){json, 1};
+    } else {
+        json_object_put(json);
+        free(known);
+    }
+}
+
+static void free_known(struct known_object *known)
+{
+    json_object_put(known->json);
+    free(known);
 }
 
 static void remember(struct capture *capture, enum object_kind kind, uint64_t handle,
@@ -47,7 +77,9 @@ static void remember(struct capture *capture, enum object_kind kind, uint64_t ha
 static void forget(struct capture *capture, enum object_kind kind, uint64_t handle)
 {
     pthread_mutex_lock(&capture->lock);
-    json_object_put(handle_map_take(&capture->objects[kind], handle));
+    struct known_object *known = handle_map_find(&capture->objects[kind], handle);
+    if (known && --known->count == 0)
+        free_known(handle_map_take(&capture->objects[kind], handle));
     pthread_mutex_unlock(&capture->lock);
 }
 
@@ -225,7 +257,7 @@ static void finish_device(struct layer_device *device)
 
     for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++) {
         while (capture->objects[kind].tree)
-            json_object_put(handle_map_take_any(&capture->objects[kind]));
+            free_known(handle_map_take_any(&capture->objects[kind]));
     }
 
     pthread_mutex_destroy(&capture->lock);

@@ -28,6 +28,9 @@ static inline struct capture *capture_of(struct json_writer *writer)
     return CONTAINER_OF(writer, struct capture, writer);
 }
 
+/* The JSON of an object, or NULL. The caller holds the lock. */
+json_object *capture_find(const struct capture *capture, enum object_kind kind, uint64_t handle);
+
 /* folder.c */
 
 /* Writes "KIND/NAME.SUFFIX", whole or not at all, unless it is there already. The first failure

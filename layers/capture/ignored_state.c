@@ -151,9 +151,8 @@ static struct attachments tidy_rendering(const struct capture *capture, struct t
     }
 
     if (info->renderPass) {
-        const struct handle_map *passes = &capture->objects[OBJECT_RENDER_PASS];
-        return attachments_of_subpass(handle_map_find(passes, HANDLE_KEY(info->renderPass)),
-                                      info->subpass);
+        json_object *pass = capture_find(capture, OBJECT_RENDER_PASS, HANDLE_KEY(info->renderPass));
+        return attachments_of_subpass(pass, info->subpass);
     }
 
     return (struct attachments){
