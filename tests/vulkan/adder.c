@@ -51,3 +51,11 @@ uint32_t adder_sum(const struct adder *adder)
         CHECK_EQUAL(adder->sums.words[i], adder->sums.words[0]);
     return adder->sums.words[0];
 }
+
+void adder_try(struct gpu *gpu, const struct pipeline_options *options, uint32_t addend,
+               uint32_t sum)
+{
+    struct adder adder = adder_create(gpu, options);
+    CHECK_VK(gpu_submit(gpu, adder_commands(&adder, addend)));
+    CHECK_EQUAL(adder_sum(&adder), sum);
+}

@@ -31,4 +31,8 @@ VkCommandBuffer adder_commands(const struct adder *adder, uint32_t addend);
 /* The value that all the words have. */
 uint32_t adder_sum(const struct adder *adder);
 
+/* Makes an adder, runs it once and checks its sum. */
+void adder_try(struct gpu *gpu, const struct pipeline_options *options, uint32_t addend,
+               uint32_t sum);
+
 #endif

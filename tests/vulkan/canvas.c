@@ -142,6 +142,19 @@ void canvas_describe(struct gpu *gpu, VkDescriptorSetLayout set, struct drawing 
     };
 }
 
+void canvas_add_depth(struct drawing *drawing)
+{
+    drawing->rendering.depthAttachmentFormat = CANVAS_DEPTH_FORMAT;
+    drawing->rendering.stencilAttachmentFormat = CANVAS_DEPTH_FORMAT;
+}
+
+void canvas_add_tessellation(struct drawing *drawing)
+{
+    drawing->shaders[2] = "shaders/patch_color.tesc";
+    drawing->shaders[3] = "shaders/left_half.tese";
+    drawing->assembly.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
+}
+
 static VkPipelineShaderStageCreateInfo create_stage(struct gpu *gpu, const char *name)
 {
     /* In the order of VkShaderStageFlagBits. */

@@ -75,6 +75,11 @@ struct drawing {
 void canvas_describe(struct gpu *gpu, VkDescriptorSetLayout set, struct drawing *drawing);
 VkPipeline canvas_pipeline(struct gpu *gpu, const struct drawing *drawing);
 
+/* These change a description: to have a picture of CANVAS_DEPTH_FORMAT too, and to tessellate,
+ * which squeezes the canvas into its left half. */
+void canvas_add_depth(struct drawing *drawing);
+void canvas_add_tessellation(struct drawing *drawing);
+
 /* Makes the pipeline and binds it. */
 void canvas_bind(struct gpu *gpu, VkCommandBuffer commands, const struct drawing *drawing);
 

@@ -45,31 +45,24 @@ void create_device_with_extensions(struct gpu *gpu, const VkAllocationCallbacks 
     static struct extension_list list;
     list_extensions(gpu->physical, &list);
 
-    const float priorities[GPU_QUEUES] = {0};
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables =
         INFO(PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, .pNext = NULL);
     VkPhysicalDeviceFaultFeaturesEXT faults =
         INFO(PHYSICAL_DEVICE_FAULT_FEATURES_EXT, .pNext = &executables);
-    VkPhysicalDeviceVulkan13Features newer =
-        INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = &faults);
-    VkPhysicalDeviceVulkan12Features features =
-        INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &newer);
-    VkPhysicalDeviceVulkan11Features older =
-        INFO(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &features);
-    VkPhysicalDeviceFeatures2 all = INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &older);
-    vkGetPhysicalDeviceFeatures2(gpu->physical, &all);
-    all.features.robustBufferAccess = false;
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions =
+        INFO(PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT, .pNext = &faults);
+    VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback =
+        INFO(PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT, .pNext = &conditions);
+    VkPhysicalDeviceCustomBorderColorFeaturesEXT borders =
+        INFO(PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT, .pNext = &feedback);
+    struct core_features core;
+    gpu_read_features(gpu, &core, &borders);
 
-    VkDeviceQueueCreateInfo queues =
-        INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = GPU_QUEUES, .pQueuePriorities = priorities);
-    VkDeviceCreateInfo info = INFO(
-        DEVICE_CREATE_INFO, .pNext = &all, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queues,
-        .enabledExtensionCount = list.count, .ppEnabledExtensionNames = list.names);
-    CHECK_VK(vkCreateDevice(gpu->physical, &info, allocator, &gpu->device));
-
-    for (uint32_t i = 0; i < GPU_QUEUES; i++)
-        vkGetDeviceQueue(gpu->device, 0, i, &gpu->queues[i]);
-    gpu_create_objects(gpu);
+    VkDeviceCreateInfo info =
+        INFO(DEVICE_CREATE_INFO, .pNext = &core.v10, .enabledExtensionCount = list.count,
+             .ppEnabledExtensionNames = list.names);
+    gpu_create_device_from(gpu, info, GPU_QUEUES, allocator);
+    gpu->extension_usages = GPU_EXTENSION_USAGES;
 }
 
 struct gpu open_with_extensions(const char *model)

@@ -14,6 +14,11 @@
 #define GPU_BINDINGS 4
 #define GPU_PUSH_CONSTANTS_B 256
 
+#define GPU_EXTENSION_USAGES                             \
+    (VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |     \
+     VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT | \
+     VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT)
+
 struct gpu {
     const char *model; /* NULL leaves SCORIA_DEVICE unset */
     VkInstance instance;
@@ -79,9 +84,27 @@ VkInstance gpu_create_instance(void);
 void gpu_open(struct gpu *gpu, bool robust_buffer_access);
 void gpu_close(struct gpu *gpu);
 
-/* The last parts of gpu_open: for a caller that has the physical device, and for one that has also
- * made the device and its queue. */
+/* The later parts of gpu_open and the first of gpu_close, for a caller that has the physical
+ * device. */
 void gpu_create_device(struct gpu *gpu, bool robust_buffer_access);
+void gpu_destroy_device(struct gpu *gpu);
+
+struct core_features {
+    VkPhysicalDeviceFeatures2 v10; /* the head of the chain */
+    VkPhysicalDeviceVulkan11Features v11;
+    VkPhysicalDeviceVulkan12Features v12;
+    VkPhysicalDeviceVulkan13Features v13;
+};
+
+/* All that are offered, except robustBufferAccess. The chain goes on with `others`, if not NULL. */
+void gpu_read_features(const struct gpu *gpu, struct core_features *core, void *others);
+
+/* As gpu_create_device, with the caller's features and extensions, and queues of the first family.
+ */
+void gpu_create_device_from(struct gpu *gpu, VkDeviceCreateInfo info, uint32_t queue_count,
+                            const VkAllocationCallbacks *allocator);
+
+/* The usual layout and the command pool, for a caller that has made the device itself. */
 void gpu_create_objects(struct gpu *gpu);
 
 /* The same device for another thread, with a command pool and objects of its own. */
@@ -120,6 +143,9 @@ struct buffer gpu_buffer_in(struct gpu *gpu, uint64_t size_B, VkMemoryPropertyFl
 /* Mapped and zeroed. */
 struct buffer gpu_buffer(struct gpu *gpu, uint64_t size_B);
 
+/* Mapped, with a copy of the data. */
+struct buffer gpu_buffer_with(struct gpu *gpu, const void *data, size_t size_B);
+
 /* In device memory, neither mapped nor cleared. */
 struct buffer gpu_device_buffer(struct gpu *gpu, uint64_t size_B);
 
@@ -134,6 +160,11 @@ struct pipeline_options {
     const void *next; /* for the create info's pNext */
 };
 
+/* Sets one specialisation constant of 32 bits. It lasts until the end of the block. */
+#define ONE_CONSTANT(id, value)                                                             \
+    (&(const VkSpecializationInfo){1, &(VkSpecializationMapEntry){id, 0, sizeof(uint32_t)}, \
+                                   sizeof(uint32_t), &(uint32_t){value}})
+
 /* The caller frees pCode with free. */
 VkShaderModuleCreateInfo gpu_read_shader(const char *name);
 
@@ -147,6 +178,8 @@ VkPipelineCache gpu_pipeline_cache(struct gpu *gpu, const void *data, size_t siz
 /* Descriptors. */
 
 VkDescriptorSetLayout gpu_set_layout(struct gpu *gpu, const VkDescriptorSetLayoutCreateInfo *info);
+VkDescriptorSetLayout
+gpu_plain_set_layout(struct gpu *gpu, const VkDescriptorSetLayoutBinding *bindings, uint32_t count);
 VkPipelineLayout gpu_pipeline_layout(struct gpu *gpu, const VkDescriptorSetLayout *sets,
                                      uint32_t count);
 
@@ -160,10 +193,21 @@ void gpu_write_buffer(struct gpu *gpu, VkDescriptorSet set, uint32_t binding, ui
 void gpu_bind_buffers(struct gpu *gpu, VkCommandBuffer commands, const struct buffer *buffers,
                       uint32_t count);
 
+/* Annotations. */
+
+#define GPU_NAME(gpu, TYPE, handle, name) \
+    gpu_set_name(gpu, VK_OBJECT_TYPE_##TYPE, (uint64_t)(handle), name)
+void gpu_set_name(struct gpu *gpu, VkObjectType type, uint64_t handle, const char *name);
+
+VkPrivateDataSlot gpu_private_data_slot(struct gpu *gpu);
+
 /* Commands. */
 
 VkCommandBuffer gpu_begin(struct gpu *gpu);
 VkCommandBuffer gpu_begin_secondary(struct gpu *gpu);
+
+/* Dispatches a shader that stores a word, which is a way to lose the device. */
+void gpu_record_store(struct gpu *gpu, VkCommandBuffer commands, VkDeviceAddress address);
 
 /* Orders all earlier accesses before all later ones, the host's included. */
 void gpu_barrier(VkCommandBuffer commands);

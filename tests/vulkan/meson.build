@@ -1,4 +1,12 @@
-fixture_sources = files('adder.c', 'canvas.c', 'fixture.c', 'resources.c', 'syncs.c')
+fixture_sources = files(
+  'adder.c',
+  'canvas.c',
+  'fixture.c',
+  'fixture_commands.c',
+  'fixture_objects.c',
+  'resources.c',
+  'syncs.c',
+)
 fixture_dependencies = [check_dep, vulkan_loader_dep]
 shader_folder_option = '-DSHADER_FOLDER="@0@"'.format(meson.current_build_dir())
 

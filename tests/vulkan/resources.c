@@ -50,6 +50,17 @@ VkImageView gpu_image_view(struct gpu *gpu, const VkImageViewCreateInfo *info)
     return view;
 }
 
+VkBufferView gpu_buffer_view(struct gpu *gpu, VkBuffer buffer, VkFormat format,
+                             VkDeviceSize offset_B, VkDeviceSize size_B)
+{
+    VkBufferViewCreateInfo info = INFO(BUFFER_VIEW_CREATE_INFO, .buffer = buffer, .format = format,
+                                       .offset = offset_B, .range = size_B);
+    VkBufferView view;
+    CHECK_VK(vkCreateBufferView(gpu->device, &info, NULL, &view));
+    GPU_OWN(gpu, BUFFER_VIEW, view);
+    return view;
+}
+
 VkSampler gpu_sampler(struct gpu *gpu, const VkSamplerCreateInfo *info)
 {
     static const VkSamplerCreateInfo nearest = INFO(SAMPLER_CREATE_INFO, .flags = 0);

@@ -18,6 +18,8 @@ void gpu_change_layout(VkCommandBuffer commands, VkImage image, VkImageAspectFla
                        VkImageLayout from, VkImageLayout to);
 
 VkImageView gpu_image_view(struct gpu *gpu, const VkImageViewCreateInfo *info);
+VkBufferView gpu_buffer_view(struct gpu *gpu, VkBuffer buffer, VkFormat format,
+                             VkDeviceSize offset_B, VkDeviceSize size_B);
 
 /* Without an info, it takes the nearest texel. */
 VkSampler gpu_sampler(struct gpu *gpu, const VkSamplerCreateInfo *info);

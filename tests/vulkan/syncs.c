@@ -44,6 +44,48 @@ VkSemaphore gpu_shared_semaphore(struct gpu *gpu, VkSemaphoreType type,
     return create_semaphore(gpu, type, 0, &export);
 }
 
+int export_semaphore(struct gpu *gpu, VkSemaphore semaphore,
+                     VkExternalSemaphoreHandleTypeFlagBits type)
+{
+    GPU_LOAD(gpu, vkGetSemaphoreFdKHR);
+    VkSemaphoreGetFdInfoKHR info =
+        INFO(SEMAPHORE_GET_FD_INFO_KHR, .semaphore = semaphore, .handleType = type);
+    int fd;
+    CHECK_VK(vkGetSemaphoreFdKHR(gpu->device, &info, &fd));
+    return fd;
+}
+
+void import_semaphore(struct gpu *gpu, VkSemaphore semaphore,
+                      VkExternalSemaphoreHandleTypeFlagBits type, int fd)
+{
+    GPU_LOAD(gpu, vkImportSemaphoreFdKHR);
+    bool is_temporary = type == VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT;
+    VkImportSemaphoreFdInfoKHR info =
+        INFO(IMPORT_SEMAPHORE_FD_INFO_KHR, .semaphore = semaphore, .handleType = type, .fd = fd,
+             .flags = is_temporary ? VK_SEMAPHORE_IMPORT_TEMPORARY_BIT : 0);
+    CHECK_VK(vkImportSemaphoreFdKHR(gpu->device, &info));
+}
+
+int export_fence(struct gpu *gpu, VkFence fence, VkExternalFenceHandleTypeFlagBits type)
+{
+    GPU_LOAD(gpu, vkGetFenceFdKHR);
+    VkFenceGetFdInfoKHR info = INFO(FENCE_GET_FD_INFO_KHR, .fence = fence, .handleType = type);
+    int fd;
+    CHECK_VK(vkGetFenceFdKHR(gpu->device, &info, &fd));
+    return fd;
+}
+
+VkResult import_fence(struct gpu *gpu, VkFence fence, VkExternalFenceHandleTypeFlagBits type,
+                      int fd)
+{
+    GPU_LOAD(gpu, vkImportFenceFdKHR);
+    bool is_temporary = type == VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT;
+    VkImportFenceFdInfoKHR info =
+        INFO(IMPORT_FENCE_FD_INFO_KHR, .fence = fence, .handleType = type, .fd = fd,
+             .flags = is_temporary ? VK_FENCE_IMPORT_TEMPORARY_BIT : 0);
+    return vkImportFenceFdKHR(gpu->device, &info);
+}
+
 VkEvent gpu_event(struct gpu *gpu)
 {
     VkEventCreateInfo info = INFO(EVENT_CREATE_INFO, .flags = 0);

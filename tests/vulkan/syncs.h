@@ -13,6 +13,15 @@ VkFence gpu_shared_fence(struct gpu *gpu, VkExternalFenceHandleTypeFlags types);
 VkSemaphore gpu_shared_semaphore(struct gpu *gpu, VkSemaphoreType type,
                                  VkExternalSemaphoreHandleTypeFlags types);
 
+/* A sync file is imported for a time, and any other file for good. */
+int export_semaphore(struct gpu *gpu, VkSemaphore semaphore,
+                     VkExternalSemaphoreHandleTypeFlagBits type);
+void import_semaphore(struct gpu *gpu, VkSemaphore semaphore,
+                      VkExternalSemaphoreHandleTypeFlagBits type, int fd);
+int export_fence(struct gpu *gpu, VkFence fence, VkExternalFenceHandleTypeFlagBits type);
+VkResult import_fence(struct gpu *gpu, VkFence fence, VkExternalFenceHandleTypeFlagBits type,
+                      int fd);
+
 /* Its queries have been reset. */
 VkQueryPool gpu_query_pool(struct gpu *gpu, VkQueryType type, uint32_t count);
 

@@ -40,20 +40,16 @@ static bool is_in(struct gpu *gpu, VkPipelineCache cache)
 /* Makes and runs a pipeline, and returns whether the feedback reports a hit in the cache. */
 static bool run_with_factor(struct gpu *gpu, VkPipelineCache cache, uint32_t factor)
 {
-    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){ADDER_FACTOR_ID, 0, 4}, 4,
-                                      &factor};
     VkPipelineCreationFeedback feedback = {0};
     VkPipelineCreationFeedbackCreateInfo wanted =
         INFO(PIPELINE_CREATION_FEEDBACK_CREATE_INFO, .pPipelineCreationFeedback = &feedback);
     struct pipeline_options options = {
         .cache = cache,
-        .specialisation = factor == 1 ? NULL : &constants,
+        .specialisation = factor == 1 ? NULL : ONE_CONSTANT(ADDER_FACTOR_ID, factor),
         .next = &wanted,
     };
 
-    struct adder adder = adder_create(gpu, &options);
-    CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 10)));
-    CHECK_EQUAL(adder_sum(&adder), 10 * factor);
+    adder_try(gpu, &options, 10, 10 * factor);
     CHECK(feedback.flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT);
     return feedback.flags & VK_PIPELINE_CREATION_FEEDBACK_APPLICATION_PIPELINE_CACHE_HIT_BIT;
 }
@@ -85,9 +81,7 @@ GPU_TEST(cache_tells_apart_all_that_changes_the_code)
 
     const VkDescriptorSetLayoutBinding dynamic = {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 1,
                                                   VK_SHADER_STAGE_COMPUTE_BIT, NULL};
-    VkDescriptorSetLayoutCreateInfo info =
-        INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1, .pBindings = &dynamic);
-    VkDescriptorSetLayout set_layout = gpu_set_layout(gpu, &info);
+    VkDescriptorSetLayout set_layout = gpu_plain_set_layout(gpu, &dynamic, 1);
     VkPipelineLayout layout = gpu_pipeline_layout(gpu, &set_layout, 1);
     CHECK(!adder_is_cached(gpu, (struct pipeline_options){.cache = cache, .layout = layout}));
     CHECK(!adder_is_cached(gpu, (struct pipeline_options){.cache = cache, .subgroup_size = 32}));

@@ -15,14 +15,6 @@ static VkDescriptorSetLayoutBinding binding(uint32_t number, VkDescriptorType ty
     return (VkDescriptorSetLayoutBinding){number, type, count, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
 }
 
-static VkDescriptorSetLayout
-set_layout(struct gpu *gpu, const VkDescriptorSetLayoutBinding *bindings, uint32_t count)
-{
-    VkDescriptorSetLayoutCreateInfo info =
-        INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = count, .pBindings = bindings);
-    return gpu_set_layout(gpu, &info);
-}
-
 /* Word i is 100 + i. */
 static struct buffer counting_buffer(struct gpu *gpu, uint32_t count)
 {
@@ -201,8 +193,8 @@ GPU_TEST(dynamic_offsets_follow_the_binding_numbers)
     const VkDescriptorType storage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
     const VkDescriptorSetLayoutBinding bindings[] = {binding(0, uniform, 1), binding(5, storage, 1),
                                                      binding(2, uniform, 1)};
-    VkDescriptorSetLayout layouts[] = {set_layout(gpu, bindings, 1),
-                                       set_layout(gpu, &bindings[1], 2)};
+    VkDescriptorSetLayout layouts[] = {gpu_plain_set_layout(gpu, bindings, 1),
+                                       gpu_plain_set_layout(gpu, &bindings[1], 2)};
     VkDescriptorSet sets[] = {gpu_set(gpu, layouts[0], 0), gpu_set(gpu, layouts[1], 0)};
 
     struct buffer source = counting_buffer(gpu, 64);
@@ -233,8 +225,8 @@ GPU_TEST(inline_blocks_are_written_and_copied_in_parts)
     const VkDescriptorType block = VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
     const VkDescriptorSetLayoutBinding bindings[] = {binding(0, block, 16), binding(1, block, 4),
                                                      binding(2, block, 20), binding(5, STORAGE, 1)};
-    VkDescriptorSetLayout layouts[] = {set_layout(gpu, bindings, 1),
-                                       set_layout(gpu, &bindings[1], 3)};
+    VkDescriptorSetLayout layouts[] = {gpu_plain_set_layout(gpu, bindings, 1),
+                                       gpu_plain_set_layout(gpu, &bindings[1], 3)};
     VkDescriptorSet sets[] = {gpu_set(gpu, layouts[0], 0), gpu_set(gpu, layouts[1], 0)};
 
     struct buffer result = gpu_buffer(gpu, 16);
@@ -252,12 +244,10 @@ GPU_TEST(inline_blocks_are_written_and_copied_in_parts)
 GPU_TEST(full_pool_says_so_and_takes_back_freed_sets)
 {
     /* A set is larger than the room that the pool keeps for padding. */
-    VkDescriptorSetLayoutBinding binding = {0, STORAGE, 16, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
-    VkDescriptorSetLayoutCreateInfo layout_info =
-        INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1, .pBindings = &binding);
-    VkDescriptorSetLayout layout = gpu_set_layout(gpu, &layout_info);
+    const VkDescriptorSetLayoutBinding array = binding(0, STORAGE, 16);
+    VkDescriptorSetLayout layout = gpu_plain_set_layout(gpu, &array, 1);
 
-    VkDescriptorPoolSize size = {STORAGE, 2 * binding.descriptorCount};
+    VkDescriptorPoolSize size = {STORAGE, 2 * array.descriptorCount};
     VkDescriptorPoolCreateInfo pool_info = INFO(
         DESCRIPTOR_POOL_CREATE_INFO, .flags = VK_DESCRIPTOR_POOL_CREATE_FREE_DESCRIPTOR_SET_BIT,
         .maxSets = 3, .poolSizeCount = 1, .pPoolSizes = &size);
@@ -308,9 +298,12 @@ TEST(pool_that_is_made_again_needs_nothing_of_the_kernel)
     struct gpu gpu = {.model = "navi21"};
     gpu_open(&gpu, false);
     make_and_destroy_pool(&gpu, 1);
-    make_and_destroy_pool(&gpu, large_count);
 
     off_t log_B = file_size_B(log);
+    make_and_destroy_pool(&gpu, large_count);
+    CHECK(file_size_B(log) > log_B);
+
+    log_B = file_size_B(log);
     make_and_destroy_pool(&gpu, large_count);
     CHECK_EQUAL(file_size_B(log), log_B);
     gpu_close(&gpu);

@@ -155,9 +155,7 @@ GPU_TEST(workgroup_can_be_as_deep_as_the_limit_says)
     vkGetPhysicalDeviceProperties(gpu->physical, &properties);
     uint32_t depth = properties.limits.maxComputeWorkGroupSize[2];
 
-    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, sizeof(depth)},
-                                      sizeof(depth), &depth};
-    struct pipeline_options options = {.specialisation = &constants};
+    struct pipeline_options options = {.specialisation = ONE_CONSTANT(0, depth)};
     struct buffer depths = gpu_buffer(gpu, depth * sizeof(uint32_t));
     gpu_run(gpu, gpu_pipeline(gpu, "shaders/deep", &options), &depths, 1, 1);
 
@@ -167,10 +165,8 @@ GPU_TEST(workgroup_can_be_as_deep_as_the_limit_says)
 
 static VkPipeline scratch_pipeline(struct gpu *gpu, uint32_t length)
 {
-    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, sizeof(length)},
-                                      sizeof(length), &length};
-    return gpu_pipeline(gpu, "shaders/scratch",
-                        &(struct pipeline_options){.specialisation = &constants});
+    struct pipeline_options options = {.specialisation = ONE_CONSTANT(0, length)};
+    return gpu_pipeline(gpu, "shaders/scratch", &options);
 }
 
 /* The shader in between takes over the registers that point at the ring, and each round needs a

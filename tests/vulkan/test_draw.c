@@ -7,13 +7,6 @@ struct vertex {
     uint32_t color;
 };
 
-static struct buffer buffer_with(struct gpu *gpu, const void *data, size_t size_B)
-{
-    struct buffer buffer = gpu_buffer(gpu, size_B);
-    memcpy(buffer.bytes, data, size_B);
-    return buffer;
-}
-
 static void bind_vertices(struct gpu *gpu, VkCommandBuffer commands, struct drawing *drawing,
                           const struct vertex *vertices, size_t count)
 {
@@ -30,7 +23,7 @@ static void bind_vertices(struct gpu *gpu, VkCommandBuffer commands, struct draw
     drawing->vertices.pVertexAttributeDescriptions = attributes;
     canvas_bind(gpu, commands, drawing);
 
-    struct buffer buffer = buffer_with(gpu, vertices, count * sizeof(*vertices));
+    struct buffer buffer = gpu_buffer_with(gpu, vertices, count * sizeof(*vertices));
     vkCmdBindVertexBuffers(commands, 0, 1, &buffer.handle, &(VkDeviceSize){0});
 }
 
@@ -73,11 +66,8 @@ GPU_TEST(texture_is_sampled_with_an_immutable_sampler)
     VkSampler sampler = gpu_sampler(gpu, NULL);
     const VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1,
                                                   VK_SHADER_STAGE_FRAGMENT_BIT, &sampler};
-    VkDescriptorSetLayoutCreateInfo set_info =
-        INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1, .pBindings = &binding);
-    VkDescriptorSetLayout set_layout = gpu_set_layout(gpu, &set_info);
     struct drawing drawing;
-    canvas_describe(gpu, set_layout, &drawing);
+    canvas_describe(gpu, gpu_plain_set_layout(gpu, &binding, 1), &drawing);
     drawing.shaders[1] = "shaders/texture.frag";
 
     uint32_t texels[CANVAS_TEXELS];
@@ -89,8 +79,8 @@ GPU_TEST(texture_is_sampled_with_an_immutable_sampler)
     struct picture picture = canvas_plain_picture(gpu, commands);
     const VkBufferImageCopy all = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                    .imageExtent = {CANVAS_WIDTH, CANVAS_HEIGHT, 1}};
-    vkCmdCopyBufferToImage(commands, buffer_with(gpu, texels, sizeof(texels)).handle, texture.image,
-                           VK_IMAGE_LAYOUT_GENERAL, 1, &all);
+    vkCmdCopyBufferToImage(commands, gpu_buffer_with(gpu, texels, sizeof(texels)).handle,
+                           texture.image, VK_IMAGE_LAYOUT_GENERAL, 1, &all);
     gpu_barrier(commands);
 
     canvas_begin(commands, &picture, NULL);
@@ -105,8 +95,7 @@ GPU_TEST(depth_test_keeps_the_nearest_box)
 {
     struct drawing drawing;
     canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
-    drawing.rendering.depthAttachmentFormat = CANVAS_DEPTH_FORMAT;
-    drawing.rendering.stencilAttachmentFormat = CANVAS_DEPTH_FORMAT;
+    canvas_add_depth(&drawing);
     drawing.depth.depthTestEnable = true;
     drawing.depth.depthWriteEnable = true;
     drawing.depth.depthCompareOp = VK_COMPARE_OP_LESS;

@@ -17,10 +17,7 @@ GPU_TEST(specialisation_constant_is_applied)
     const VkSpecializationMapEntry entries[] = {{8, 0, 4}, {3, 4, 4}};
     VkSpecializationInfo constants = {2, entries, sizeof(data), data};
 
-    struct adder adder =
-        adder_create(gpu, &(struct pipeline_options){.specialisation = &constants});
-    CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 7)));
-    CHECK_EQUAL(adder_sum(&adder), 42);
+    adder_try(gpu, &(struct pipeline_options){.specialisation = &constants}, 7, 42);
 }
 
 GPU_TEST(subgroup_size_is_the_default_or_the_required_one)
@@ -74,9 +71,7 @@ GPU_TEST(invalid_module_gives_an_error_and_one_line)
     CHECK_CONTAINS(fail_to_compile(gpu, &code, NULL), "cannot compile");
     free((void *)code.pCode);
 
-    struct adder adder = adder_create(gpu, NULL);
-    CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 1)));
-    CHECK_EQUAL(adder_sum(&adder), 1);
+    adder_try(gpu, NULL, 1, 1);
 }
 
 /* NVIDIA's ring has room for every warp, and outgrows the GPU's memory. AMD's has fewer slots, but
@@ -84,9 +79,7 @@ GPU_TEST(invalid_module_gives_an_error_and_one_line)
 GPU_TEST(private_memory_that_cannot_fit_is_refused_with_the_pipeline)
 {
     const uint32_t length = 120000;
-    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, sizeof(length)},
-                                      sizeof(length), &length};
-    struct pipeline_options options = {.specialisation = &constants};
+    struct pipeline_options options = {.specialisation = ONE_CONSTANT(0, length)};
     VkShaderModuleCreateInfo code = gpu_read_shader("shaders/scratch");
 
     VkPipeline pipeline;

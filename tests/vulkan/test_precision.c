@@ -19,8 +19,7 @@ GPU_TEST(roots_of_doubles_have_double_precision)
     for (size_t i = 0; i < ARRAY_LENGTH(values); i++)
         rows[i][0] = values[i];
 
-    struct buffer buffer = gpu_buffer(gpu, sizeof(rows));
-    memcpy(buffer.bytes, rows, sizeof(rows));
+    struct buffer buffer = gpu_buffer_with(gpu, rows, sizeof(rows));
     gpu_run(gpu, gpu_pipeline(gpu, "shaders/double_roots", NULL), &buffer, 1, ARRAY_LENGTH(values));
     memcpy(rows, buffer.bytes, sizeof(rows));
 

@@ -21,9 +21,7 @@ static void find_and_use_gpu(const void *chip)
     CHECK_CONTAINS(properties.deviceName, chip);
     CHECK(!strstr(properties.deviceName, "model"));
 
-    struct adder adder = adder_create(&gpu, NULL);
-    CHECK_VK(gpu_submit(&gpu, adder_commands(&adder, 5)));
-    CHECK_EQUAL(adder_sum(&adder), 5);
+    adder_try(&gpu, NULL, 5, 5);
     gpu_close(&gpu);
 }
 
@@ -39,11 +37,7 @@ TEST(amdgpu_tells_the_page_of_a_fault)
     gpu_open(&gpu, false);
 
     VkCommandBuffer commands = gpu_begin(&gpu);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                      gpu_pipeline(&gpu, "shaders/store_at_address", NULL));
-    vkCmdPushConstants(commands, gpu.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(unmapped),
-                       &unmapped);
-    vkCmdDispatch(commands, 1, 1, 1);
+    gpu_record_store(&gpu, commands, unmapped);
     gpu_end(commands);
 
     check_begin_capture();

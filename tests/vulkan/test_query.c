@@ -103,10 +103,9 @@ static struct gpu open_for_compute(const struct gpu *gpu)
 {
     const uint32_t family = 1;
     struct gpu other = {.instance = gpu->instance, .physical = gpu->physical};
-    VkPhysicalDeviceVulkan13Features v13 = INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = NULL);
-    VkPhysicalDeviceVulkan12Features v12 = INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &v13);
-    VkPhysicalDeviceFeatures2 features = INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &v12);
-    vkGetPhysicalDeviceFeatures2(gpu->physical, &features);
+    struct core_features core;
+    gpu_read_features(gpu, &core, NULL);
+    core.v10.features.robustBufferAccess = true;
 
     uint32_t family_count;
     vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &family_count, NULL);
@@ -119,7 +118,7 @@ static struct gpu open_for_compute(const struct gpu *gpu)
              .pQueuePriorities = &priority),
     };
     VkDeviceCreateInfo info =
-        INFO(DEVICE_CREATE_INFO, .pNext = &features, .queueCreateInfoCount = ARRAY_LENGTH(queues),
+        INFO(DEVICE_CREATE_INFO, .pNext = &core.v10, .queueCreateInfoCount = ARRAY_LENGTH(queues),
              .pQueueCreateInfos = queues);
     CHECK_VK(vkCreateDevice(gpu->physical, &info, NULL, &other.device));
     vkGetDeviceQueue(other.device, family, 0, &other.queues[0]);
@@ -149,8 +148,7 @@ GPU_TEST(statistics_count_invocations_on_a_queue_that_cannot_draw)
                                    WAIT_FOR_LONGS));
     CHECK_EQUAL(count, ADDER_WORDS);
 
-    gpu_destroy_objects(&other);
-    vkDestroyDevice(other.device, NULL);
+    gpu_destroy_device(&other);
 }
 
 GPU_TEST(feedback_is_resumed_and_stops_when_its_buffer_is_full)

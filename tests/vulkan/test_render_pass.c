@@ -61,10 +61,8 @@ GPU_TEST(second_subpass_reads_the_first_as_an_input)
     };
     const VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, 1,
                                                   VK_SHADER_STAGE_FRAGMENT_BIT, NULL};
-    VkDescriptorSetLayoutCreateInfo set_info =
-        INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1, .pBindings = &binding);
     struct drawing drawing;
-    canvas_describe(gpu, gpu_set_layout(gpu, &set_info), &drawing);
+    canvas_describe(gpu, gpu_plain_set_layout(gpu, &binding, 1), &drawing);
 
     VkCommandBuffer commands = gpu_begin(gpu);
     struct picture input = canvas_plain_picture(gpu, commands);

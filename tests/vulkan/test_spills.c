@@ -23,9 +23,7 @@ static uint32_t expected_sum(const uint32_t *inputs)
 
 static void check_pressure(struct gpu *gpu, VkBool32 is_uniform)
 {
-    VkSpecializationMapEntry entry = {.size = sizeof(is_uniform)};
-    VkSpecializationInfo specialisation = {1, &entry, sizeof(is_uniform), &is_uniform};
-    struct pipeline_options options = {.specialisation = &specialisation};
+    struct pipeline_options options = {.specialisation = ONE_CONSTANT(0, is_uniform)};
     struct buffer buffers[] = {gpu_buffer(gpu, 4 * (COUNT + LANES)), gpu_buffer(gpu, 4 * LANES)};
 
     uint64_t random = 1;

@@ -13,18 +13,11 @@ static void draw_with(struct gpu *gpu, struct drawing *drawing, struct box box, 
     FINISH_AND_CHECK(gpu, commands, &picture, sketch);
 }
 
-static void add_tessellation(struct drawing *drawing)
-{
-    drawing->shaders[2] = "shaders/patch_color.tesc";
-    drawing->shaders[3] = "shaders/left_half.tese";
-    drawing->assembly.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
-}
-
 GPU_TEST(control_stage_hands_values_between_invocations)
 {
     struct drawing drawing;
     canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
-    add_tessellation(&drawing);
+    canvas_add_tessellation(&drawing);
     draw_with(gpu, &drawing, (struct box){2, 1, 6, 2, BLUE, 0},
               "........ .bbb.... .bbb.... ........");
 }
@@ -42,7 +35,7 @@ GPU_TEST(geometry_stage_follows_tessellation)
 {
     struct drawing drawing;
     canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
-    add_tessellation(&drawing);
+    canvas_add_tessellation(&drawing);
     drawing.shaders[4] = "shaders/doubled.geom";
     draw_with(gpu, &drawing, (struct box){2, 1, 6, 2, RED, 0},
               "........ .rrr.ggg .rrr.ggg ........");

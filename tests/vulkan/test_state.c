@@ -72,8 +72,7 @@ GPU_TEST(stencil_and_depth_state_change_between_draws)
     struct drawing drawing;
     canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
     MAKE_DYNAMIC(drawing, states);
-    drawing.rendering.depthAttachmentFormat = CANVAS_DEPTH_FORMAT;
-    drawing.rendering.stencilAttachmentFormat = CANVAS_DEPTH_FORMAT;
+    canvas_add_depth(&drawing);
     drawing.depth.depthTestEnable = true;
     drawing.depth.stencilTestEnable = true;
     drawing.depth.front = (VkStencilOpState){.compareMask = UINT8_MAX, .writeMask = UINT8_MAX};

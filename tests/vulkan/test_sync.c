@@ -210,11 +210,7 @@ GPU_TEST(fault_loses_the_device_and_ends_every_wait)
     CHECK_VK(submit_batch(gpu->queues[1], (struct batch){timeline, 1, .fence = fence}));
 
     VkCommandBuffer commands = gpu_begin(gpu);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                      gpu_pipeline(gpu, "shaders/store_at_address", NULL));
-    vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(unmapped),
-                       &unmapped);
-    vkCmdDispatch(commands, 1, 1, 1);
+    gpu_record_store(gpu, commands, unmapped);
     vkCmdWriteTimestamp2(commands, ALL_COMMANDS, pool, 0);
     gpu_end(commands);
 
@@ -235,9 +231,7 @@ GPU_TEST(fault_loses_the_device_and_ends_every_wait)
     CHECK_EQUAL(submit_batch(gpu->queues[0], (struct batch){0}), VK_ERROR_DEVICE_LOST);
 
     gpu_reopen(gpu, false);
-    struct adder adder = adder_create(gpu, NULL);
-    CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 9)));
-    CHECK_EQUAL(adder_sum(&adder), 9);
+    adder_try(gpu, NULL, 9, 9);
 }
 
 #define TURNS 20

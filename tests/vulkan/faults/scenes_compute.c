@@ -11,12 +11,7 @@
 
 static void make_descriptor_objects(struct gpu *gpu, struct buffer buffer)
 {
-    VkBufferViewCreateInfo view_info = INFO(BUFFER_VIEW_CREATE_INFO, .buffer = buffer.handle,
-                                            .format = VK_FORMAT_R32_UINT, .range = VK_WHOLE_SIZE);
-    VkBufferView view;
-    CHECK_VK(vkCreateBufferView(gpu->device, &view_info, NULL, &view));
-    GPU_OWN(gpu, BUFFER_VIEW, view);
-
+    gpu_buffer_view(gpu, buffer.handle, VK_FORMAT_R32_UINT, 0, VK_WHOLE_SIZE);
     gpu_sampler(gpu, NULL);
 
     VkDescriptorUpdateTemplateEntry entry = {.descriptorCount = 1,
@@ -56,20 +51,14 @@ static void allocate_several(struct gpu *gpu)
 static void annotate(struct gpu *gpu, VkBuffer buffer)
 {
     const VkObjectType type = VK_OBJECT_TYPE_BUFFER;
-    VkPrivateDataSlotCreateInfo slot_info = INFO(PRIVATE_DATA_SLOT_CREATE_INFO, .flags = 0);
-    VkPrivateDataSlot slot;
-    CHECK_VK(vkCreatePrivateDataSlot(gpu->device, &slot_info, NULL, &slot));
-    GPU_OWN(gpu, PRIVATE_DATA_SLOT, slot);
+    VkPrivateDataSlot slot = gpu_private_data_slot(gpu);
 
     uint64_t value;
     CHECK_VK(vkSetPrivateData(gpu->device, type, (uint64_t)buffer, slot, 11));
     vkGetPrivateData(gpu->device, type, (uint64_t)buffer, slot, &value);
     CHECK_EQUAL(value, 11);
 
-    GPU_LOAD(gpu, vkSetDebugUtilsObjectNameEXT);
-    VkDebugUtilsObjectNameInfoEXT name = INFO(DEBUG_UTILS_OBJECT_NAME_INFO_EXT, .objectType = type,
-                                              .objectHandle = (uint64_t)buffer, .pObjectName = "a");
-    CHECK_VK(vkSetDebugUtilsObjectNameEXT(gpu->device, &name));
+    GPU_NAME(gpu, BUFFER, buffer, "a");
 }
 
 SCENE(plain_objects, )
@@ -108,12 +97,9 @@ SCENE(caches, .uses_disk_cache = true)
 {
     static uint8_t data[MAX_CACHE_B];
     const uint32_t factor = 3;
-    VkSpecializationInfo constants = {
-        1, &(VkSpecializationMapEntry){ADDER_FACTOR_ID, 0, sizeof(factor)}, sizeof(factor),
-        &factor};
     struct pipeline_options options = {
         .flags = VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR,
-        .specialisation = &constants,
+        .specialisation = ONE_CONSTANT(ADDER_FACTOR_ID, factor),
     };
     read_assembly(gpu, gpu_pipeline(gpu, "shaders/add", &options));
 

@@ -118,9 +118,7 @@ SCENE(render_passes, )
 
     struct drawing drawing;
     canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
-    drawing.shaders[2] = "shaders/patch_color.tesc";
-    drawing.shaders[3] = "shaders/left_half.tese";
-    drawing.assembly.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
+    canvas_add_tessellation(&drawing);
     drawing.multisampling.rasterizationSamples = SAMPLES;
     drawing.info.renderPass = pass.renderPass;
     VkPipeline pipeline = canvas_pipeline(gpu, &drawing);

@@ -85,20 +85,11 @@ SCENE(shared_memory, .needs_files = true)
 
 static void pass_on_semaphore(struct gpu *gpu, VkExternalSemaphoreHandleTypeFlagBits type)
 {
-    GPU_LOAD(gpu, vkGetSemaphoreFdKHR);
-    GPU_LOAD(gpu, vkImportSemaphoreFdKHR);
     VkSemaphore from = gpu_shared_semaphore(gpu, VK_SEMAPHORE_TYPE_BINARY, type);
     VkSemaphore to = gpu_semaphore(gpu, VK_SEMAPHORE_TYPE_BINARY, 0);
-    bool is_temporary = type == VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT;
-    VkSemaphoreGetFdInfoKHR export =
-        INFO(SEMAPHORE_GET_FD_INFO_KHR, .semaphore = from, .handleType = type);
-    VkImportSemaphoreFdInfoKHR import =
-        INFO(IMPORT_SEMAPHORE_FD_INFO_KHR, .semaphore = to, .handleType = type,
-             .flags = is_temporary ? VK_SEMAPHORE_IMPORT_TEMPORARY_BIT : 0);
 
     CHECK_SUBMIT(gpu->queues[0], .signal = from);
-    CHECK_VK(vkGetSemaphoreFdKHR(gpu->device, &export, &import.fd));
-    CHECK_VK(vkImportSemaphoreFdKHR(gpu->device, &import));
+    import_semaphore(gpu, to, type, export_semaphore(gpu, from, type));
     CHECK_SUBMIT(gpu->queues[1], .wait = to);
 }
 
@@ -110,18 +101,13 @@ SCENE(shared_semaphores, .needs_files = true, .may_lose_device = true)
 
 SCENE(shared_fences, .needs_files = true)
 {
-    GPU_LOAD(gpu, vkGetFenceFdKHR);
-    GPU_LOAD(gpu, vkImportFenceFdKHR);
     const VkExternalFenceHandleTypeFlagBits type = VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT;
     VkFence from = gpu_shared_fence(gpu, type | VK_EXTERNAL_FENCE_HANDLE_TYPE_OPAQUE_FD_BIT);
     VkFence to = gpu_fence(gpu, 0);
-    VkFenceGetFdInfoKHR export = INFO(FENCE_GET_FD_INFO_KHR, .fence = from, .handleType = type);
-    VkImportFenceFdInfoKHR import = INFO(IMPORT_FENCE_FD_INFO_KHR, .fence = to, .handleType = type,
-                                         .flags = VK_FENCE_IMPORT_TEMPORARY_BIT);
 
     CHECK_VK(vkResetFences(gpu->device, 1, &from));
     CHECK_SUBMIT(gpu->queues[0], .fence = from);
-    CHECK_VK(vkGetFenceFdKHR(gpu->device, &export, &import.fd));
-    CHECK_VK(vkImportFenceFdKHR(gpu->device, &import));
+    int fd = export_fence(gpu, from, type);
+    CHECK_VK_AS("vkImportFenceFdKHR", import_fence(gpu, to, type, fd));
     CHECK_VK(vkWaitForFences(gpu->device, 1, &to, true, UINT64_MAX));
 }

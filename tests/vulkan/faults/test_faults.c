@@ -139,8 +139,7 @@ static void run_trial(const void *argument)
     struct gpu first = open_with_extensions(trial->model);
     const struct gpu gpu = {
         .model = first.model, .instance = first.instance, .physical = first.physical};
-    gpu_destroy_objects(&first);
-    vkDestroyDevice(first.device, NULL);
+    gpu_destroy_device(&first);
 
     faults_set_mode(trial->mode);
     try_instances(gpu.physical);

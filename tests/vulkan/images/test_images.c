@@ -108,13 +108,8 @@ static struct resource texture(struct gpu *gpu, VkImageViewCreateInfo view,
 static struct resource texel_buffer(struct gpu *gpu, VkDescriptorType type, struct buffer buffer,
                                     VkFormat format, uint64_t size_B)
 {
-    VkBufferViewCreateInfo info =
-        INFO(BUFFER_VIEW_CREATE_INFO, .buffer = buffer.handle, .format = format, .range = size_B);
-    struct resource resource = {.type = type};
-
-    CHECK_VK(vkCreateBufferView(gpu->device, &info, NULL, &resource.texels));
-    GPU_OWN(gpu, BUFFER_VIEW, resource.texels);
-    return resource;
+    return (struct resource){type,
+                             .texels = gpu_buffer_view(gpu, buffer.handle, format, 0, size_B)};
 }
 
 /* After a barrier, with `data` at binding 0 and the resources after it. */
@@ -128,10 +123,7 @@ static void dispatch(struct gpu *gpu, VkCommandBuffer commands, const char *shad
         bindings[i] = (VkDescriptorSetLayoutBinding){i, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
     }
 
-    VkDescriptorSetLayoutCreateInfo info =
-        INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = resource_count + 1,
-             .pBindings = bindings);
-    VkDescriptorSetLayout set_layout = gpu_set_layout(gpu, &info);
+    VkDescriptorSetLayout set_layout = gpu_plain_set_layout(gpu, bindings, resource_count + 1);
     VkPipelineLayout layout = gpu_pipeline_layout(gpu, &set_layout, 1);
     VkDescriptorSet set = gpu_set(gpu, set_layout, 0);
 

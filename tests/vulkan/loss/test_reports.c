@@ -17,14 +17,13 @@ struct arguments {
     uint32_t stride;
 };
 
-#define NAME(gpu, TYPE, handle, text) set_name(gpu, VK_OBJECT_TYPE_##TYPE, (uint64_t)(handle), text)
-
-static void set_name(struct gpu *gpu, VkObjectType type, uint64_t handle, const char *text)
+/* With VK_EXT_device_fault, and little patience for a shader's loop. */
+static void reopen_for_loss(struct gpu *gpu, const char *breadcrumbs)
 {
-    GPU_LOAD(gpu, vkSetDebugUtilsObjectNameEXT);
-    VkDebugUtilsObjectNameInfoEXT info = INFO(DEBUG_UTILS_OBJECT_NAME_INFO_EXT, .objectType = type,
-                                              .objectHandle = handle, .pObjectName = text);
-    CHECK_VK(vkSetDebugUtilsObjectNameEXT(gpu->device, &info));
+    gpu_close(gpu);
+    setenv("SCORIA_MODEL_LIMIT", "1000000", true);
+    setenv("SCORIA_BREADCRUMBS", breadcrumbs, true);
+    *gpu = open_with_extensions(gpu->model);
 }
 
 static void begin_label(struct gpu *gpu, VkCommandBuffer commands, const char *text)
@@ -43,7 +42,7 @@ static void end_label(struct gpu *gpu, VkCommandBuffer commands)
 static struct buffer named_buffer(struct gpu *gpu, const char *name)
 {
     struct buffer buffer = gpu_buffer(gpu, BUFFER_B);
-    NAME(gpu, BUFFER, buffer.handle, name);
+    GPU_NAME(gpu, BUFFER, buffer.handle, name);
     return buffer;
 }
 
@@ -51,8 +50,8 @@ static VkCommandBuffer begin_with(struct gpu *gpu, VkCommandBuffer commands, con
 {
     VkPipeline pipeline = gpu_pipeline(gpu, shader, NULL);
 
-    NAME(gpu, PIPELINE, pipeline, strchr(shader, '/') + 1);
-    NAME(gpu, COMMAND_BUFFER, commands, "frame");
+    GPU_NAME(gpu, PIPELINE, pipeline, strchr(shader, '/') + 1);
+    GPU_NAME(gpu, COMMAND_BUFFER, commands, "frame");
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     return commands;
 }
@@ -98,8 +97,10 @@ static const char *store_out_of_bounds(struct gpu *gpu, const char *shader, cons
     return lose_device(gpu, commands);
 }
 
-static void an_address_out_of_bounds(struct gpu *gpu)
+WINSYS_TEST(an_address_out_of_bounds)
 {
+    reopen_for_loss(gpu, "");
+
     const char *report = store_out_of_bounds(gpu, "loss/scatter", "spread");
 
     CHECK_CONTAINS(report, "[unmapped-address]");
@@ -112,8 +113,10 @@ static void an_address_out_of_bounds(struct gpu *gpu)
     CHECK(!strstr(report, "again"));
 }
 
-static void a_missing_barrier(struct gpu *gpu)
+WINSYS_TEST(a_missing_barrier)
 {
+    reopen_for_loss(gpu, "");
+
     struct buffer input = named_buffer(gpu, "input");
     struct buffer middle = named_buffer(gpu, "middle");
     struct buffer output = named_buffer(gpu, "output");
@@ -129,8 +132,10 @@ static void a_missing_barrier(struct gpu *gpu)
     CHECK_CONTAINS(report, "at byte 0 of buffer \"middle\"");
 }
 
-static void an_endless_loop(struct gpu *gpu)
+WINSYS_TEST(an_endless_loop)
 {
+    reopen_for_loss(gpu, "");
+
     struct buffer list = named_buffer(gpu, "list");
     VkCommandBuffer commands = begin_with(gpu, gpu_begin(gpu), "loss/search");
 
@@ -142,8 +147,10 @@ static void an_endless_loop(struct gpu *gpu)
     CHECK_CONTAINS(report, ", line 12 of \"");
 }
 
-static void a_fragment_shaders_fault(struct gpu *gpu)
+WINSYS_TEST(a_fragment_shaders_fault)
 {
+    reopen_for_loss(gpu, "");
+
     VkCommandBuffer commands = gpu_begin(gpu);
     struct picture picture = canvas_plain_picture(gpu, commands);
     struct drawing drawing;
@@ -164,8 +171,10 @@ static void a_fragment_shaders_fault(struct gpu *gpu)
     CHECK_CONTAINS(report, ", line 10 of \"");
 }
 
-static void a_secondary_buffer_under_a_queues_label(struct gpu *gpu)
+WINSYS_TEST(a_secondary_buffer_under_a_queues_label)
 {
+    reopen_for_loss(gpu, "");
+
     GPU_LOAD(gpu, vkQueueBeginDebugUtilsLabelEXT);
     GPU_LOAD(gpu, vkQueueEndDebugUtilsLabelEXT);
     VkDebugUtilsLabelEXT labels[] = {INFO(DEBUG_UTILS_LABEL_EXT, .pLabelName = "level 2"),
@@ -186,28 +195,33 @@ static void a_secondary_buffer_under_a_queues_label(struct gpu *gpu)
                    "      dispatch 0, pipeline \"scatter\", label \"inner\"\n");
 }
 
-static void a_label_stays_on_its_line(struct gpu *gpu)
+WINSYS_TEST(a_label_stays_on_its_line)
 {
+    reopen_for_loss(gpu, "");
+
     const char *report = store_out_of_bounds(gpu, "loss/scatter", "say \"\\\"\n\033[0m%s 溶岩");
     CHECK_CONTAINS(report, "label \"say \\\"\\\\\\\"\\n\\x1b[0m%s 溶岩\" in");
 }
 
-static void lines_change_no_code(struct gpu *gpu)
+WINSYS_TEST(lines_change_no_code)
 {
+    reopen_for_loss(gpu, "");
+
     char offset[sizeof("compute shader + 0x0000")] = "";
     const char *place = strstr(store_out_of_bounds(gpu, "loss/scatter", ""), "compute shader");
     CHECK(place);
     memcpy(offset, place, MIN(strcspn(place, ","), sizeof(offset) - 1));
 
-    gpu_close(gpu);
-    *gpu = open_with_extensions(gpu->model);
+    reopen_for_loss(gpu, "");
     const char *report = store_out_of_bounds(gpu, "loss/no_lines", "");
     CHECK_CONTAINS(report, offset);
     CHECK_CONTAINS(report, "; SPIR-V with line information");
 }
 
-static void the_extension_gives_the_same_report(struct gpu *gpu)
+WINSYS_TEST(the_extension_gives_the_same_report)
 {
+    reopen_for_loss(gpu, "");
+
     GPU_LOAD(gpu, vkGetDeviceFaultInfoEXT);
     VkDeviceFaultCountsEXT counts = INFO(DEVICE_FAULT_COUNTS_EXT, .pNext = NULL);
     VkDeviceFaultAddressInfoEXT addresses[2];
@@ -234,8 +248,10 @@ static void the_extension_gives_the_same_report(struct gpu *gpu)
     CHECK_EQUAL(vkGetDeviceFaultInfoEXT(gpu->device, &counts, &info), VK_INCOMPLETE);
 }
 
-static void as_on_silicon(struct gpu *gpu)
+WINSYS_TEST(as_on_silicon)
 {
+    reopen_for_loss(gpu, "on");
+
     const char *report = store_out_of_bounds(gpu, "loss/scatter", "spread");
 
     CHECK(!strstr(report, "prepare"));
@@ -243,55 +259,12 @@ static void as_on_silicon(struct gpu *gpu)
     CHECK_CONTAINS(report, "dispatch 2, pipeline \"scatter\", label \"again\"");
 }
 
-static void without_breadcrumbs(struct gpu *gpu)
+WINSYS_TEST(without_breadcrumbs)
 {
+    reopen_for_loss(gpu, "off");
+
     const char *report = store_out_of_bounds(gpu, "loss/scatter", "spread");
 
     CHECK_CONTAINS(report, "with SCORIA_BREADCRUMBS=on");
     CHECK_CONTAINS(report, "buffer \"output\"");
-}
-
-struct report_test {
-    const char *name;
-    void (*run)(struct gpu *gpu);
-    const char *model;
-    const char *breadcrumbs;
-};
-
-static void run_report_test(const void *argument)
-{
-    const struct report_test *test = argument;
-
-    setenv("SCORIA_MODEL_LIMIT", "1000000", true);
-    setenv("SCORIA_BREADCRUMBS", test->breadcrumbs, true);
-    struct gpu gpu = open_with_extensions(test->model);
-    test->run(&gpu);
-    gpu_close(&gpu);
-}
-
-#define ON_MODEL(name, model, breadcrumbs)           \
-    {                                                \
-#name " on " model, name, model, breadcrumbs \
-    }
-#define ON_EACH_KERNEL(name, breadcrumbs)                                        \
-    ON_MODEL(name, "navi21", breadcrumbs), ON_MODEL(name, "ga104", breadcrumbs), \
-        ON_MODEL(name, "gh100", breadcrumbs)
-
-TEST_LIST(add_report_tests)
-{
-    static const struct report_test tests[] = {
-        ON_EACH_KERNEL(an_address_out_of_bounds, ""),
-        ON_EACH_KERNEL(a_missing_barrier, ""),
-        ON_EACH_KERNEL(an_endless_loop, ""),
-        ON_EACH_KERNEL(a_fragment_shaders_fault, ""),
-        ON_EACH_KERNEL(a_secondary_buffer_under_a_queues_label, ""),
-        ON_EACH_KERNEL(lines_change_no_code, ""),
-        ON_EACH_KERNEL(as_on_silicon, "on"),
-        ON_MODEL(a_label_stays_on_its_line, "navi21", ""),
-        ON_MODEL(the_extension_gives_the_same_report, "navi21", ""),
-        ON_MODEL(without_breadcrumbs, "navi21", "off"),
-    };
-
-    for (unsigned i = 0; i < ARRAY_LENGTH(tests); i++)
-        check_add(tests[i].name, run_report_test, &tests[i]);
 }

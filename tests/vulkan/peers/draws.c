@@ -22,20 +22,10 @@ static void open_any_driver(struct gpu *gpu)
     CHECK_VK(vkCreateInstance(&instance, NULL, &gpu->instance));
     CHECK_VK(vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical));
 
-    VkPhysicalDeviceVulkan13Features v13 = INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = NULL);
-    VkPhysicalDeviceVulkan12Features v12 = INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &v13);
-    VkPhysicalDeviceVulkan11Features v11 = INFO(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &v12);
-    VkPhysicalDeviceFeatures2 features = INFO(PHYSICAL_DEVICE_FEATURES_2, .pNext = &v11);
-    vkGetPhysicalDeviceFeatures2(gpu->physical, &features);
-    features.features.robustBufferAccess = false;
-
-    VkDeviceQueueCreateInfo queue =
-        INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){0});
-    VkDeviceCreateInfo device = INFO(DEVICE_CREATE_INFO, .pNext = &features,
-                                     .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue);
-    CHECK_VK(vkCreateDevice(gpu->physical, &device, NULL, &gpu->device));
-    vkGetDeviceQueue(gpu->device, 0, 0, &gpu->queues[0]);
-    gpu_create_objects(gpu);
+    struct core_features core;
+    gpu_read_features(gpu, &core, NULL);
+    VkDeviceCreateInfo device = INFO(DEVICE_CREATE_INFO, .pNext = &core.v10);
+    gpu_create_device_from(gpu, device, 1, NULL);
 }
 
 /* Begins commands that render to new pictures, with the pipeline bound. */
@@ -71,8 +61,7 @@ static void draw_plain(struct gpu *gpu)
 
 static void describe_tests(struct drawing *drawing)
 {
-    drawing->rendering.depthAttachmentFormat = CANVAS_DEPTH_FORMAT;
-    drawing->rendering.stencilAttachmentFormat = CANVAS_DEPTH_FORMAT;
+    canvas_add_depth(drawing);
     drawing->rasterization.cullMode = VK_CULL_MODE_BACK_BIT;
     drawing->rasterization.frontFace = VK_FRONT_FACE_CLOCKWISE;
     drawing->rasterization.depthClampEnable = true;
@@ -149,10 +138,8 @@ static void draw_textured(struct gpu *gpu)
 
     VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1,
                                             VK_SHADER_STAGE_FRAGMENT_BIT, &sampler};
-    VkDescriptorSetLayoutCreateInfo set =
-        INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1, .pBindings = &binding);
     struct drawing drawing;
-    canvas_describe(gpu, gpu_set_layout(gpu, &set), &drawing);
+    canvas_describe(gpu, gpu_plain_set_layout(gpu, &binding, 1), &drawing);
     drawing.shaders[1] = "shaders/texture.frag";
 
     VkCommandBuffer commands = gpu_begin(gpu);

@@ -22,9 +22,7 @@ TEST(runs_a_shader)
     struct gpu gpu = {.model = chosen ? strdupa(chosen) : NULL};
     gpu_open(&gpu, false);
 
-    struct adder adder = adder_create(&gpu, NULL);
-    CHECK_VK(gpu_submit(&gpu, adder_commands(&adder, 5)));
-    CHECK_EQUAL(adder_sum(&adder), 5);
+    adder_try(&gpu, NULL, 5, 5);
 
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(gpu.physical, &properties);

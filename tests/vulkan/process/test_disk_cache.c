@@ -25,9 +25,7 @@ static void choose_folder(void)
 
 static void expect_right_code(struct gpu *gpu)
 {
-    struct adder adder = adder_create(gpu, NULL);
-    CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 7)));
-    CHECK_EQUAL(adder_sum(&adder), 7);
+    adder_try(gpu, NULL, 7, 7);
 }
 
 static bool is_stored(struct gpu *gpu)
@@ -97,10 +95,8 @@ WINSYS_TEST(a_file_of_any_other_length_is_a_miss)
 
 WINSYS_TEST(a_sound_file_of_another_pipeline_is_a_miss)
 {
-    const uint32_t factor = 3;
-    const VkSpecializationMapEntry entry = {ADDER_FACTOR_ID, 0, sizeof(factor)};
-    const VkSpecializationInfo constants = {1, &entry, sizeof(factor), &factor};
-    struct record other = store_only(gpu, &(struct pipeline_options){.specialisation = &constants});
+    struct pipeline_options tripled = {.specialisation = ONE_CONSTANT(ADDER_FACTOR_ID, 3)};
+    struct record other = store_only(gpu, &tripled);
     struct record own = store_only(gpu, NULL);
 
     CHECK_EQUAL(file_replace(own.path, other.bytes, other.size_B, FILE_FOR_OWNER), 0);

@@ -35,8 +35,7 @@ static void use_one_device(struct gpu gpu)
     CHECK_VK(vkDeviceWaitIdle(gpu.device));
     CHECK_EQUAL(adder_sum(&adder), 3);
 
-    gpu_destroy_objects(&gpu);
-    vkDestroyDevice(gpu.device, NULL);
+    gpu_destroy_device(&gpu);
 }
 
 static void *use_one_instance(void *device_count)

@@ -68,12 +68,7 @@ static void use_rare_objects(const struct worker *worker, struct gpu *gpu, VkBuf
     const struct team *team = worker->team;
     const VkObjectType type = VK_OBJECT_TYPE_BUFFER;
     CHECK_VK(vkSetPrivateData(gpu->device, type, (uint64_t)buffer, team->slot, worker->index));
-
-    GPU_LOAD(gpu, vkSetDebugUtilsObjectNameEXT);
-    VkDebugUtilsObjectNameInfoEXT name = INFO(DEBUG_UTILS_OBJECT_NAME_INFO_EXT, .objectType = type,
-                                              .objectHandle = (uint64_t)buffer, .pObjectName = "a");
-    CHECK_VK(vkSetDebugUtilsObjectNameEXT(gpu->device, &name));
-
+    GPU_NAME(gpu, BUFFER, buffer, "a");
     gpu_sampler(gpu, NULL);
 
     size_t size_B;
@@ -92,11 +87,9 @@ static void use_rare_objects(const struct worker *worker, struct gpu *gpu, VkBuf
 static void compute(const struct worker *worker, struct gpu *gpu, unsigned round)
 {
     const uint32_t factor = 2 + round * THREAD_COUNT + worker->index / 2;
-    const VkSpecializationMapEntry entry = {ADDER_FACTOR_ID, 0, sizeof(factor)};
-    const VkSpecializationInfo constants = {1, &entry, sizeof(factor), &factor};
-    struct adder adder =
-        adder_create(gpu, &(struct pipeline_options){.cache = worker->team->cache,
-                                                     .specialisation = &constants});
+    struct pipeline_options options = {.cache = worker->team->cache,
+                                       .specialisation = ONE_CONSTANT(ADDER_FACTOR_ID, factor)};
+    struct adder adder = adder_create(gpu, &options);
     struct buffer filled = gpu_buffer(gpu, FILLED_B);
     use_rare_objects(worker, gpu, filled.handle);
 
@@ -168,12 +161,10 @@ WINSYS_TEST(eight_threads_share_a_device)
     struct team team = {
         .gpu = &shared,
         .cache = gpu_pipeline_cache(&shared, NULL, 0),
+        .slot = gpu_private_data_slot(&shared),
         .shares_files = has_extension(gpu, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME),
         .queue_locks = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER},
     };
-    VkPrivateDataSlotCreateInfo slot_info = INFO(PRIVATE_DATA_SLOT_CREATE_INFO, .flags = 0);
-    CHECK_VK(vkCreatePrivateDataSlot(shared.device, &slot_info, NULL, &team.slot));
-    GPU_OWN(&shared, PRIVATE_DATA_SLOT, team.slot);
 
     run_workers(&team, share_the_device);
     gpu_close(&shared);
@@ -188,12 +179,9 @@ static void *use_own_devices(void *argument)
         struct gpu gpu = {.physical = worker->team->gpu->physical};
         gpu_create_device(&gpu, false);
 
-        struct adder adder = adder_create(&gpu, NULL);
-        CHECK_VK(gpu_submit(&gpu, adder_commands(&adder, worker->index)));
-        CHECK_EQUAL(adder_sum(&adder), worker->index);
+        adder_try(&gpu, NULL, worker->index, worker->index);
 
-        gpu_destroy_objects(&gpu);
-        vkDestroyDevice(gpu.device, NULL);
+        gpu_destroy_device(&gpu);
     }
     return NULL;
 }
@@ -211,11 +199,7 @@ static void *wait_for_the_loss(void *argument)
     VkCommandBuffer commands = gpu_begin(&gpu);
 
     const VkDeviceAddress unmapped = 0x1000;
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                      gpu_pipeline(&gpu, "shaders/store_at_address", NULL));
-    vkCmdPushConstants(commands, gpu.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(unmapped),
-                       &unmapped);
-    vkCmdDispatch(commands, 1, 1, 1);
+    gpu_record_store(&gpu, commands, unmapped);
     gpu_end(commands);
 
     /* The first queue runs the shader, and the second holds it back. */

@@ -18,6 +18,29 @@ struct shared_buffer {
     VkDeviceMemory memory;
 };
 
+static void run_on_pair(const char *model, void (*run)(struct pair *pair))
+{
+    struct pair pair = {open_with_extensions(model), open_with_extensions(model)};
+
+    run(&pair);
+    gpu_close(&pair.to);
+    gpu_close(&pair.from);
+}
+
+/* Runs on both kernel drivers that have such files. */
+#define PAIR_TEST(name)                                      \
+    static void name(struct pair *pair);                     \
+    static void run_##name(const void *model)                \
+    {                                                        \
+        run_on_pair(model, name);                            \
+    }                                                        \
+    TEST_LIST(add_##name)                                    \
+    {                                                        \
+        check_add(#name " on navi21", run_##name, "navi21"); \
+        check_add(#name " on ga104", run_##name, "ga104");   \
+    }                                                        \
+    static void name(struct pair *pair)
+
 /* ---- Objects ---- */
 
 static VkResult allocate(struct gpu *gpu, const void *chain, uint64_t size_B,
@@ -61,53 +84,15 @@ static int export_memory(struct gpu *gpu, VkDeviceMemory memory,
     return fd;
 }
 
-/* A sync file can only be imported for a time. */
 static void pass_semaphore(struct pair *pair, VkSemaphore from, VkSemaphore to,
                            VkExternalSemaphoreHandleTypeFlagBits type)
 {
-    GPU_LOAD(&pair->from, vkGetSemaphoreFdKHR);
-    GPU_LOAD(&pair->to, vkImportSemaphoreFdKHR);
-    bool is_temporary = type == VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT;
-    VkSemaphoreGetFdInfoKHR export =
-        INFO(SEMAPHORE_GET_FD_INFO_KHR, .semaphore = from, .handleType = type);
-    VkImportSemaphoreFdInfoKHR import =
-        INFO(IMPORT_SEMAPHORE_FD_INFO_KHR, .semaphore = to, .handleType = type,
-             .flags = is_temporary ? VK_SEMAPHORE_IMPORT_TEMPORARY_BIT : 0);
-
-    CHECK_VK(vkGetSemaphoreFdKHR(pair->from.device, &export, &import.fd));
-    CHECK_VK(vkImportSemaphoreFdKHR(pair->to.device, &import));
-    CHECK_EQUAL(fcntl(import.fd, F_GETFD), -1);
+    int fd = export_semaphore(&pair->from, from, type);
+    import_semaphore(&pair->to, to, type, fd);
+    CHECK_EQUAL(fcntl(fd, F_GETFD), -1);
 }
 
-static int export_fence(struct gpu *gpu, VkFence fence, VkExternalFenceHandleTypeFlagBits type)
-{
-    GPU_LOAD(gpu, vkGetFenceFdKHR);
-    VkFenceGetFdInfoKHR info = INFO(FENCE_GET_FD_INFO_KHR, .fence = fence, .handleType = type);
-    int fd;
-
-    CHECK_VK(vkGetFenceFdKHR(gpu->device, &info, &fd));
-    return fd;
-}
-
-static VkResult import_fence(struct gpu *gpu, VkFence fence, VkExternalFenceHandleTypeFlagBits type,
-                             int fd)
-{
-    GPU_LOAD(gpu, vkImportFenceFdKHR);
-    bool is_temporary = type == VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT;
-    VkImportFenceFdInfoKHR info =
-        INFO(IMPORT_FENCE_FD_INFO_KHR, .fence = fence, .handleType = type, .fd = fd,
-             .flags = is_temporary ? VK_FENCE_IMPORT_TEMPORARY_BIT : 0);
-
-    return vkImportFenceFdKHR(gpu->device, &info);
-}
-
-/* Each of the four may be null. */
-static void submit(struct gpu *gpu, VkSemaphore wait, VkCommandBuffer commands, VkSemaphore signal,
-                   VkFence fence)
-{
-    struct batch batch = {.wait = wait, .commands = commands, .signal = signal, .fence = fence};
-    CHECK_VK(submit_batch(gpu->queues[0], batch));
-}
+#define SUBMIT(gpu, ...) CHECK_VK(submit_batch((gpu)->queues[0], (struct batch){__VA_ARGS__}))
 
 /* Submits work that lasts until the event is set. */
 static VkEvent block_queue(struct gpu *gpu)
@@ -117,7 +102,7 @@ static VkEvent block_queue(struct gpu *gpu)
     vkCmdWaitEvents(commands, 1, &event, VK_PIPELINE_STAGE_HOST_BIT,
                     VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, NULL, 0, NULL, 0, NULL);
     gpu_end(commands);
-    submit(gpu, VK_NULL_HANDLE, commands, VK_NULL_HANDLE, VK_NULL_HANDLE);
+    SUBMIT(gpu, .commands = commands);
     return event;
 }
 
@@ -151,13 +136,13 @@ static void share_memory_as(struct pair *pair, VkExternalMemoryHandleTypeFlagBit
     destroy_buffer(&pair->to, imports[1]);
 }
 
-static void memory_is_shared(struct pair *pair)
+PAIR_TEST(memory_is_shared)
 {
     share_memory_as(pair, VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT);
     share_memory_as(pair, VK_EXTERNAL_MEMORY_HANDLE_TYPE_DMA_BUF_BIT_EXT);
 }
 
-static void a_wrong_file_is_refused_and_stays_open(struct pair *pair)
+PAIR_TEST(a_wrong_file_is_refused_and_stays_open)
 {
     const VkExternalMemoryHandleTypeFlagBits type = VK_EXTERNAL_MEMORY_HANDLE_TYPE_DMA_BUF_BIT_EXT;
     GPU_LOAD(&pair->to, vkGetMemoryFdPropertiesKHR);
@@ -191,13 +176,13 @@ static void expect_wait(struct pair *pair, VkSemaphore semaphore, VkEvent blocke
 {
     VkFence done = gpu_shared_fence(&pair->to, 0);
 
-    submit(&pair->to, semaphore, VK_NULL_HANDLE, VK_NULL_HANDLE, done);
+    SUBMIT(&pair->to, .wait = semaphore, .fence = done);
     CHECK_EQUAL(vkWaitForFences(pair->to.device, 1, &done, true, 2000000), VK_TIMEOUT);
     CHECK_VK(vkSetEvent(pair->from.device, blocker));
     CHECK_VK(vkWaitForFences(pair->to.device, 1, &done, true, UINT64_MAX));
 }
 
-static void a_binary_semaphore_orders_two_devices_again_and_again(struct pair *pair)
+PAIR_TEST(a_binary_semaphore_orders_two_devices_again_and_again)
 {
     const VkExternalSemaphoreHandleTypeFlagBits type =
         VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
@@ -207,12 +192,12 @@ static void a_binary_semaphore_orders_two_devices_again_and_again(struct pair *p
     pass_semaphore(pair, from, to, type);
     for (unsigned round = 0; round < 3; round++) {
         VkEvent blocker = block_queue(&pair->from);
-        submit(&pair->from, VK_NULL_HANDLE, VK_NULL_HANDLE, from, VK_NULL_HANDLE);
+        SUBMIT(&pair->from, .signal = from);
         expect_wait(pair, to, blocker);
     }
 }
 
-static void a_sync_file_stands_in_for_one_wait(struct pair *pair)
+PAIR_TEST(a_sync_file_stands_in_for_one_wait)
 {
     const VkExternalSemaphoreHandleTypeFlagBits type =
         VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT;
@@ -221,33 +206,32 @@ static void a_sync_file_stands_in_for_one_wait(struct pair *pair)
 
     for (unsigned round = 0; round < 2; round++) {
         VkEvent blocker = block_queue(&pair->from);
-        submit(&pair->from, VK_NULL_HANDLE, VK_NULL_HANDLE, from, VK_NULL_HANDLE);
+        SUBMIT(&pair->from, .signal = from);
         pass_semaphore(pair, from, to, type);
         expect_wait(pair, to, blocker);
 
         /* Its own payload is back. */
-        submit(&pair->to, VK_NULL_HANDLE, VK_NULL_HANDLE, to, VK_NULL_HANDLE);
-        submit(&pair->to, to, VK_NULL_HANDLE, VK_NULL_HANDLE, VK_NULL_HANDLE);
+        SUBMIT(&pair->to, .signal = to);
+        SUBMIT(&pair->to, .wait = to);
         CHECK_VK(vkDeviceWaitIdle(pair->to.device));
     }
 }
 
-static void a_timeline_is_shared(struct pair *pair)
+PAIR_TEST(a_timeline_is_shared)
 {
     const VkExternalSemaphoreHandleTypeFlagBits type =
         VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
     VkSemaphore from = gpu_shared_semaphore(&pair->from, VK_SEMAPHORE_TYPE_TIMELINE, type);
     VkSemaphore to = gpu_shared_semaphore(&pair->to, VK_SEMAPHORE_TYPE_TIMELINE, 0);
-    VkSemaphoreSignalInfo signal = INFO(SEMAPHORE_SIGNAL_INFO, .semaphore = from, .value = 7);
     uint64_t value;
 
     pass_semaphore(pair, from, to, type);
-    CHECK_VK(vkSignalSemaphore(pair->from.device, &signal));
+    signal_value(&pair->from, from, 7);
     CHECK_VK(vkGetSemaphoreCounterValue(pair->to.device, to, &value));
     CHECK_EQUAL(value, 7);
 }
 
-static void a_fence_is_signalled_and_reset_for_both(struct pair *pair)
+PAIR_TEST(a_fence_is_signalled_and_reset_for_both)
 {
     const VkExternalFenceHandleTypeFlagBits type = VK_EXTERNAL_FENCE_HANDLE_TYPE_OPAQUE_FD_BIT;
     VkFence from = gpu_shared_fence(&pair->from, type);
@@ -256,20 +240,20 @@ static void a_fence_is_signalled_and_reset_for_both(struct pair *pair)
     CHECK_VK(import_fence(&pair->to, to, type, export_fence(&pair->from, from, type)));
     CHECK_EQUAL(vkGetFenceStatus(pair->to.device, to), VK_NOT_READY);
 
-    submit(&pair->from, VK_NULL_HANDLE, VK_NULL_HANDLE, VK_NULL_HANDLE, from);
+    SUBMIT(&pair->from, .fence = from);
     CHECK_VK(vkWaitForFences(pair->to.device, 1, &to, true, UINT64_MAX));
     CHECK_VK(vkResetFences(pair->to.device, 1, &to));
     CHECK_EQUAL(vkGetFenceStatus(pair->from.device, from), VK_NOT_READY);
 }
 
-static void a_sync_file_takes_a_fences_signal(struct pair *pair)
+PAIR_TEST(a_sync_file_takes_a_fences_signal)
 {
     const VkExternalFenceHandleTypeFlagBits type = VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT;
     VkFence from = gpu_shared_fence(&pair->from, type);
     VkFence to = gpu_shared_fence(&pair->to, 0);
     VkEvent blocker = block_queue(&pair->from);
 
-    submit(&pair->from, VK_NULL_HANDLE, VK_NULL_HANDLE, VK_NULL_HANDLE, from);
+    SUBMIT(&pair->from, .fence = from);
     struct pollfd file = {.fd = export_fence(&pair->from, from, type), .events = POLLIN};
     CHECK_EQUAL(poll(&file, 1, 0), 0);
     CHECK_VK(vkSetEvent(pair->from.device, blocker));
@@ -283,44 +267,6 @@ static void a_sync_file_takes_a_fences_signal(struct pair *pair)
         CHECK_VK(vkResetFences(pair->to.device, 1, &to));
         CHECK_EQUAL(vkGetFenceStatus(pair->to.device, to), VK_NOT_READY);
     }
-}
-
-struct pair_test {
-    const char *name;
-    void (*run)(struct pair *pair);
-    const char *model;
-};
-
-static void run_pair_test(const void *argument)
-{
-    const struct pair_test *test = argument;
-    struct pair pair = {open_with_extensions(test->model), open_with_extensions(test->model)};
-
-    test->run(&pair);
-    gpu_close(&pair.to);
-    gpu_close(&pair.from);
-}
-
-#define ON_DRM(name)                      \
-    {#name " on navi21", name, "navi21"}, \
-    {                                     \
-#name " on ga104", name, "ga104"  \
-    }
-
-TEST_LIST(add_pair_tests)
-{
-    static const struct pair_test tests[] = {
-        ON_DRM(memory_is_shared),
-        ON_DRM(a_wrong_file_is_refused_and_stays_open),
-        ON_DRM(a_binary_semaphore_orders_two_devices_again_and_again),
-        ON_DRM(a_sync_file_stands_in_for_one_wait),
-        ON_DRM(a_timeline_is_shared),
-        ON_DRM(a_fence_is_signalled_and_reset_for_both),
-        ON_DRM(a_sync_file_takes_a_fences_signal),
-    };
-
-    for (unsigned i = 0; i < ARRAY_LENGTH(tests); i++)
-        check_add(tests[i].name, run_pair_test, &tests[i]);
 }
 
 TEST(nvidias_own_kernel_driver_offers_no_files)
