@@ -98,7 +98,7 @@ struct step_tally *worker_tallies(struct worker *worker, struct code *code)
 
 static struct worker *create_worker(struct runner *runner, unsigned index)
 {
-    struct worker *worker = allocate_aligned(runner->workgroup_B);
+    struct worker *worker = allocate_aligned(runner->kind->workgroup_B);
     if (!worker)
         return NULL;
 
@@ -173,15 +173,14 @@ static void work(void *argument, unsigned index)
 
 /* ---- The runner ---- */
 
-bool runner_init(struct runner *runner, const struct code_format *format, size_t workgroup_B,
-                 bool checks, bool portable, uint64_t watchdog_instructions)
+bool runner_init(struct runner *runner, const struct core_kind *kind, struct runner_options options)
 {
     *runner = (struct runner){
+        .kind = kind,
         .pool = pool_create(),
-        .workgroup_B = workgroup_B,
         .watchdog_instructions =
-            watchdog_instructions
-                ? watchdog_instructions
+            options.watchdog_instructions
+                ? options.watchdog_instructions
                 : setting_number("SCORIA_MODEL_LIMIT", DEFAULT_WATCHDOG_INSTRUCTIONS, INT64_MAX),
         .trace = trace_read_setting(),
         .profile_details = profile_read_setting(),
@@ -189,15 +188,19 @@ bool runner_init(struct runner *runner, const struct code_format *format, size_t
     if (!runner->pool)
         return false;
 
-    code_cache_init(&runner->programs, format, checks, portable);
+    code_cache_init(&runner->programs, kind->format, options.checks, options.portable);
     return true;
 }
 
 void runner_finish(struct runner *runner)
 {
     pool_destroy(runner->pool);
-    for (unsigned i = 0; i < POOL_MAX_WORKERS; i++)
+
+    for (unsigned i = 0; i < POOL_MAX_WORKERS; i++) {
+        if (runner->workers[i] && runner->kind->free_workgroup)
+            runner->kind->free_workgroup(runner->workers[i]);
         free(runner->workers[i]);
+    }
     code_cache_finish(&runner->programs);
 }
 

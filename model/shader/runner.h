@@ -35,10 +35,29 @@ struct worker {
     jmp_buf on_fault;
 };
 
+/* What a vendor's core brings to a runner. */
+struct core_kind {
+    const struct code_format *format;
+    size_t workgroup_B; /* Of the vendor's structure, which starts as zeros */
+
+    /* Optional: frees what that structure points to. */
+    void (*free_workgroup)(struct worker *worker);
+};
+
+struct runner_options {
+    bool checks;   /* Waits, declared sizes and poison. The rest faults in either case. */
+    bool portable; /* Do without the host's optional vector instructions. */
+
+    /* How many instructions one workgroup may take before it counts as hung; 0 for the default. */
+    uint64_t watchdog_instructions;
+};
+
+/* It keeps decoded programs and its workers' registers between dispatches. It belongs to one queue,
+ * which runs one dispatch at a time; different runners may run at once. */
 struct runner {
+    const struct core_kind *kind;
     struct code_cache programs;
     struct pool *pool;
-    size_t workgroup_B;
     struct worker *workers[POOL_MAX_WORKERS];
 
     uint64_t watchdog_instructions;
@@ -69,15 +88,15 @@ struct grid {
     struct code *program; /* Set by runner_run. */
 };
 
-/* `workgroup_B` is the size of the vendor's structure. A watchdog of 0 means the default. False if
- * the host is out of memory. */
-bool runner_init(struct runner *runner, const struct code_format *format, size_t workgroup_B,
-                 bool checks, bool portable, uint64_t watchdog_instructions);
+/* False if the host is out of memory; there is then nothing to finish. `kind` must outlive it. */
+bool runner_init(struct runner *runner, const struct core_kind *kind,
+                 struct runner_options options);
 void runner_finish(struct runner *runner);
 
 /* Starts the workgroups in order, and returns when all have ended or one has faulted. */
 bool runner_run(struct runner *runner, struct grid *grid, struct fault *fault);
 
+/* All that it has executed. */
 uint64_t runner_instructions(const struct runner *runner);
 
 /* Records a fault in a worker, unless it has one. */

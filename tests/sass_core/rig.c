@@ -11,9 +11,7 @@ struct sass_rig *sass_rig_create(unsigned sm, bool portable)
         .sm = sm,
         .sm_count = 3,
         .warps_per_sm = 48,
-        .checks = true,
-        .portable = portable,
-        .watchdog_instructions = 1000000,
+        .runner = {.checks = true, .portable = portable, .watchdog_instructions = 1000000},
     };
     struct sass_rig *rig = calloc(1, sizeof(*rig));
     if (!rig)

@@ -75,14 +75,13 @@ static struct shader_dispatch one_wave(unsigned wave_size)
     };
 }
 
-struct rig *rig_create(struct shader_core_options options, unsigned wave_size)
+struct rig *rig_create(struct runner_options options, unsigned wave_size)
 {
     struct rig *rig = calloc(1, sizeof(*rig));
     CHECK(rig);
 
-    rig->core = shader_core_create(&options);
     rig->memory = memory_create(NULL);
-    CHECK(rig->core && rig->memory);
+    CHECK(rig->memory && runner_init(&rig->core, &amd_core_kind, options));
 
     map_memory(rig);
     rig->dispatch = one_wave(wave_size);
@@ -91,7 +90,7 @@ struct rig *rig_create(struct shader_core_options options, unsigned wave_size)
 
 void rig_destroy(struct rig *rig)
 {
-    shader_core_destroy(rig->core);
+    runner_finish(&rig->core);
     memory_destroy(rig->memory);
     free(rig);
 }
@@ -105,7 +104,7 @@ const char *rig_run(struct rig *rig)
 {
     rig->fault = (struct fault){0};
 
-    bool ran = shader_core_dispatch(rig->core, &rig->dispatch, rig->memory, &rig->fault);
+    bool ran = shader_core_dispatch(&rig->core, &rig->dispatch, rig->memory, &rig->fault);
     CHECK_EQUAL(ran, !rig->fault.check);
     return ran ? "" : rig->fault.check;
 }

@@ -22,7 +22,7 @@ enum {
 };
 
 struct rig {
-    struct shader_core *core;
+    struct runner core;
     struct memory *memory;
     struct mapping mappings[5];
     struct shader_dispatch dispatch; /* At first one workgroup of one wave. */
@@ -35,7 +35,7 @@ struct rig {
 };
 
 /* Each wave has 32 VGPRs, and MODE rounds to nearest and keeps denormals. */
-struct rig *rig_create(struct shader_core_options options, unsigned wave_size);
+struct rig *rig_create(struct runner_options options, unsigned wave_size);
 void rig_destroy(struct rig *rig);
 
 /* Puts a program into `code`, and returns its size. */

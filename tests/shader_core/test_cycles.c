@@ -11,16 +11,16 @@
 static struct rig *create_profiled(unsigned wave_size)
 {
     setenv("SCORIA_MODEL_STATS", "/dev/null", true);
-    return rig_create((struct shader_core_options){.checks = true}, wave_size);
+    return rig_create((struct runner_options){.checks = true}, wave_size);
 }
 
 static uint64_t cycles_of(struct rig *rig, const char *source)
 {
-    uint64_t before = shader_core_cycles(rig->core);
+    uint64_t before = rig->core.cycles;
 
     rig_assemble(rig, source);
     CHECK(!*rig_run(rig));
-    return shader_core_cycles(rig->core) - before;
+    return rig->core.cycles - before;
 }
 
 /* Leaves room for only one wave on each SIMD, so that no waiting is hidden. */
@@ -86,7 +86,7 @@ TEST(waves_wait_for_each_other_at_a_barrier)
 TEST(nothing_is_estimated_unasked)
 {
     unsetenv("SCORIA_MODEL_STATS");
-    struct rig *rig = rig_create((struct shader_core_options){.checks = true}, 32);
+    struct rig *rig = rig_create((struct runner_options){.checks = true}, 32);
 
     CHECK_EQUAL(cycles_of(rig, LOAD("v1") WAIT END), 0);
     rig_destroy(rig);

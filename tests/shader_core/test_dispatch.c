@@ -5,7 +5,7 @@
 #include <fenv.h>
 #include <stdlib.h>
 
-static const struct shader_core_options checked = {.checks = true};
+static const struct runner_options checked = {.checks = true};
 
 /* Adds one to output[0] for each thread. */
 static const char count_threads[] = "v_mov_b32 v4, 0\n"
@@ -47,7 +47,7 @@ TEST(an_empty_dispatch_runs_nothing)
     rig->dispatch.end[1] = 0;
 
     run_without_fault(rig);
-    CHECK_EQUAL(shader_core_instructions(rig->core), 0);
+    CHECK_EQUAL(runner_instructions(&rig->core), 0);
     rig_destroy(rig);
 }
 
@@ -81,7 +81,7 @@ TEST(a_vector_instruction_of_a_wave64_counts_twice)
         struct rig *rig = rig_with(count_threads, wave_size);
 
         run_without_fault(rig);
-        CHECK_EQUAL(shader_core_instructions(rig->core), 3 * wave_size / 32 + 1);
+        CHECK_EQUAL(runner_instructions(&rig->core), 3 * wave_size / 32 + 1);
         rig_destroy(rig);
     }
 }
@@ -115,7 +115,7 @@ TEST(a_fault_names_the_instruction_and_leaves_the_core_usable)
 
 TEST(without_checks_silicon_is_all_there_is)
 {
-    struct rig *rig = rig_create((struct shader_core_options){0}, 32);
+    struct rig *rig = rig_create((struct runner_options){0}, 32);
     rig_assemble(rig, "v_mov_b32 v4, 0\n"
                       "v_mov_b32 v200, 7\n"
                       "ds_write_b32 v4, v200\n"

@@ -165,7 +165,7 @@ static void build(struct program *program, const struct test *test, struct rig *
 
 static struct rig *create_rig(const struct test *test, bool portable)
 {
-    struct shader_core_options options = {true, portable, WATCHDOG_INSTRUCTIONS};
+    struct runner_options options = {true, portable, WATCHDOG_INSTRUCTIONS};
     unsigned wave_size = setting(test, " wave=", 32);
     unsigned scratch_B = setting(test, " scratch=", 0);
     struct rig *rig = rig_create(options, wave_size);

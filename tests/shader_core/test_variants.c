@@ -158,8 +158,8 @@ static uint32_t *find_slot(struct rig *rig)
 
 TEST(both_builds_of_the_lane_code_agree)
 {
-    struct rig *native = rig_create((struct shader_core_options){.checks = true}, 64);
-    struct rig *portable = rig_create((struct shader_core_options){true, true, 0}, 64);
+    struct rig *native = rig_create((struct runner_options){.checks = true}, 64);
+    struct rig *portable = rig_create((struct runner_options){true, true, 0}, 64);
     size_t code_B = rig_assemble(native, frame);
     uint32_t *slot = find_slot(native);
     uint32_t nop = slot[1];

@@ -349,13 +349,14 @@ struct cp *cp_create(const struct amd_chip *chip, enum cp_ring ring, bool checks
                      const atomic_bool *cancel)
 {
     struct cp *cp = calloc(1, sizeof(*cp));
-    if (!cp)
+    if (!cp || !runner_init(&cp->core, &amd_core_kind, (struct runner_options){.checks = checks})) {
+        free(cp);
         return NULL;
+    }
 
     cp->chip = chip;
     cp->ring = ring;
-    cp->core = shader_core_create(&(struct shader_core_options){.checks = checks});
-    if (!cp->core || !front_end_init(&cp->front, checks, cancel)) {
+    if (!front_end_init(&cp->front, checks, cancel)) {
         cp_destroy(cp);
         return NULL;
     }
@@ -366,8 +367,7 @@ void cp_destroy(struct cp *cp)
 {
     if (cp->engine)
         draw_engine_destroy(cp->engine);
-    if (cp->core)
-        shader_core_destroy(cp->core);
+    runner_finish(&cp->core);
     front_end_destroy(&cp->front);
     free(cp);
 }

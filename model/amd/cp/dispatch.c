@@ -134,7 +134,7 @@ static bool run(struct cp *cp, const struct packet *packet, const uint32_t *exte
 
     bool succeeded = cp_begin_command(cp, packet, UNIT_SHADER);
     if (succeeded && groups[0] && groups[1] && groups[2])
-        succeeded = shader_core_dispatch(cp->core, &dispatch, cp->front.memory, cp->front.fault);
+        succeeded = shader_core_dispatch(&cp->core, &dispatch, cp->front.memory, cp->front.fault);
 
     if (!succeeded)
         fault_add_place(

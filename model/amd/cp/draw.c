@@ -146,11 +146,11 @@ static void follow_index_type(struct cp *cp, const struct request *request)
 static bool execute(struct cp *cp, const struct request *request, struct draw *draw)
 {
     if (!cp->engine)
-        cp->engine = draw_engine_create(cp->core, &cp->front);
+        cp->engine = draw_engine_create(&cp->core, &cp->front);
     if (!cp->engine)
         return fault_set(cp->front.fault, "out-of-memory", "the host has no memory for a draw");
 
-    if (shader_core_runner(cp->core)->profile_details & PROFILE_STATE)
+    if (cp->core.profile_details & PROFILE_STATE)
         cp_record_registers(cp, request->count);
     follow_index_type(cp, request);
 

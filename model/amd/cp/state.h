@@ -70,7 +70,7 @@ struct cp {
     const struct amd_chip *chip;
     enum cp_ring ring;
     struct front_end front;
-    struct shader_core *core;
+    struct runner core;
     struct draw_engine *engine; /* NULL until the first draw */
     struct draw_counts counts;
     _Alignas(uint64_t) uint32_t gds[GDS_B / sizeof(uint32_t)];

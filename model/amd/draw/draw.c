@@ -3,13 +3,13 @@
 
 #include <stdlib.h>
 
-struct draw_engine *draw_engine_create(struct shader_core *core, struct front_end *front)
+struct draw_engine *draw_engine_create(struct runner *core, struct front_end *front)
 {
     struct draw_engine *engine = calloc(1, sizeof(*engine));
     if (!engine)
         return NULL;
 
-    engine->runner = shader_core_runner(core);
+    engine->runner = core;
     engine->front = front;
     engine->raster = raster_create();
     if (engine->raster)

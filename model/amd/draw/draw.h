@@ -138,7 +138,7 @@ struct draw_progress {
 unsigned draw_input_primitive_size(const struct draw *draw);
 
 /* NULL if the host is out of memory. The core and the front end must outlive it. */
-struct draw_engine *draw_engine_create(struct shader_core *core, struct front_end *front);
+struct draw_engine *draw_engine_create(struct runner *core, struct front_end *front);
 void draw_engine_destroy(struct draw_engine *engine);
 
 /* Runs a draw to its end, as the front end's current command. False means a fault. */

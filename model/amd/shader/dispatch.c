@@ -5,12 +5,6 @@
 #include "model/amd/shader/stage.h"
 #include "model/shader/thread_ids.h"
 
-#include <stdlib.h>
-
-struct shader_core {
-    struct runner runner;
-};
-
 struct job {
     struct grid grid;
     const struct shader_dispatch *dispatch;
@@ -19,45 +13,11 @@ struct job {
     struct fault *fault;
 };
 
-struct shader_core *shader_core_create(const struct shader_core_options *options)
-{
-    struct shader_core *core = malloc(sizeof(*core));
-
-    if (core && runner_init(&core->runner, &amd_code_format, sizeof(struct workgroup),
-                            options->checks, options->portable, options->watchdog_instructions))
-        return core;
-
-    free(core);
-    return NULL;
-}
-
-void shader_core_destroy(struct shader_core *core)
-{
-    if (!core)
-        return;
-
-    for (unsigned i = 0; i < POOL_MAX_WORKERS; i++) {
-        if (core->runner.workers[i])
-            workgroup_free_waves(workgroup_of(core->runner.workers[i]));
-    }
-    runner_finish(&core->runner);
-    free(core);
-}
-
-struct runner *shader_core_runner(struct shader_core *core)
-{
-    return &core->runner;
-}
-
-uint64_t shader_core_instructions(const struct shader_core *core)
-{
-    return runner_instructions(&core->runner);
-}
-
-uint64_t shader_core_cycles(const struct shader_core *core)
-{
-    return core->runner.cycles;
-}
+const struct core_kind amd_core_kind = {
+    .format = &amd_code_format,
+    .workgroup_B = sizeof(struct workgroup),
+    .free_workgroup = workgroup_free_waves,
+};
 
 /* ---- The registers of the dispatch ---- */
 
@@ -202,7 +162,7 @@ static void begin(const struct grid *grid, struct worker *worker)
     stage_begin(&CONTAINER_OF(grid, struct job, grid)->stage, worker);
 }
 
-bool shader_core_dispatch(struct shader_core *core, const struct shader_dispatch *dispatch,
+bool shader_core_dispatch(struct runner *core, const struct shader_dispatch *dispatch,
                           struct memory *memory, struct fault *fault)
 {
     struct job job = {.dispatch = dispatch, .fault = fault};
@@ -216,5 +176,5 @@ bool shader_core_dispatch(struct shader_core *core, const struct shader_dispatch
 
     return check_fields(dispatch, fault) && count_groups(&job) &&
            stage_plan(&job.stage, job.waves_per_group, &job.grid, fault) &&
-           runner_run(&core->runner, &job.grid, fault);
+           runner_run(core, &job.grid, fault);
 }

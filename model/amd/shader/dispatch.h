@@ -1,24 +1,13 @@
-/* The shader core of gfx10.3, as the command processor sees it: it runs one compute dispatch.
- *
- * The core keeps decoded programs and its workers' registers between dispatches. It belongs to one
- * queue, which runs one dispatch at a time; different cores may run at once. */
+/* The shader core of gfx10.3, as the command processor sees it: it runs one compute dispatch. */
 #ifndef MODEL_AMD_SHADER_DISPATCH_H
 #define MODEL_AMD_SHADER_DISPATCH_H
 
 #include "hw/amd/pm4/registers.h"
-#include "model/kernel/memory.h"
+#include "model/shader/runner.h"
 
-#include <stdatomic.h>
-
-struct shader_core;
-
-struct shader_core_options {
-    bool checks;   /* Waits, declared sizes, hazards and poison. The rest faults in either case. */
-    bool portable; /* Do without the host's optional vector instructions. */
-
-    /* How many instructions one workgroup may take before it counts as hung; 0 for the default. */
-    uint64_t watchdog_instructions;
-};
+/* A core is a runner of this kind, which dispatches and draws share. It counts a vector instruction
+ * of a wave64 twice. */
+extern const struct core_kind amd_core_kind;
 
 struct shader_dispatch {
     uint64_t program_address;
@@ -42,20 +31,10 @@ struct shader_dispatch {
     const atomic_bool *cancel; /* Once true, the dispatch ends with the fault "cancelled". */
 };
 
-/* NULL if the host is out of memory. */
-struct shader_core *shader_core_create(const struct shader_core_options *options);
-void shader_core_destroy(struct shader_core *core);
-
 /* Runs a dispatch to its end, on the calling thread and the pool's. False means a fault, whose
  * places name the instruction, the wave and the workgroup. What was executed goes to the counters
  * of stats.h: "instructions", "opcode.NAME" and "shader.HASH". */
-bool shader_core_dispatch(struct shader_core *core, const struct shader_dispatch *dispatch,
+bool shader_core_dispatch(struct runner *core, const struct shader_dispatch *dispatch,
                           struct memory *memory, struct fault *fault);
-
-/* All that the core has executed. A vector instruction of a wave64 counts twice. */
-uint64_t shader_core_instructions(const struct shader_core *core);
-
-/* The estimate for all that the core has executed; 0 unless someone wants the statistics. */
-uint64_t shader_core_cycles(const struct shader_core *core);
 
 #endif

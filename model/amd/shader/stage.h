@@ -25,16 +25,6 @@ struct shader_stage {
     uint32_t user_data[MAX_USER_SGPRS];
 };
 
-struct shader_core;
-
-/* The threads and the decoded programs that dispatches and draws share. */
-struct runner *shader_core_runner(struct shader_core *core);
-
-static inline struct workgroup *workgroup_of(struct worker *worker)
-{
-    return CONTAINER_OF(worker, struct workgroup, worker);
-}
-
 /* Takes the fields that every stage's PGM_RSRC1 has in the same place. */
 void stage_set_resources(struct shader_stage *stage, unsigned wave_size, uint32_t rsrc1,
                          unsigned shared_vgpr_granules);

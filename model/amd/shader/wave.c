@@ -117,10 +117,10 @@ bool workgroup_reset(struct workgroup *group, struct program *program, unsigned 
     return true;
 }
 
-void workgroup_free_waves(struct workgroup *group)
+void workgroup_free_waves(struct worker *worker)
 {
     for (unsigned i = 0; i < MAX_GROUP_WAVES; i++)
-        free(group->waves[i]);
+        free(workgroup_of(worker)->waves[i]);
 }
 
 /* ---- Running ---- */

@@ -96,6 +96,11 @@ struct workgroup {
     _Alignas(64) uint8_t lds[MAX_LDS_B];
 };
 
+static inline struct workgroup *workgroup_of(struct worker *worker)
+{
+    return CONTAINER_OF(worker, struct workgroup, worker);
+}
+
 /* Gives a group `wave_count` waves that stand at the start of a program, with nothing in their
  * registers. False means a fault. */
 bool workgroup_reset(struct workgroup *group, struct program *program, unsigned wave_count,
@@ -105,7 +110,7 @@ bool workgroup_reset(struct workgroup *group, struct program *program, unsigned 
  * thread's floating-point environment changed. */
 bool workgroup_run(struct workgroup *group);
 
-void workgroup_free_waves(struct workgroup *group);
+void workgroup_free_waves(struct worker *worker);
 
 /* Ends the run of the wave's group with a fault at the current step. */
 _Noreturn void wave_fault(struct wave *wave, const char *check, const char *format, ...)

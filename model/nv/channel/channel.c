@@ -330,7 +330,7 @@ struct channel *channel_create(const struct nv_chip *chip, bool checks, const at
         .sm_count = chip->tpc_count * NV_SMS_PER_TPC,
         .warps_per_sm = chip->warps_per_sm,
         .graphics_class = chip->class_3d,
-        .checks = checks,
+        .runner = {.checks = checks},
     };
     channel->chip = chip;
     channel->core = sass_core_create(&options);

@@ -23,10 +23,10 @@ struct job {
 
 struct sass_core *sass_core_create(const struct sass_core_options *options)
 {
+    static const struct core_kind kind = {&sass_code_format, sizeof(struct block), block_free};
     struct sass_core *core = malloc(sizeof(*core));
 
-    if (!core || !runner_init(&core->runner, &sass_code_format, sizeof(struct block),
-                              options->checks, options->portable, options->watchdog_instructions)) {
+    if (!core || !runner_init(&core->runner, &kind, options->runner)) {
         free(core);
         return NULL;
     }
@@ -40,10 +40,6 @@ void sass_core_destroy(struct sass_core *core)
     if (!core)
         return;
 
-    for (unsigned i = 0; i < POOL_MAX_WORKERS; i++) {
-        if (core->runner.workers[i])
-            block_free(block_of(core->runner.workers[i]));
-    }
     runner_finish(&core->runner);
     free(core);
 }

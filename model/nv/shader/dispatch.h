@@ -5,9 +5,7 @@
 #ifndef MODEL_NV_SHADER_DISPATCH_H
 #define MODEL_NV_SHADER_DISPATCH_H
 
-#include "model/kernel/memory.h"
-
-#include <stdatomic.h>
+#include "model/shader/runner.h"
 
 enum {
     SASS_CONSTANT_BANKS = 32
@@ -21,11 +19,7 @@ struct sass_core_options {
     unsigned warps_per_sm;   /* ...and how many warps each holds, for the special registers. */
     unsigned graphics_class; /* It decides how a texture header is laid out. */
 
-    bool checks;   /* Timing, declared sizes and poison. The rest faults in either case. */
-    bool portable; /* Do without the host's optional vector instructions. */
-
-    /* How many instructions one workgroup may take before it counts as hung; 0 for the default. */
-    uint64_t watchdog_instructions;
+    struct runner_options runner;
 };
 
 struct sass_constant_bank {

@@ -108,8 +108,10 @@ bool block_reset(struct block *block, unsigned threads)
     return true;
 }
 
-void block_free(struct block *block)
+void block_free(struct worker *worker)
 {
+    struct block *block = block_of(worker);
+
     for (unsigned i = 0; i < SASS_CONSTANT_BANKS; i++)
         free(block->banks[i]);
 

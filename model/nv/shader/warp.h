@@ -131,7 +131,7 @@ bool block_reset(struct block *block, unsigned threads);
 /* Runs the warps until all threads have exited. False means a fault, in the worker. */
 bool block_run(struct block *block);
 
-void block_free(struct block *block);
+void block_free(struct worker *worker);
 
 /* Ends the run of the warp's block with a fault at the current step. */
 _Noreturn void warp_fault(struct warp *warp, const char *check, const char *format, ...)

@@ -55,15 +55,15 @@ static struct shader_dispatch describe_dispatch(const struct run *run)
 static bool dispatch(const struct run *run, struct memory *memory, struct fault *fault)
 {
     static const atomic_bool never;
-    const struct shader_core_options options = {.checks = true,
-                                                .watchdog_instructions = WATCHDOG_INSTRUCTIONS};
-    struct shader_core *core = shader_core_create(&options);
+    struct runner_options options = {.checks = true,
+                                     .watchdog_instructions = WATCHDOG_INSTRUCTIONS};
     struct shader_dispatch described = describe_dispatch(run);
+    struct runner core;
 
-    CHECK(core);
+    CHECK(runner_init(&core, &amd_core_kind, options));
     described.cancel = &never;
-    bool succeeded = shader_core_dispatch(core, &described, memory, fault);
-    shader_core_destroy(core);
+    bool succeeded = shader_core_dispatch(&core, &described, memory, fault);
+    runner_finish(&core);
     return succeeded;
 }
 

@@ -11,8 +11,7 @@ static bool dispatch(const struct run *run, struct memory *memory, struct fault 
         .sm = info->nv.sm,
         .sm_count = 1,
         .warps_per_sm = 32,
-        .checks = true,
-        .watchdog_instructions = WATCHDOG_INSTRUCTIONS,
+        .runner = {.checks = true, .watchdog_instructions = WATCHDOG_INSTRUCTIONS},
     };
     struct sass_dispatch grid = {
         .program_address = CODE_ADDRESS,

@@ -21,6 +21,7 @@ static const struct code_format no_code = {
     .program_B = sizeof(struct code),
     .decode = decode_nothing,
 };
+static const struct core_kind codeless_core = {&no_code, sizeof(struct worker), NULL};
 
 static void begin_nothing(MAYBE_UNUSED const struct grid *grid, MAYBE_UNUSED struct worker *worker)
 {
@@ -95,7 +96,7 @@ struct canvas *canvas_create(void)
         .shade = shade,
     };
     CHECK(canvas->raster && canvas->memory && canvas->job.grid.memory);
-    CHECK(runner_init(&canvas->runner, &no_code, sizeof(struct worker), true, false, 0));
+    CHECK(runner_init(&canvas->runner, &codeless_core, (struct runner_options){.checks = true}));
 
     canvas->mapping = (struct mapping){0, sizeof(*canvas->memory), (uint8_t *)canvas->memory,
                                        .rights = RIGHT_READ | RIGHT_WRITE | RIGHT_EXECUTE};

@@ -38,8 +38,7 @@ static bool dispatch(const struct cubin_kernel *kernel, const struct job *job,
         .sm = kernel->sm,
         .sm_count = 1,
         .warps_per_sm = 32,
-        .checks = true,
-        .watchdog_instructions = WATCHDOG_INSTRUCTIONS,
+        .runner = {.checks = true, .watchdog_instructions = WATCHDOG_INSTRUCTIONS},
     });
     if (!core)
         return fault_set(fault, "host-memory", "there is no memory for a shader core");
