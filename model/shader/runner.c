@@ -67,12 +67,19 @@ void worker_add_step(struct worker *worker, const struct code *code, uint32_t in
                     address, code->name, address - code->start_address);
 }
 
+static bool check_cancellation(struct worker *worker)
+{
+    if (worker->cancel && atomic_load_explicit(worker->cancel, memory_order_relaxed))
+        return fault_set(&worker->fault, "cancelled", "the device was closed while the shader ran");
+    return true;
+}
+
 bool worker_may_continue(struct worker *worker, uint64_t first_instruction, bool barrier_waits)
 {
     uint64_t limit = worker->watchdog_instructions;
 
-    if (worker->cancel && atomic_load_explicit(worker->cancel, memory_order_relaxed))
-        return fault_set(&worker->fault, "cancelled", "the device was closed while the shader ran");
+    if (!check_cancellation(worker))
+        return false;
     if (worker->instructions - first_instruction <= limit)
         return true;
 
@@ -133,6 +140,10 @@ static bool run_group(const struct progress_of_grid *progress, struct worker *wo
     const struct trace_request *trace = &progress->runner->trace;
     uint64_t dispatch = progress->runner->dispatch_count;
     bool traced = trace->wanted && trace->dispatch == dispatch && trace->group == number;
+
+    /* A workgroup that ends within one slice never asks whether it may continue. */
+    if (!check_cancellation(worker))
+        return false;
 
     if (progress->grid->run_group(progress->grid, worker, number,
                                   traced ? trace->wave : UINT64_MAX))

@@ -3,6 +3,8 @@
 #include "tests/shader_core/rig.h"
 
 #include <fenv.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 
 static const struct runner_options checked = {.checks = true};
@@ -176,13 +178,43 @@ TEST(the_lines_after_the_code_must_be_mapped)
     rig_destroy(rig);
 }
 
+static void *cancel_once_running(void *argument)
+{
+    struct rig *rig = argument;
+
+    while (!atomic_load((_Atomic uint32_t *)rig->output))
+        sched_yield();
+    atomic_store((atomic_bool *)rig->dispatch.cancel, true);
+    return NULL;
+}
+
 TEST(an_endless_shader_can_be_cancelled)
 {
-    struct rig *rig = rig_with("again: s_branch again", 32);
-    atomic_bool cancel = true;
+    struct rig *rig = rig_with("v_mov_b32 v4, 0\n"
+                               "v_mov_b32 v5, 1\n"
+                               "global_atomic_add v4, v5, s[0:1]\n"
+                               "again: s_branch again\n",
+                               32);
+    atomic_bool cancel = false;
     rig->dispatch.cancel = &cancel;
 
+    pthread_t thread;
+    CHECK_EQUAL(pthread_create(&thread, NULL, cancel_once_running, rig), 0);
     CHECK_CONTAINS(rig_run(rig), "cancelled");
+    CHECK_CONTAINS(rig->fault.text, "s_branch");
+    pthread_join(thread, NULL);
+    rig_destroy(rig);
+}
+
+TEST(a_grid_of_short_workgroups_can_be_cancelled)
+{
+    struct rig *rig = rig_with(count_threads, 32);
+    atomic_bool cancel = true;
+    rig->dispatch.cancel = &cancel;
+    rig->dispatch.end[0] = 1000;
+
+    CHECK_CONTAINS(rig_run(rig), "cancelled");
+    CHECK_EQUAL(rig->output[0], 0);
     rig_destroy(rig);
 }
 
