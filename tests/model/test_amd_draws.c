@@ -182,6 +182,41 @@ TEST(a_killed_pixel_is_not_drawn)
     CHECK_EQUAL(canvas_count_drawn(&canvas), ALL_PIXELS - 1);
 }
 
+/* Sends the geometry unit a message a million times, and goes on with GS_DONE's wait. */
+#define REPEAT_MESSAGE(operation)                       \
+    "s_mov_b32 s20, 1000000\n"                          \
+    "again: s_sendmsg sendmsg(MSG_GS, " operation ")\n" \
+    "s_sub_u32 s20, s20, 1\n"                           \
+    "s_cbranch_scc0 again\n"                            \
+    "s_waitcnt_vscnt"
+
+TEST(a_geometry_shader_may_cut_any_number_of_empty_strips)
+{
+    struct amd_canvas canvas;
+    canvas_begin(&canvas, GEOMETRY);
+    canvas_edit(&canvas, MERGED, "s_waitcnt_vscnt", REPEAT_MESSAGE("GS_OP_CUT, 0"));
+    canvas_draw(&canvas);
+    run_correct(&canvas);
+}
+
+TEST(a_subgroups_threads_are_counted_without_overflow)
+{
+    struct amd_canvas canvas;
+    canvas_begin(&canvas, NGG);
+    canvas_set(&canvas, VGT_SHADER_STAGES_EN,
+               FIELD(VGT_SHADER_STAGES_EN__ES_EN, ES_STAGE_REAL) |
+                   FLAG(VGT_SHADER_STAGES_EN__GS_EN) | FLAG(VGT_SHADER_STAGES_EN__PRIMGEN_EN));
+    canvas_set(&canvas, VGT_GS_ONCHIP_CNTL,
+               FIELD(VGT_GS_ONCHIP_CNTL__ES_VERTS_PER_SUBGRP, 3) |
+                   FIELD(VGT_GS_ONCHIP_CNTL__GS_PRIMS_PER_SUBGRP, 2028));
+
+    /* The product is 2^32 + 56. */
+    canvas_set(&canvas, VGT_GS_MAX_VERT_OUT, 2117834);
+    canvas_draw(&canvas);
+
+    CHECK_CONTAINS(canvas_run(&canvas), "[workgroup-size]");
+}
+
 /* ---- One wrong register or instruction, in a pipeline that the tests above run ---- */
 
 struct mistake {
@@ -268,6 +303,8 @@ static const struct mistake mistakes[] = {
      EDIT(MERGED, "s_bfe_u32 m0, s3, 0x80010", "s_mov_b32 m0, 9")},
     {"done_before_the_stores", GEOMETRY, "[missing-wait]: GS_DONE",
      EDIT(MERGED, "s_waitcnt_vscnt null, 0", "")},
+    {"endless_emission", GEOMETRY, "[bad-message]: a thread has emitted more than",
+     EDIT(MERGED, "s_waitcnt_vscnt", REPEAT_MESSAGE("GS_OP_EMIT, 0"))},
     {"never_done", GEOMETRY, "has ended without GS_DONE",
      EDIT(MERGED, "s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)", "")},
     {"small_gsvs_ring", GEOMETRY, "[ring-size]", REGISTER(VGT_GSVS_RING_SIZE, 2)},

@@ -21,8 +21,7 @@
 #include "model/raster/tessellator.h"
 
 enum {
-    STREAM_COUNT = 4,
-    STREAMOUT_BUFFER_COUNT = 4,
+    STREAMOUT_BUFFER_COUNT = 4
 };
 
 /* A stage before the rasteriser. */

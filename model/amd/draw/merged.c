@@ -1,6 +1,8 @@
 /* The merged stage (ES-GS): primitive shaders, and legacy geometry shaders. */
 #include "model/amd/draw/engine.h"
 
+#include <inttypes.h>
+
 enum {
     SGPR_GROUP_INFO = 2,  /* With NGG */
     SGPR_RING_OFFSET = 2, /* Without */
@@ -87,9 +89,11 @@ static void connect_legacy(const struct draw *draw, struct subgroup *group, unsi
 {
     struct gs_log *log = &group->logs[wave->index];
 
-    log->wave_id = number * MAX_SUBGROUP_WAVES + wave->index;
-    log->done = false;
-    log->count = 0;
+    *log = (struct gs_log){
+        .wave_id = number * MAX_SUBGROUP_WAVES + wave->index,
+        .capacity = log->capacity,
+        .messages = log->messages,
+    };
 
     wave->group->ports.gs_logs = group->logs;
     wave->scalars[SGPR_RING_OFFSET] = gs_ring_offset_B(draw, number, wave->index);
@@ -183,7 +187,7 @@ static bool run_geometry_shader(struct draw_engine *engine)
 static bool check_sizes(struct draw_engine *engine)
 {
     const struct draw_subgroups *limits = &engine->draw->subgroups;
-    unsigned threads = limits->separates_instances ? 1 : limits->max_primitives * limits->instances;
+    uint64_t threads = limits->separates_instances ? 1 : limits->max_primitives * limits->instances;
 
     if (limits->has_geometry_shader && engine->draw->output.layout.is_ngg)
         threads *= MAX(MAX(limits->max_emitted_vertices, limits->amplification), 1);
@@ -191,7 +195,8 @@ static bool check_sizes(struct draw_engine *engine)
     if (threads && MAX(threads, limits->max_vertices) <= MAX_SUBGROUP_THREADS)
         return true;
     return fault_set(engine->front->fault, "workgroup-size",
-                     "a subgroup cannot have %u threads for vertices and %u for primitives",
+                     "a subgroup cannot have %u threads for vertices and %" PRIu64
+                     " for primitives",
                      limits->max_vertices, threads);
 }
 

@@ -4,6 +4,7 @@ model_sources += files(
   'dispatch.c',
   'exports.c',
   'image_descriptors.c',
+  'messages.c',
   'program.c',
   'scalar.c',
   'scalar_memory.c',

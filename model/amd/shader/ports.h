@@ -11,6 +11,7 @@
 enum {
     MAX_SUBGROUP_THREADS = 256,
     MAX_POSITION_EXPORTS = 4,
+    STREAM_COUNT = 4,
     NO_COLOR_TARGET = RASTER_MAX_TARGETS,
 };
 
@@ -67,6 +68,7 @@ struct gs_message {
 struct gs_log {
     uint32_t wave_id;
     bool done;
+    uint64_t lanes_in_strip[STREAM_COUNT]; /* They have emitted since their last cut. */
     size_t count;
     size_t capacity;
     struct gs_message *messages;

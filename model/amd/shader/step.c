@@ -184,8 +184,10 @@ static void choose_handler(struct step *step, unsigned wave_size, bool portable)
 {
     enum amd_encoding encoding = step_info(step)->encoding;
 
-    if (encoding == AMD_ENC_EXP || step->instr.op == AMD_S_SENDMSG) {
+    if (encoding == AMD_ENC_EXP) {
         export_prepare(step);
+    } else if (step->instr.op == AMD_S_SENDMSG) {
+        message_prepare(step);
     } else if (amd_is_salu(encoding)) {
         control_prepare(step, wave_size);
         if (!step->run)

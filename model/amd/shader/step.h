@@ -177,7 +177,8 @@ void step_describe_cost(const struct step *step, unsigned wave_size, struct step
 /* The families. Each leaves `run` NULL for an opcode that is not its own. The vector ones are
  * compiled once for each kind of host: see lanes/lanes.h. */
 void control_prepare(struct step *step, unsigned wave_size);
-void export_prepare(struct step *step); /* Only for exp and s_sendmsg */
+void export_prepare(struct step *step);  /* Only for exp */
+void message_prepare(struct step *step); /* Only for s_sendmsg */
 void scalar_prepare(struct step *step, unsigned wave_size);
 void scalar_memory_prepare(struct step *step, unsigned wave_size);
 void vector_prepare_portable(struct step *step, unsigned wave_size);
