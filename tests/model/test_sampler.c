@@ -417,6 +417,15 @@ TEST(wrong_amd_descriptors_are_faults)
     CHECK_CONTAINS(fault.text, "unknown clamp");
 }
 
+TEST(a_null_image_of_amd_has_no_reserved_border_swizzle)
+{
+    struct fault fault = {0};
+    const uint32_t words[SQ_IMG_RSRC_WORDS] = {[3] = FIELD_MASK(SQ_IMG_RSRC_WORD3__BC_SWIZZLE)};
+    const struct amd_texture *texture = amd_decode_image(words, &fault);
+
+    CHECK(texture && texture->border_swizzle < TEX_BC_SWIZZLE_COUNT);
+}
+
 static void check_refused(struct nv_texture_header header, const char *complaint)
 {
     struct fault fault = {0};

@@ -89,7 +89,7 @@ static bool decode_image(const uint32_t *words, struct amd_texture *decoded, str
     texture->kind = TEXTURE_NULL;
     texture->format = (struct texel_format){0};
     texture->level_count = 0;
-    decoded->border_swizzle = IMAGE(3, BC_SWIZZLE);
+    decoded->border_swizzle = TEX_BC_SWIZZLE_XYZW;
     if (!IMAGE(1, FORMAT))
         return true;
 
@@ -103,11 +103,12 @@ static bool decode_image(const uint32_t *words, struct amd_texture *decoded, str
     if (!shape.format.layout)
         return refuse_image(words, "an unknown FORMAT", fault);
     if (!amd_swizzle_from_selects(words[3], shape.format.swizzle) ||
-        decoded->border_swizzle >= TEX_BC_SWIZZLE_COUNT)
+        IMAGE(3, BC_SWIZZLE) >= TEX_BC_SWIZZLE_COUNT)
         return refuse_image(words, "a reserved swizzle", fault);
     if (!amd_layout_init(&layout, &shape))
         return refuse_image(words, "a SW_MODE that does not suit it", fault);
 
+    decoded->border_swizzle = IMAGE(3, BC_SWIZZLE);
     texture->kind = kind_of(IMAGE(3, TYPE));
     texture->format = shape.format;
     return fill_levels(words, &layout, texture, fault);

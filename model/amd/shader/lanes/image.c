@@ -127,7 +127,8 @@ static void take_position(struct image_access *access, struct sample_request *re
     take_coordinates(access, rows);
     memcpy(request->coordinates, rows, sizeof(request->coordinates));
 
-    if (rows[2] && kind == TEXTURE_CUBE) {
+    /* The instruction's dimension need not be the descriptor's. */
+    if (rows[1] && rows[2] && kind == TEXTURE_CUBE) {
         restore_direction(access, rows, request);
     } else if (rows[2] && kind != TEXTURE_3D) {
         uint32_t *layers = new_row(access);
@@ -215,12 +216,18 @@ static void query_size(struct image_access *access)
     }
 }
 
+/* The size of the texel that an atomic updates. */
+static unsigned atomic_dwords(const struct step *step)
+{
+    bool compares = step_info(step)->atomic == AMD_ATOMIC_CMPSWAP;
+    return MAX(count_bits(step->instr.image.dmask) >> compares, 1);
+}
+
 static bool update(struct image_access *access, const struct texel_request *request,
                    struct texel_registers *registers)
 {
     const struct transfer *transfer = &access->transfer;
-    bool compares = step_info(transfer->step)->atomic == AMD_ATOMIC_CMPSWAP;
-    unsigned dwords = MAX(count_bits(registers->channels) >> compares, 1);
+    unsigned dwords = atomic_dwords(transfer->step);
 
     read_texels(transfer, *registers, &access->values);
     for (unsigned lane = 0; lane < transfer->count && dwords == 1; lane++)
@@ -302,4 +309,6 @@ void image_prepare(struct step *step)
     step->run = run_image;
     if (step->instr.image.tfe)
         step_refuse(step, "unknown-instruction", "the model has no sparse images");
+    else if (step_has(step, AMD_OP_ATOMIC) && atomic_dwords(step) > 2)
+        step_refuse(step, "unknown-operand", "the dmask of an atomic asks for more than 64 bits");
 }
