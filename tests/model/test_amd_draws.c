@@ -423,6 +423,16 @@ static void indirect_draw_needs_a_base(struct amd_canvas *canvas, bool broken)
     EMIT(stream, DRAW_INDIRECT, 0, SH_OFFSET(SPI_SHADER_USER_DATA_GS_0), 0, DI_SRC_SEL_AUTO_INDEX);
 }
 
+static void clear_state_adds_no_registers(struct amd_canvas *canvas, bool broken)
+{
+    uint32_t address = broken ? CB_DCC_CONTROL + WORD_B : CB_DCC_CONTROL;
+
+    canvas_begin(canvas, NGG);
+    EMIT(&canvas->scene.stream, COPY_DATA, FIELD(COPY_DATA__DST_SEL, DATA_DST_MEMORY),
+         address / WORD_B, 0, ADDRESS(SPARE(canvas)));
+    canvas_draw(canvas);
+}
+
 struct omission {
     const char *name;
     void (*build)(struct amd_canvas *canvas, bool broken);
@@ -440,6 +450,7 @@ static const struct omission omissions[] = {
     {OMISSION(legacy_after_ngg), "[missing-flush]: a legacy draw"},
     {OMISSION(filled_size_needs_a_flush), "[missing-flush]: no SO_VGTSTREAMOUT_FLUSH"},
     {OMISSION(indirect_draw_needs_a_base), "[unset-state]: the submission has no SET_BASE"},
+    {OMISSION(clear_state_adds_no_registers), "[unknown-register]: it reads"},
 };
 
 static void run_omission(const void *argument)

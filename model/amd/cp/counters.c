@@ -3,9 +3,12 @@
 
 /* ---- Counting ---- */
 
-void cp_count_draw(struct cp *cp, const struct draw_counts *counts)
+bool cp_count_draw(struct cp *cp, const struct draw_counts *counts)
 {
-    uint32_t control = cp_get(cp, DB_COUNT_CONTROL);
+    uint32_t control;
+    if (!cp_read_register(cp, DB_COUNT_CONTROL, &control))
+        return false;
+
     if (FIELD_GET(DB_COUNT_CONTROL__ZPASS_ENABLE, control) &&
         !FIELD_GET(DB_COUNT_CONTROL__ZPASS_INCREMENT_DISABLE, control))
         cp->counts.samples_passed += counts->samples_passed;
@@ -17,6 +20,7 @@ void cp_count_draw(struct cp *cp, const struct draw_counts *counts)
         for (unsigned i = 0; i < STREAMOUTSTAT_COUNT; i++)
             cp->counts.streamout[stream][i] += counts->streamout[stream][i];
     }
+    return true;
 }
 
 void cp_count_dispatch(struct cp *cp, uint64_t threads)

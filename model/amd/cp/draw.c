@@ -159,10 +159,8 @@ static bool execute(struct cp *cp, const struct request *request, struct draw *d
                      draw_engine_run(cp->engine, draw, &cp->state.progress, &counts);
     free((void *)draw->assembler.indices);
 
-    if (succeeded)
-        cp_count_draw(cp, &counts);
     cp->state.streamout_is_unflushed |= draw->vertex.enabled && draw->streamout.streams;
-    return succeeded;
+    return succeeded && cp_count_draw(cp, &counts);
 }
 
 static bool run(struct cp *cp, const struct request *request)

@@ -46,18 +46,27 @@ static bool ring_has_register(const struct cp *cp, uint32_t address)
            (address >= SH_SPACE_COMPUTE_START && !is_context_register(address));
 }
 
+/* The bits that the fields of the register at `index` cover; 0 if the ring has no such register. */
+static uint32_t known_bits(struct cp *cp, uint32_t address, unsigned index)
+{
+    if (index == REGISTER_COUNT)
+        return 0;
+
+    if (!cp->known_bits[index] && ring_has_register(cp, address))
+        cp->known_bits[index] = amd_register_known_bits(address);
+    return cp->known_bits[index];
+}
+
 bool cp_write_register(struct cp *cp, uint32_t address, uint32_t value)
 {
     unsigned index = index_of(address);
+    uint32_t known = known_bits(cp, address, index);
 
-    if (index == REGISTER_COUNT || !cp->known_bits[index]) {
-        if (!ring_has_register(cp, address))
-            return fault_set(cp->front.fault, "unknown-register",
-                             "it writes 0x%08x to register 0x%05x", value, address);
-        cp->known_bits[index] = amd_register_known_bits(address);
-    }
-    if (value & ~cp->known_bits[index])
-        return cp_check_bits(cp, amd_register_name(address), value, cp->known_bits[index]);
+    if (!known)
+        return fault_set(cp->front.fault, "unknown-register", "it writes 0x%08x to register 0x%05x",
+                         value, address);
+    if (value & ~known)
+        return cp_check_bits(cp, amd_register_name(address), value, known);
 
     cp->registers[index] = value;
     bitset_add(cp->state.registers_set, index);
@@ -79,15 +88,16 @@ static bool has_value(const struct cp *cp, uint32_t address)
 
 bool cp_read_register(struct cp *cp, uint32_t address, uint32_t *value)
 {
-    if (has_value(cp, address)) {
-        *value = cp->registers[index_of(address)];
-        return true;
-    }
+    unsigned index = index_of(address);
 
-    const char *name = amd_register_name(address);
-    if (!name)
+    if (!known_bits(cp, address, index))
         return fault_set(cp->front.fault, "unknown-register", "it reads register 0x%05x", address);
-    return fault_set(cp->front.fault, "unset-state", "the submission has not set %s", name);
+    if (!has_value(cp, address))
+        return fault_set(cp->front.fault, "unset-state", "the submission has not set %s",
+                         amd_register_name(address));
+
+    *value = cp->registers[index];
+    return true;
 }
 
 uint32_t cp_get(struct cp *cp, uint32_t address)

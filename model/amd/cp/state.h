@@ -78,7 +78,7 @@ struct cp {
     struct submission_state state;
     struct draw draw;
     uint32_t registers[REGISTER_COUNT];
-    uint32_t known_bits[REGISTER_COUNT]; /* 0 until the register is first written */
+    uint32_t known_bits[REGISTER_COUNT]; /* 0 until the register is first used */
     uint32_t body[PM4_MAX_BODY_WORDS];
 };
 
@@ -148,7 +148,7 @@ bool cp_describe_pixel_shader(struct cp *cp, bool is_wave32, struct shader_stage
 bool cp_describe_pixels(struct cp *cp, struct draw *draw);
 
 /* counters.c */
-void cp_count_draw(struct cp *cp, const struct draw_counts *counts);
+bool cp_count_draw(struct cp *cp, const struct draw_counts *counts);
 void cp_count_dispatch(struct cp *cp, uint64_t threads);
 bool cp_write_counters(struct cp *cp, enum pm4_event type, uint64_t address);
 
