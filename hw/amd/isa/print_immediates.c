@@ -2,6 +2,7 @@
  * buffer formats. Where a spelling would lose bits, the plain number is written, which LLVM reads
  * too. */
 #include "hw/amd/isa/internal.h"
+#include "hw/amd/isa/swizzle.h"
 
 /* LLVM writes greater numbers in hexadecimal. */
 #define LARGEST_DECIMAL 64
@@ -91,18 +92,15 @@ void amd_append_immediate(struct instr_text *text, const struct amd_instr *instr
     }
 }
 
-/* A swizzle is four 2-bit lanes of a quad, or three masks: lane = ((lane & and) | or) ^ xor. */
 enum {
-    SWIZZLE_QUAD_PERM = 0x8000,
-    SWIZZLE_MASK_BITS = 5,
-    SWIZZLE_LANES = 1 << SWIZZLE_MASK_BITS,
+    SWIZZLE_LANES = FIELD_MAX(DS_SWIZZLE_MASKS__AND) + 1
 };
 
 static void append_swizzle_masks(struct instr_text *text, unsigned pattern)
 {
-    unsigned and_mask = pattern % SWIZZLE_LANES;
-    unsigned or_mask = (pattern >> SWIZZLE_MASK_BITS) % SWIZZLE_LANES;
-    unsigned xor_mask = pattern >> (2 * SWIZZLE_MASK_BITS);
+    unsigned and_mask = FIELD_GET(DS_SWIZZLE_MASKS__AND, pattern);
+    unsigned or_mask = FIELD_GET(DS_SWIZZLE_MASKS__OR, pattern);
+    unsigned xor_mask = FIELD_GET(DS_SWIZZLE_MASKS__XOR, pattern);
     unsigned group = SWIZZLE_LANES - and_mask;
 
     if ((or_mask & and_mask) || (xor_mask & ~and_mask)) {
@@ -126,9 +124,9 @@ static void append_swizzle_masks(struct instr_text *text, unsigned pattern)
 
 void amd_append_swizzle(struct instr_text *text, unsigned pattern)
 {
-    if (pattern < SWIZZLE_QUAD_PERM) {
+    if (pattern < DS_SWIZZLE_QUAD_PERM) {
         append_swizzle_masks(text, pattern);
-    } else if (pattern - SWIZZLE_QUAD_PERM <= UINT8_MAX) {
+    } else if (pattern - DS_SWIZZLE_QUAD_PERM <= UINT8_MAX) {
         instr_append(text, "swizzle(QUAD_PERM,%u,%u,%u,%u)", pattern % 4, (pattern >> 2) % 4,
                      (pattern >> 4) % 4, (pattern >> 6) % 4);
     } else {

@@ -1,15 +1,7 @@
 /* Instructions that move data between lanes, or between registers that they choose as they run. */
+#include "hw/amd/isa/swizzle.h"
 #include "model/amd/shader/lanes/lanes.h"
 #include "model/amd/shader/program.h"
-
-/* The patterns of ds_swizzle_b32, in the order of their ranges. */
-enum {
-    SWIZZLE_QUAD = 0x8000,
-    SWIZZLE_ROTATE = 0xc000,
-    SWIZZLE_FFT = 0xe000,
-    SWIZZLE_ROTATE_RIGHT = 1 << 10,
-    SWIZZLE_FIELD_BITS = 5,
-};
 
 static uint32_t scalar(const struct wave *wave, const struct step *step, unsigned index)
 {
@@ -80,17 +72,19 @@ static unsigned in_same_half(unsigned lane, unsigned other)
 
 static unsigned swizzled_lane(unsigned pattern, unsigned lane)
 {
-    unsigned first = pattern % 32;
-    unsigned second = (pattern >> SWIZZLE_FIELD_BITS) % 32;
-    unsigned third = (pattern >> 2 * SWIZZLE_FIELD_BITS) % 32;
-
-    if (pattern >= SWIZZLE_ROTATE) {
-        unsigned rotated = pattern & SWIZZLE_ROTATE_RIGHT ? lane - second : lane + second;
-        return (lane & first) | (rotated & ~first);
+    if (pattern >= DS_SWIZZLE_ROTATE) {
+        unsigned fixed = FIELD_GET(DS_SWIZZLE_ROTATE__FIXED, pattern);
+        unsigned distance = FIELD_GET(DS_SWIZZLE_ROTATE__DISTANCE, pattern);
+        unsigned rotated =
+            FIELD_GET(DS_SWIZZLE_ROTATE__RIGHT, pattern) ? lane - distance : lane + distance;
+        return (lane & fixed) | (rotated & ~fixed);
     }
-    if (pattern >= SWIZZLE_QUAD)
+    if (pattern >= DS_SWIZZLE_QUAD_PERM)
         return align_down(lane, 4) + (pattern >> lane % 4 * 2 & 3);
-    return ((lane & first) | second) ^ third;
+
+    unsigned kept = lane & FIELD_GET(DS_SWIZZLE_MASKS__AND, pattern);
+    return (kept | FIELD_GET(DS_SWIZZLE_MASKS__OR, pattern)) ^
+           FIELD_GET(DS_SWIZZLE_MASKS__XOR, pattern);
 }
 
 static const struct step *finish_in_lds(struct wave *wave, const struct step *step,
@@ -206,6 +200,6 @@ void cross_lane_prepare(struct step *step, unsigned wave_size)
     if (step_has(step, AMD_OP_SCALAR_DST))
         step->scalar.target = scalar_target(instr->dst, 1);
 
-    if (instr->op == AMD_DS_SWIZZLE_B32 && instr->memory.offset >= SWIZZLE_FFT)
+    if (instr->op == AMD_DS_SWIZZLE_B32 && instr->memory.offset >= DS_SWIZZLE_FFT)
         step_refuse(step, "unknown-operand", "the model lacks the FFT patterns of ds_swizzle_b32");
 }
