@@ -14,6 +14,18 @@ static int store = -1;
 /* No offset is used twice, so a mapping that outlives its buffer never shows another. */
 static uint64_t store_size_B = KERNEL_PAGE_B;
 
+/* A child that went on in its parent's store would take the offsets of the parent's next buffers,
+ * and cut the file short. That one stays open for the buffers that it inherits. */
+static void leave_parents_store(void)
+{
+    store = -1;
+}
+
+__attribute__((constructor)) static void guard_fork(void)
+{
+    pthread_atfork(NULL, NULL, leave_parents_store);
+}
+
 static uint8_t *grow_store(uint64_t size_B, uint64_t *offset)
 {
     if (store < 0)
@@ -61,6 +73,7 @@ struct buffer *buffer_create(struct heap *heap, uint64_t size_B, bool cleared)
         return NULL;
     }
 
+    buffer->store = store;
     buffer->heap = heap;
     heap->used_B += size_B;
     if (!cleared && kernel_checks_enabled())
@@ -83,22 +96,24 @@ void buffer_release(void *object)
 
     if (buffer->heap) {
         munmap(buffer->host, buffer->size_B);
-        fallocate(store, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)buffer->offset,
-                  (off_t)buffer->size_B);
+        if (buffer->store == store)
+            fallocate(store, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)buffer->offset,
+                      (off_t)buffer->size_B);
         buffer->heap->used_B -= buffer->size_B;
     }
     fence_release(buffer->users);
     free(buffer);
 }
 
-int buffer_mmap(const struct buffer *buffer, void **address, size_t size_B, int protection,
-                int flags)
+int buffer_mmap(const struct buffer *buffer, uint64_t offset, void **address, size_t size_B,
+                int protection, int flags)
 {
-    if (size_B > buffer->size_B)
+    if (!buffer_has_range(buffer, offset, size_B))
         return kernel_refuse(EINVAL, "the buffer has fewer than %zu bytes", size_B);
     if (!(flags & MAP_SHARED))
         return kernel_refuse(EINVAL, "a buffer's mapping must be MAP_SHARED");
 
-    *address = mmap(*address, size_B, protection, flags, store, (off_t)buffer->offset);
+    *address =
+        mmap(*address, size_B, protection, flags, buffer->store, (off_t)(buffer->offset + offset));
     return *address == MAP_FAILED ? -errno : 0;
 }

@@ -1,7 +1,7 @@
 /* Buffer objects, which are counted.
  *
- * They are ranges of one memfd, so the host commits a page only when it is first touched, and a
- * program's mapping shares the pages with the model's. */
+ * They are ranges of one memfd for each process, so the host commits a page only when it is first
+ * touched, and a program's mapping shares the pages with the model's. */
 #ifndef MODEL_KERNEL_BUFFER_H
 #define MODEL_KERNEL_BUFFER_H
 
@@ -23,6 +23,7 @@ struct buffer {
     uint64_t size_B;
     uint8_t *host;
     struct heap *heap; /* NULL for a program's own memory */
+    int store;         /* The memfd */
     uint64_t offset;   /* In the memfd; it is also the offset that mmap takes. */
 
     bool mappable;        /* By mmap. */
@@ -52,8 +53,8 @@ static inline bool buffer_has_range(const struct buffer *buffer, uint64_t offset
     return offset <= buffer->size_B && size_B <= buffer->size_B - offset;
 }
 
-/* Maps the start of a buffer as mmap would. */
-int buffer_mmap(const struct buffer *buffer, void **address, size_t size_B, int protection,
-                int flags);
+/* Maps a buffer from an offset in it, as mmap would. */
+int buffer_mmap(const struct buffer *buffer, uint64_t offset, void **address, size_t size_B,
+                int protection, int flags);
 
 #endif

@@ -19,6 +19,7 @@ struct descriptor {
     int our_end;
     unsigned calls; /* In progress; they give up the lock while they wait. */
     bool ready;
+    bool is_inherited; /* From the parent of a fork, whose threads a release would join. */
 };
 
 static struct descriptor *descriptors;
@@ -26,6 +27,17 @@ static struct descriptor *descriptors;
 /* The preloaded library replaces close and fstat by functions that come back here. This is libc's
  * own close, which unlike a bare system call is seen by ThreadSanitizer. */
 int close_directly(int fd) __asm__("__close");
+
+static void inherit_descriptors(void)
+{
+    for (struct descriptor *descriptor = descriptors; descriptor; descriptor = descriptor->next)
+        descriptor->is_inherited = true;
+}
+
+__attribute__((constructor)) static void guard_fork(void)
+{
+    pthread_atfork(NULL, NULL, inherit_descriptors);
+}
 
 /* 0 for anything but a socket. */
 static ino_t socket_inode(int fd)
@@ -47,7 +59,7 @@ static struct descriptor *find(ino_t inode)
 static bool is_closed(const struct descriptor *descriptor)
 {
     struct pollfd request = {.fd = descriptor->our_end};
-    return !descriptor->calls && poll(&request, 1, 0) > 0;
+    return !descriptor->calls && !descriptor->is_inherited && poll(&request, 1, 0) > 0;
 }
 
 /* A program may close a descriptor without the model, so this looks at all of them. */

@@ -68,7 +68,7 @@ static int dma_buf_mmap(void *object, void **address, size_t size_B, int protect
         return kernel_refuse(EPERM, "the dma-buf has no CPU access");
     if (offset)
         return kernel_refuse(EINVAL, "an offset in a dma-buf is not modelled");
-    return buffer_mmap(buffer, address, size_B, protection, flags);
+    return buffer_mmap(buffer, 0, address, size_B, protection, flags);
 }
 
 static const struct descriptor_type dma_buf_type = {

@@ -140,7 +140,7 @@ static int file_mmap(void *object, void **address, size_t size_B, int protection
     for (uint32_t handle = 1; handle <= file->buffers.capacity; handle++) {
         const struct buffer *buffer = handles_find(&file->buffers, handle);
         if (buffer && buffer->mappable && buffer->offset == (uint64_t)offset)
-            return buffer_mmap(buffer, address, size_B, protection, flags);
+            return buffer_mmap(buffer, 0, address, size_B, protection, flags);
     }
     return kernel_refuse(EINVAL, "no buffer has the offset 0x%" PRIx64, (uint64_t)offset);
 }

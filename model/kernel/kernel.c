@@ -29,6 +29,18 @@ void kernel_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* The parent's waiters are gone, and a wake would wait for them to leave the condition. */
+static void start_child(void)
+{
+    pthread_cond_init(&changed, NULL);
+    kernel_unlock();
+}
+
+__attribute__((constructor)) static void guard_fork(void)
+{
+    pthread_atfork(kernel_lock, kernel_unlock, start_child);
+}
+
 int64_t kernel_time_ns(void)
 {
     struct timespec now;

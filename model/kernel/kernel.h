@@ -2,7 +2,10 @@
  *
  * The lock guards every kernel object. System calls hold it throughout, except while they wait; a
  * queue's thread holds it between jobs. Unless its header says otherwise, a function of the kernel
- * expects the lock held, and gives 0 or a negated errno. */
+ * expects the lock held, and gives 0 or a negated errno.
+ *
+ * A child of fork gets the lock free, and may make objects of its own. Those that it inherits have
+ * no threads, so they run nothing. */
 #ifndef MODEL_KERNEL_KERNEL_H
 #define MODEL_KERNEL_KERNEL_H
 

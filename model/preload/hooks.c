@@ -1,13 +1,11 @@
 /* The functions of libc that the preloaded library replaces. Each answers for the model's files and
  * descriptors, and hands everything else to libc. */
-#include "model/kernel/kernel.h"
 #include "model/preload/files.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -29,12 +27,6 @@ _Static_assert(sizeof(long) == sizeof(int64_t), "open and open64 and so on must 
             next = dlsym(RTLD_NEXT, #name); \
         (__typeof__(&hook_##name))next;     \
     })
-
-/* A child of fork may close its descriptors, which needs the lock free. */
-__attribute__((constructor)) static void guard_fork(void)
-{
-    pthread_atfork(kernel_lock, kernel_unlock, kernel_unlock);
-}
 
 static const struct fake_file *find_of_type(const char *path, mode_t type)
 {

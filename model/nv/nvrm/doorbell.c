@@ -207,6 +207,21 @@ static void *watch(MAYBE_UNUSED void *argument)
     return NULL;
 }
 
+/* A child of fork has no watcher yet, and shares the memory of its parent's doorbell and rings. */
+static void leave_parents_channels(void)
+{
+    is_watching = false;
+    rm_gpu.usermode = NULL;
+
+    FOR_EACH_CHANNEL (object)
+        object->channel.is_scheduled = false;
+}
+
+__attribute__((constructor)) static void guard_fork(void)
+{
+    pthread_atfork(NULL, NULL, leave_parents_channels);
+}
+
 bool rm_watch_doorbell(void)
 {
     pthread_t thread;

@@ -137,9 +137,7 @@ static int file_mmap(void *object, void **address, size_t size_B, int protection
                              file->mapped_B);
     if (!buffer_has_range(file->mapped, file->mapped_offset, pages_B))
         return kernel_refuse(ERANGE, "the memory ends before %zu bytes", size_B);
-
-    struct buffer part = {.offset = file->mapped->offset + file->mapped_offset, .size_B = pages_B};
-    return buffer_mmap(&part, address, size_B, protection, flags);
+    return buffer_mmap(file->mapped, file->mapped_offset, address, size_B, protection, flags);
 }
 
 static void file_release(void *object)

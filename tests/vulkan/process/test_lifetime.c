@@ -1,4 +1,4 @@
-/* A device leaves nothing behind, in the driver or in the model. */
+/* A device leaves nothing behind, in the driver or in the model, and nothing to a child of fork. */
 #include "tests/harness/process.h"
 #include "tests/vulkan/adder.h"
 #include "tests/vulkan/extensions.h"
@@ -7,9 +7,12 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define DEVICE_COUNT 1000
 #define DEVICES_PER_INSTANCE 100
+#define CHILD_TIME_LIMIT_S 60
 
 /* glibc keeps the stacks and the heaps of ended threads for the next. A leak of one block, or of
  * one mapping, with each device would be more. */
@@ -86,9 +89,54 @@ static void make_and_destroy_devices(const void *model)
     CHECK(heap_in_use_B() <= heap_B + SPARE_HEAP_B);
 }
 
+/* It waits until the parent has made more buffers, and then uses a device of its own. */
+static _Noreturn void run_child(int gate)
+{
+    char byte;
+    alarm(CHILD_TIME_LIMIT_S);
+    CHECK_EQUAL(read(gate, &byte, 1), 1);
+
+    closefrom(STDERR_FILENO + 1);
+    use_devices(1);
+    _exit(EXIT_SUCCESS);
+}
+
+static void fork_beside_a_device(const void *model)
+{
+    setenv("SCORIA_DEVICE", model, true);
+    setenv("SCORIA_CACHE", "off", true);
+
+    struct gpu first = {.instance = create_instance_with_extensions(NULL)};
+    CHECK_VK(vkEnumeratePhysicalDevices(first.instance, &(uint32_t){1}, &first.physical));
+    struct gpu second = first;
+    create_device_with_extensions(&first, NULL);
+
+    int gate[2];
+    CHECK_EQUAL(pipe(gate), 0);
+    pid_t child = fork();
+    if (!child)
+        run_child(gate[0]);
+
+    create_device_with_extensions(&second, NULL);
+    struct adder adder = adder_create(&second, NULL);
+    struct batch batch = {.commands = adder_commands(&adder, 5)};
+
+    int status;
+    CHECK_EQUAL(write(gate[1], "", 1), 1);
+    CHECK_EQUAL(waitpid(child, &status, 0), child);
+    CHECK_EQUAL(status, 0);
+
+    CHECK_VK(submit_batch(second.queues[0], batch));
+    CHECK_VK(vkDeviceWaitIdle(second.device));
+    CHECK_EQUAL(adder_sum(&adder), 5);
+}
+
 TEST_LIST(add_tests)
 {
     check_add("a thousand devices leave nothing on amdgpu", make_and_destroy_devices, "navi21");
     check_add("a thousand devices leave nothing on nouveau", make_and_destroy_devices, "ga104");
     check_add("a thousand devices leave nothing on nvrm", make_and_destroy_devices, "gh100");
+    check_add("a child of fork has devices of its own on amdgpu", fork_beside_a_device, "navi21");
+    check_add("a child of fork has devices of its own on nouveau", fork_beside_a_device, "ga104");
+    check_add("a child of fork has devices of its own on nvrm", fork_beside_a_device, "gh100");
 }
