@@ -5,8 +5,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static int store = -1;
@@ -26,8 +28,23 @@ __attribute__((constructor)) static void guard_fork(void)
     pthread_atfork(NULL, NULL, leave_parents_store);
 }
 
+/* Linux counts a memfd as a file, and sends SIGXFSZ to a process that passes the limit. */
+static bool may_grow_store(uint64_t size_B)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) || store_size_B + size_B <= limit.rlim_cur)
+        return true;
+
+    kernel_refuse(ENOMEM, "its memory is a file, and ulimit -f keeps those to %" PRIu64 " bytes",
+                  (uint64_t)limit.rlim_cur);
+    return false;
+}
+
 static uint8_t *grow_store(uint64_t size_B, uint64_t *offset)
 {
+    if (!may_grow_store(size_B))
+        return NULL;
+
     if (store < 0)
         store = memfd_create("scoria-model", MFD_CLOEXEC);
     if (store < 0 || ftruncate(store, (off_t)(store_size_B + size_B)))

@@ -25,7 +25,8 @@ struct descriptor_type {
     bool (*is_ready)(void *object);
 };
 
-/* Gives a new descriptor, which then owns the object, or a negated errno. */
+/* Gives a new descriptor, which then owns the object, or a negated errno. It may give up the lock
+ * first, to release descriptors that were closed, so the caller must own the object already. */
 int descriptor_create(const struct descriptor_type *type, void *object);
 
 /* The object behind a descriptor of the type, or NULL. */

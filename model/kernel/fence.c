@@ -199,8 +199,8 @@ const struct descriptor_type sync_file_type = {
 
 int sync_file_create(struct fence *fence)
 {
-    int fd = descriptor_create(&sync_file_type, fence);
-    if (fd >= 0)
-        fence_hold(fence);
+    int fd = descriptor_create(&sync_file_type, fence_hold(fence));
+    if (fd < 0)
+        fence_release(fence);
     return fd;
 }

@@ -5,7 +5,7 @@
 #include "util/log.h"
 #include "util/thread.h"
 
-#include <errno.h>
+#include <fenv.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -47,6 +47,13 @@ void context_lose(struct context *context, const struct fault *fault)
     context->stopped = true;
 }
 
+void context_lose_for_memory(struct context *context)
+{
+    struct fault fault = {0};
+    fault_set(&fault, "out-of-memory", "the host has no memory for a submission's signals");
+    context_lose(context, &fault);
+}
+
 static void run_job(struct queue *queue, struct job *job)
 {
     struct fault fault = {0};
@@ -71,6 +78,9 @@ static bool is_due(const struct queue *queue, const struct job *job)
 static void *serve(void *argument)
 {
     struct queue *queue = argument;
+
+    /* A thread starts with the program's rounding, flushing and traps. */
+    fesetenv(FE_DFL_ENV);
 
     kernel_lock();
     while (queue->first || !queue->closing) {

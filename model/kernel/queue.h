@@ -24,6 +24,10 @@ struct context {
 /* Reports a fault, and stops the context. */
 void context_lose(struct context *context, const struct fault *fault);
 
+/* For a submission that cannot set its sync objects. Its job is in the queue by then, so ENOMEM
+ * would have the caller repeat work that runs. */
+void context_lose_for_memory(struct context *context);
+
 /* A vendor's job starts with this. */
 struct job {
     struct job *next;

@@ -20,9 +20,18 @@ struct counter {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *counters; /* A tree of tsearch, in the order of the names. */
 
+static pthread_once_t setting_once = PTHREAD_ONCE_INIT;
+static bool is_enabled;
+
+static void read_setting(void)
+{
+    is_enabled = setting_text(VARIABLE);
+}
+
 bool stats_enabled(void)
 {
-    return setting_text(VARIABLE);
+    pthread_once(&setting_once, read_setting);
+    return is_enabled;
 }
 
 static int compare_counters(const void *a, const void *b)

@@ -4,7 +4,8 @@
 
 #include "util/macros.h"
 
-/* Whether anyone will read the counters. */
+/* Whether anyone will read the counters. Only the first call, when an engine is made, reads the
+ * environment: on a queue's thread that would race with the program's setenv. */
 bool stats_enabled(void);
 
 /* Adds to the counter "kind.name", such as "packet.NOP", or to "name" if `kind` is NULL. It takes a

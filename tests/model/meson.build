@@ -13,6 +13,17 @@ foreach name : ['checks', 'hazards', 'kernel', 'nv_checks', 'nv_draws', 'nv_meth
 endforeach
 
 test(
+  'model host',
+  executable(
+    'test_model_host',
+    'test_host.c',
+    link_args: '-Wl,--wrap=calloc,--wrap=free,--wrap=getenv',
+    dependencies: model_test_dep,
+  ),
+  kwargs: tap,
+)
+
+test(
   'model amd draws',
   executable(
     'test_model_amd_draws',

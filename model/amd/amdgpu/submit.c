@@ -246,7 +246,11 @@ static int submit(struct submission *submission, const struct drm_amdgpu_cs_in *
 
     /* The queue's thread cannot take the job before this call gives up the lock. */
     *sequence = queue_submit(submission->queue, job);
-    return take_chunks(submission, in, STEP_SIGNAL);
+    if (!take_chunks(submission, in, STEP_SIGNAL))
+        return 0;
+
+    context_lose_for_memory(&submission->context->base);
+    return -ECANCELED;
 }
 
 int amdgpu_ioctl_cs(struct drm_file *file, void *argument)

@@ -105,5 +105,9 @@ int nouveau_ioctl_exec(struct drm_file *file, void *argument)
 
     /* The queue's thread cannot take the job before this call gives up the lock. */
     queue_submit(channel->queue, &job->base);
-    return nouveau_signal_syncs(file, request->sig_ptr, request->sig_count, job->base.fence);
+    if (!nouveau_signal_syncs(file, request->sig_ptr, request->sig_count, job->base.fence))
+        return 0;
+
+    context_lose_for_memory(&channel->base);
+    return -ENODEV;
 }
