@@ -140,6 +140,29 @@ TEST(macros_loop_branch_and_read_state)
     CHECK_EQUAL(word(scene.c), 4789);
 }
 
+/* Its loop takes more instructions than a macro may run without a draw. */
+static const char *run_long_macro(uint32_t method)
+{
+    const struct macro_step steps[] = {
+        ALU(LOOP, MME_ZERO, MME_LOAD_0, MME_ZERO, 5),
+        SELECT(method),
+        SEND(MME_ZERO, 0),
+        ALU(ADD, MME_ZERO, MME_ZERO, MME_ZERO, 0),
+        ALU(ADD, MME_ZERO, MME_ZERO, MME_ZERO, 0),
+    };
+
+    nv_scene_begin(&scene, "ga104");
+    load_macro(&scene, steps, ARRAY_LENGTH(steps));
+    PUSH(&scene, 3D, NVC5C0_CALL_MME_MACRO, (1 << 22) + 1);
+    return nv_run(&scene);
+}
+
+TEST(a_long_macro_hangs_unless_it_draws)
+{
+    CHECK_EQUAL(*run_long_macro(NVC597_DRAW_VERTEX_ARRAY_BEGIN_END_INSTANCE_FIRST), '\0');
+    CHECK_CONTAINS(run_long_macro(NVC5C0_NO_OPERATION), "model fault [hang]");
+}
+
 TEST(an_asynchronous_bind_signals_after_its_waits)
 {
     nv_scene_begin(&scene, "ga104");

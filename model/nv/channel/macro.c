@@ -1,7 +1,8 @@
 /* The macro engine: small programs that take parameters from the stream and send methods. */
 #include "model/nv/channel/state.h"
 
-/* Linux would reset the channel long after this many instructions. */
+/* A macro that runs this many instructions and draws nothing counts as hung. One that draws may
+ * have any number of indirect draws to go. */
 enum {
     WATCHDOG_INSTRUCTIONS = 1 << 24
 };
@@ -317,17 +318,21 @@ static bool run_instruction(struct run *run)
 
 static bool run_macro(struct run *run)
 {
+    struct channel *channel = run->channel;
     bool is_last = false;
-    for (unsigned count = 0; count < WATCHDOG_INSTRUCTIONS; count++) {
-        if (!run_instruction(run))
+
+    for (unsigned idle_count = 0; idle_count < WATCHDOG_INSTRUCTIONS;) {
+        uint32_t draw_count = channel->state.draw_count;
+        if (!front_end_may_go_on(&channel->front) || !run_instruction(run))
             return false;
         if (is_last || run->ended)
             return true;
 
+        idle_count = channel->state.draw_count == draw_count ? idle_count + 1 : 0;
         is_last = get(run, MME_END_NEXT, 0);
         run->position = run->next_position;
     }
-    return fault_set(fault_of(run), "hang", "the macro has run %u instructions",
+    return fault_set(fault_of(run), "hang", "the macro has run %u instructions without a draw",
                      WATCHDOG_INSTRUCTIONS);
 }
 
