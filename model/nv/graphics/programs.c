@@ -161,7 +161,9 @@ struct sass_thread *reserve_threads(struct channel *channel, enum nv_shader_type
                                     size_t thread_count, size_t records)
 {
     struct stage_scratch *scratch = &channel->graphics->scratch[type];
-    size_t words = records * channel->graphics->draw.stages[type]->outputs.words;
+
+    /* ALD.O reads the first record, even of a geometry thread that may emit none. */
+    size_t words = MAX(records, 1) * channel->graphics->draw.stages[type]->outputs.words;
     size_t records_B = thread_count * words * sizeof(uint32_t);
 
     struct sass_thread *threads =
