@@ -1,8 +1,7 @@
 #include "hw/nv/layout.h"
 
 enum {
-    GOB_ROW_SHIFT = 3,
-    PITCH_ALIGNMENT_B = 128, /* What a colour target needs */
+    GOB_ROW_SHIFT = 3
 };
 
 /* They move x4 to bit 6 and x5 to bit 8; and y2 to bit 7 and what is above it to bit 9. */
@@ -78,7 +77,7 @@ void nv_layout_init(struct nv_layout *layout, const struct nv_image_shape *shape
     }
 
     layout->alignment_B =
-        shape->tiling.pitch_B ? PITCH_ALIGNMENT_B : block_size_B(layout->levels[0].tiling);
+        shape->tiling.pitch_B ? NV_PITCH_ALIGNMENT_B : block_size_B(layout->levels[0].tiling);
     layout->layer_B = align_up(layout->layer_B, layout->alignment_B);
     layout->size_B = layout->layer_B * (shape->is_3d ? 1 : shape->depth);
 }

@@ -15,6 +15,7 @@ enum {
     NV_GOB_ROWS = 8,
     NV_GOB_B = NV_GOB_WIDTH_B * NV_GOB_ROWS,
     NV_MAX_BLOCK_SHIFT = 5,
+    NV_PITCH_ALIGNMENT_B = 128, /* Of a colour target in pitch layout, and of its rows */
 };
 
 /* As SET_ANTI_ALIAS and a texture header's MULTI_SAMPLE_COUNT number them */

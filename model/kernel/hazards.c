@@ -11,8 +11,9 @@ struct use {
     struct command command;
     enum access access;
     uint64_t words; /* Bit i is set if word i of the bitmap is not 0. */
-    uint64_t
-        *bitmap; /* NULL if each of those words is full, as it is for most of a large buffer. */
+
+    /* NULL if each of those words is full, as it is for most of a large buffer. */
+    uint64_t *bitmap;
 };
 
 static const struct {

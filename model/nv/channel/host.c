@@ -7,8 +7,7 @@ enum {
     FOUR_WORDS_B = 16,
 };
 
-/* It holds up the whole stream, and so the macro engine's reads too. */
-static void wait_for_idle(struct channel *channel)
+void host_wait_for_idle(struct channel *channel)
 {
     channel_wait_for_idle(channel);
     hazards_sync_prefetch(&channel->front.hazards);
@@ -49,7 +48,7 @@ static bool release(struct channel *channel, const struct acquire *semaphore, bo
                     bool timestamp)
 {
     if (waits)
-        wait_for_idle(channel);
+        host_wait_for_idle(channel);
     channel->state.is_idle = waits;
 
     struct release release = {.address = semaphore->address, .size_B = semaphore->size_B};
@@ -138,7 +137,7 @@ bool host_execute(struct channel *channel, struct method method)
         return new_semaphore(channel, method);
     case NVC56F_SET_REFERENCE:
     case NVC56F_WFI:
-        wait_for_idle(channel);
+        host_wait_for_idle(channel);
         return true;
     default:
         return true;

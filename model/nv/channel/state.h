@@ -104,10 +104,10 @@ struct channel {
     struct submission_state state;
 };
 
-/* channel.c */
-
-/* Takes the next method of the stream. At its end it gives false with no fault. */
+/* parser.c: takes the next method of the stream. At its end it gives false with no fault. */
 bool channel_next_method(struct channel *channel, struct method *method);
+
+/* channel.c */
 
 /* Checks, stores and runs a method of the stream or of a macro. */
 bool channel_execute(struct channel *channel, struct method method);
@@ -133,7 +133,12 @@ bool compute_execute(struct channel *channel, struct method method);
 bool copy_execute(struct channel *channel, struct method method);
 bool macro_execute(struct channel *channel, struct method method);
 
-/* host.c: writes a semaphore, and with `timestamp` the time after it, to fill four words. */
+/* host.c */
+
+/* Unlike an engine's wait, it holds up the whole stream, and so the macro engine's reads too. */
+void host_wait_for_idle(struct channel *channel);
+
+/* Writes a semaphore, and with `timestamp` the time after it, to fill four words. */
 bool channel_release(struct channel *channel, struct release release, uint64_t payload,
                      bool timestamp);
 

@@ -147,6 +147,11 @@ static inline bool is_faultless(const struct channel *channel)
 
 void *scratch_reserve(struct channel *channel, struct scratch *scratch, size_t size_B);
 
+/* counters.c */
+
+/* `type` is a value of CLEAR_REPORT_VALUE. */
+void clear_counter(struct graphics *graphics, unsigned type);
+
 /* Adds to a counter, if it is switched on. Most have only the first stream. */
 void count_in_stream(struct channel *channel, unsigned report, unsigned stream, uint64_t amount);
 
@@ -191,10 +196,12 @@ bool read_raster_state(struct channel *channel, struct draw *draw);
 /* targets.c. A target that is off has TEXEL_NONE for a format. */
 bool read_color_target(struct channel *channel, unsigned index, struct surface *surface);
 bool read_zeta_target(struct channel *channel, struct surface *surface);
-bool clear_surface(struct channel *channel, uint32_t word);
 
 /* One of the pairs of methods that have a least and a greatest x or y, or a start and a length. */
 struct raster_rectangle need_bounds(struct channel *channel, uint32_t horizontal_method);
 struct raster_rectangle need_extent(struct channel *channel, uint32_t horizontal_method);
+
+/* clear.c */
+bool clear_surface(struct channel *channel, uint32_t word);
 
 #endif

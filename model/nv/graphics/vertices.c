@@ -3,8 +3,7 @@
 #include "model/nv/graphics/engine.h"
 
 enum {
-    FETCH_VERTICES = TEXEL_ROW_LANES,
-    VECTOR_B = 4 * sizeof(uint32_t),
+    FETCH_VERTICES = TEXEL_ROW_LANES
 };
 
 /* An attribute, with its stream. */
@@ -94,7 +93,8 @@ static bool fetch_attribute(struct channel *channel, unsigned attribute, uint32_
     const struct graphics *graphics = channel->graphics;
     const struct sass_layout *layout = &graphics->draw.stages[NV_SHADER_VERTEX]->inputs;
     const uint8_t *slots =
-        &layout->slots[(NV_ATTRIBUTE_GENERIC + attribute * VECTOR_B) / sizeof(uint32_t)];
+        &layout
+             ->slots[(NV_ATTRIBUTE_GENERIC + attribute * NV_ATTRIBUTE_VECTOR_B) / sizeof(uint32_t)];
     if ((slots[0] & slots[1] & slots[2] & slots[3]) == SASS_NO_SLOT)
         return true;
 
