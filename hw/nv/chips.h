@@ -32,6 +32,7 @@ struct nv_chip {
     uint8_t qmd_major_version; /* The newest that it takes */
     uint8_t qmd_minor_version;
     unsigned warps_per_sm;
+    unsigned workgroups_per_sm;
 
     /* The ways to split an SM's memory: ascending sizes of its shared part. */
     unsigned shared_size_count;

@@ -88,7 +88,6 @@ struct drm_nouveau_exec {
 #endif
 
 /* GETPARAM_GRAPH_UNITS */
-#define NOUVEAU_GPC_COUNT(units) ((units)&0xff)
 #define NOUVEAU_TPC_COUNT(units) ((units) >> 8 & 0xffff)
 #define NOUVEAU_GRAPH_UNITS(gpcs, tpcs) ((gpcs) | (tpcs) << 8)
 

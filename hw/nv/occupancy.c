@@ -1,5 +1,6 @@
 #include "hw/nv/occupancy.h"
 
+#include "hw/nv/chips.h"
 #include "hw/nv/isa/isa.h"
 
 #define MAX_GPRS 255
@@ -9,30 +10,19 @@
 #define GPRS_PER_PARTITION 512 /* of a whole warp */
 #define GPR_BLOCK 8
 
-struct sm_limits {
-    unsigned warps;
-    unsigned workgroups;
-    unsigned shared_B;
-};
-
-static struct sm_limits limits_of(unsigned sm)
+/* An unknown sm gets the last row, which has the most room. */
+static const struct nv_chip *chip_of(unsigned sm)
 {
-    switch (sm) {
-    case 75:
-        return (struct sm_limits){32, 16, 64 * 1024};
-    case 86:
-        return (struct sm_limits){48, 16, 100 * 1024};
-    case 89:
-        return (struct sm_limits){48, 24, 100 * 1024};
-    default:
-        return (struct sm_limits){64, 32, 228 * 1024};
-    }
+    unsigned row = 0;
+    while (row < NV_CHIP_COUNT - 1 && nv_chips[row].sm != sm)
+        row++;
+    return &nv_chips[row];
 }
 
 unsigned nv_warps_for_gprs(unsigned sm, unsigned gprs)
 {
     unsigned warps = GPRS_PER_PARTITION / align_up(MAX(gprs, 1), GPR_BLOCK) * PARTITIONS;
-    return CLAMP(warps, PARTITIONS, limits_of(sm).warps);
+    return CLAMP(warps, PARTITIONS, chip_of(sm)->warps_per_sm);
 }
 
 unsigned nv_gprs_for_warps(unsigned warps)
@@ -43,11 +33,12 @@ unsigned nv_gprs_for_warps(unsigned warps)
 
 unsigned nv_warps_for_workgroups(unsigned sm, unsigned lanes, unsigned shared_B)
 {
-    struct sm_limits limits = limits_of(sm);
+    const struct nv_chip *chip = chip_of(sm);
+    unsigned most_shared_B = chip->shared_sizes_KiB[chip->shared_size_count - 1] * 1024;
     unsigned warps = divide_round_up(lanes, NV_WARP_LANES);
 
-    unsigned workgroups = MIN(limits.workgroups, limits.warps / warps);
+    unsigned workgroups = MIN(chip->workgroups_per_sm, chip->warps_per_sm / warps);
     if (shared_B)
-        workgroups = MIN(workgroups, limits.shared_B / shared_B);
+        workgroups = MIN(workgroups, most_shared_B / shared_B);
     return MAX(workgroups, 1) * warps;
 }

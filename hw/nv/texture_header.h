@@ -48,21 +48,6 @@ enum {
     NV_TEXTURE_FIELDS(FIELD_ENUMERATOR)
 };
 
-/* COMPONENTS: those that code has to tell apart. hw/nv/formats.c has them all. */
-enum {
-    TEXHEAD_R32_B24G8 = 0x05,
-    TEXHEAD_G8R24 = 0x0d,
-    TEXHEAD_G24R8 = 0x0e,
-    TEXHEAD_BC6H_SF16 = 0x10,
-    TEXHEAD_BC6H_UF16 = 0x11,
-    TEXHEAD_Z24S8 = 0x29,
-    TEXHEAD_X8Z24 = 0x2a,
-    TEXHEAD_S8Z24 = 0x2b,
-    TEXHEAD_ZF32 = 0x2f,
-    TEXHEAD_ZF32_X24S8 = 0x30,
-    TEXHEAD_Z16 = 0x3a,
-};
-
 /* X_SOURCE to W_SOURCE */
 enum {
     TEXHEAD_IN_ZERO = 0,

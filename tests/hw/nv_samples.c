@@ -10,7 +10,7 @@
 struct sampler {
     unsigned short seed[3];
     unsigned sm;
-    const struct nv_layout *layout;
+    const struct nv_instr_layout *layout;
     enum nv_op op;
     bool uniform;
     unsigned opcode; /* with the form */
@@ -100,7 +100,7 @@ static bool visit_form(struct sampler *sampler, void (*visit)(const struct nv_in
 
 static bool visit_variant(struct sampler *sampler, void (*visit)(const struct nv_instr *, unsigned))
 {
-    const struct nv_layout *layout = sampler->layout;
+    const struct nv_instr_layout *layout = sampler->layout;
     unsigned opcode = sampler->uniform ? layout->uniform_opcode : layout->opcode;
     uint64_t forms = sampler->uniform ? layout->uniform_forms : layout->forms;
     bool complete = true;

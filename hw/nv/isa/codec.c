@@ -96,13 +96,15 @@ static unsigned error_rank(const char *error)
     return error == nv_wrong_choice ? 2 : 3;
 }
 
-static bool layout_applies(const struct nv_layout *layout, enum nv_op op, bool uniform, unsigned sm)
+static bool layout_applies(const struct nv_instr_layout *layout, enum nv_op op, bool uniform,
+                           unsigned sm)
 {
     return (uniform ? layout->uniform_opcode : layout->opcode) && sm >= nv_op_infos[op].first_sm &&
            nv_sm_within(sm, layout->first_sm, layout->last_sm);
 }
 
-const struct nv_layout *nv_encode_bits(struct nv_instr *instr, unsigned sm, struct codec *codec)
+const struct nv_instr_layout *nv_encode_bits(struct nv_instr *instr, unsigned sm,
+                                             struct codec *codec)
 {
     const struct nv_instr original = *instr;
     const char *error = "this chip does not have the opcode";
@@ -114,7 +116,7 @@ const struct nv_layout *nv_encode_bits(struct nv_instr *instr, unsigned sm, stru
         return NULL;
     }
 
-    for (const struct nv_layout *layout = nv_layouts[instr->op]; layout->fields; layout++) {
+    for (const struct nv_instr_layout *layout = nv_layouts[instr->op]; layout->fields; layout++) {
         if (!layout_applies(layout, instr->op, instr->uniform, sm))
             continue;
 
@@ -151,16 +153,17 @@ bool nv_encode(const struct nv_instr *instr, unsigned sm, uint32_t words[NV_INST
     return true;
 }
 
-static bool has_opcode(uint32_t word, const struct nv_layout *layout, bool uniform)
+static bool has_opcode(uint32_t word, const struct nv_instr_layout *layout, bool uniform)
 {
     unsigned opcode = uniform ? layout->uniform_opcode : layout->opcode;
     unsigned forms = uniform ? layout->uniform_forms : layout->forms;
 
-    return (word & low_bits(forms ? NV_FORM_SHIFT : 12)) == opcode;
+    return (word & low_bits(nv_opcode_bits(forms))) == opcode;
 }
 
 static bool try_layout(const uint32_t words[NV_INSTR_DWORDS], unsigned sm,
-                       const struct nv_layout *layout, struct nv_instr *instr, const char **reason)
+                       const struct nv_instr_layout *layout, struct nv_instr *instr,
+                       const char **reason)
 {
     struct codec codec = {.encoding = false};
     memcpy(codec.bits, words, NV_INSTR_SIZE_B);
@@ -179,7 +182,7 @@ bool nv_decode(const uint32_t words[NV_INSTR_DWORDS], unsigned sm, struct nv_ins
     *reason = "unknown opcode";
 
     for (unsigned op = NV_OP_NONE + 1; op < NV_OP_COUNT; op++) {
-        for (const struct nv_layout *layout = nv_layouts[op]; layout->fields; layout++) {
+        for (const struct nv_instr_layout *layout = nv_layouts[op]; layout->fields; layout++) {
             for (unsigned uniform = 0; uniform < 2; uniform++) {
                 if (!has_opcode(words[0], layout, uniform) ||
                     !layout_applies(layout, op, uniform, sm))

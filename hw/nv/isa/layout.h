@@ -110,8 +110,14 @@ enum nv_form {
 #define NV_FORMS_B (1 << NV_FORM_B_IMMEDIATE | 1 << NV_FORM_B_CONSTANT | 1 << NV_FORM_B_UNIFORM)
 #define NV_FORMS_C (1 << NV_FORM_C_IMMEDIATE | 1 << NV_FORM_C_CONSTANT | 1 << NV_FORM_C_UNIFORM)
 #define NV_FORM_SHIFT 9
+#define NV_OPCODE_BITS 12 /* with the form */
 
-struct nv_layout {
+static inline unsigned nv_opcode_bits(unsigned forms)
+{
+    return forms ? NV_FORM_SHIFT : NV_OPCODE_BITS;
+}
+
+struct nv_instr_layout {
     /* With `forms`, bits 0 to 8; without, bits 0 to 11. 0 where there is no such variant. */
     uint16_t opcode;
     uint16_t uniform_opcode;
@@ -124,7 +130,7 @@ struct nv_layout {
 };
 
 /* Each opcode's layouts. An instruction takes the first that can hold it. */
-extern const struct nv_layout *const nv_layouts[NV_OP_COUNT];
+extern const struct nv_instr_layout *const nv_layouts[NV_OP_COUNT];
 
 static inline bool nv_sm_within(unsigned sm, unsigned first, unsigned last)
 {
@@ -140,7 +146,8 @@ static inline bool nv_is_64h(const struct nv_instr *instr)
 
 /* Encodes into `codec`, or leaves its error there. `instr` gets the neutral operands that it left
  * out. Returns the layout, or NULL. */
-const struct nv_layout *nv_encode_bits(struct nv_instr *instr, unsigned sm, struct codec *codec);
+const struct nv_instr_layout *nv_encode_bits(struct nv_instr *instr, unsigned sm,
+                                             struct codec *codec);
 
 /* Errors that often mean only that an instruction belongs in another of its opcode's layouts. */
 extern const char nv_wrong_kind[];
@@ -151,7 +158,7 @@ extern const char nv_wrong_choice[];
 const char *nv_broken_rule(const struct nv_instr *instr, unsigned sm);
 
 /* Runs one layout in the codec's direction. */
-void nv_run_layout(struct codec *codec, const struct nv_layout *layout, unsigned sm,
+void nv_run_layout(struct codec *codec, const struct nv_instr_layout *layout, unsigned sm,
                    struct nv_instr *instr);
 
 /* The entry of a choice field for an instruction's modifiers, or NULL. */

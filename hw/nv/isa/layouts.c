@@ -71,7 +71,7 @@
 #define NARROW {NV_FIELD_WIDTH, .value = false}
 #define WIDE {NV_FIELD_WIDTH, .value = true}
 
-#define LAYOUTS(...) ((const struct nv_layout[]){__VA_ARGS__, {0}})
+#define LAYOUTS(...) ((const struct nv_instr_layout[]){__VA_ARGS__, {0}})
 #define FIELDS(...) .fields = ((const struct nv_field[]){__VA_ARGS__, {0}})
 
 #define FORM(name) (1 << NV_FORM_##name)
@@ -208,7 +208,7 @@
 #define CONDITION P0(OPTIONAL)
 #define TARGET {NV_FIELD_TARGET, .width = 48}
 
-const struct nv_layout *const nv_layouts[NV_OP_COUNT] = {
+const struct nv_instr_layout *const nv_layouts[NV_OP_COUNT] = {
     [NV_FADD] = LAYOUTS({ALU(0x021, FORMS_C),
         FIELDS(FTZ, ROUND, SAT, NO_C, D, A(F32), B_OR_C(F32))}),
     [NV_FMUL] = LAYOUTS({ALU(0x020, FORMS_B),

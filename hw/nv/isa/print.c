@@ -415,7 +415,7 @@ size_t nv_print(const struct nv_instr *instr, unsigned sm, uint32_t address_B,
     };
     struct codec codec;
 
-    const struct nv_layout *layout = nv_encode_bits(&printer.instr, sm, &codec);
+    const struct nv_instr_layout *layout = nv_encode_bits(&printer.instr, sm, &codec);
     if (!layout) {
         const char *name = instr->op < NV_OP_COUNT ? nv_op_infos[instr->op].name : "?";
         instr_append(&printer.text, "%s (%s)", name, codec.error);

@@ -2,6 +2,8 @@
 #include "hw/nv/isa/layout.h"
 
 enum {
+    GUARD_BIT = NV_OPCODE_BITS,
+
     /* Set for a uniform instruction or source, and for a bindless constant. */
     UNIFORM_BIT = 91,
 
@@ -92,7 +94,6 @@ const struct nv_choice *nv_find_choice(const struct nv_field *field,
 
 static void choice_field(struct walk *walk, const struct nv_field *where)
 {
-
     uint8_t *member = (uint8_t *)&walk->instr->modifiers + where->slot;
     const struct nv_choice *choice = where->choices;
 
@@ -573,16 +574,16 @@ static void check_whole(struct walk *walk)
         refuse(walk->codec, "the opcode does not have this modifier");
 }
 
-void nv_run_layout(struct codec *codec, const struct nv_layout *layout, unsigned sm,
+void nv_run_layout(struct codec *codec, const struct nv_instr_layout *layout, unsigned sm,
                    struct nv_instr *instr)
 {
     struct walk walk = {.codec = codec, .instr = instr, .sm = sm};
     unsigned opcode = instr->uniform ? layout->uniform_opcode : layout->opcode;
     unsigned forms = instr->uniform ? layout->uniform_forms : layout->forms;
 
-    fixed(codec, forms ? NV_FORM_SHIFT - 1 : 11, 0, opcode);
+    fixed(codec, nv_opcode_bits(forms) - 1, 0, opcode);
     if (forms) {
-        walk.form = field(codec, 11, NV_FORM_SHIFT, choose_form(instr, forms));
+        walk.form = field(codec, NV_OPCODE_BITS - 1, NV_FORM_SHIFT, choose_form(instr, forms));
         if (!((forms >> walk.form) & 1))
             refuse(codec,
                    "the opcode does not take an immediate, constant or uniform source there");
@@ -592,7 +593,7 @@ void nv_run_layout(struct codec *codec, const struct nv_layout *layout, unsigned
 
     enum nv_file guard_file =
         instr->op == NV_VOTE ? NV_FILE_PRED : variant_file(&walk, NV_FILE_PRED);
-    predicate_field(&walk, &instr->guard, guard_file, 12, 0);
+    predicate_field(&walk, &instr->guard, guard_file, GUARD_BIT, 0);
     schedule_fields(codec, &instr->schedule);
 
     /* An encoder stops at the first error, for it is likely to try another layout. */
