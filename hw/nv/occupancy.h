@@ -5,6 +5,7 @@
 
 #include "util/macros.h"
 
+/* A thread's last two registers hold its program counter. */
 #define NV_HARDWARE_GPRS 2
 
 unsigned nv_warps_for_gprs(unsigned sm, unsigned gprs);

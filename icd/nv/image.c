@@ -6,8 +6,7 @@
 _Static_assert(sizeof(struct nv_layout) <= PLANE_VENDOR_DATA_B, "a plane holds its layout");
 
 #define LARGEST_BLOCK_SHIFT 4
-#define LINEAR_PITCH_ALIGNMENT_B 128 /* of a colour target */
-#define PAGE_B 4096                  /* Each page has a kind, which a depth image sets. */
+#define PAGE_B 4096 /* Each page has a kind, which a depth image sets. */
 
 static uint32_t depth_abilities(const struct format *format)
 {
@@ -64,7 +63,7 @@ static struct nv_tiling choose_tiling(const struct image *image)
 {
     uint64_t row_B = (uint64_t)image->extent.width * image->format->block_B;
     if (image->is_linear)
-        return (struct nv_tiling){.pitch_B = align_up(row_B, LINEAR_PITCH_ALIGNMENT_B)};
+        return (struct nv_tiling){.pitch_B = align_up(row_B, NV_PITCH_ALIGNMENT_B)};
 
     /* A view can start at any slice only if blocks are one slice deep. */
     if (image->type == VK_IMAGE_TYPE_3D &&

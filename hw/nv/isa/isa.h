@@ -28,6 +28,9 @@ enum nv_file {
     NV_FILE_BINDLESS, /* cx[UR reg][value]: the pair holds a buffer's address and size */
 };
 
+/* How the assembly language writes the registers of each file that has some. */
+extern const char *const nv_file_names[];
+
 /* That pair has the address in its low bits, and then the size, in units of 16 bytes. */
 #define NV_BINDLESS_SIZE_UNIT_B 16
 

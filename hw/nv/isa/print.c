@@ -64,17 +64,19 @@ static void append_immediate(struct instr_text *text, uint32_t bits, enum nv_typ
 
 /* ---- Operands ---- */
 
+const char *const nv_file_names[] = {
+    [NV_FILE_GPR] = "R",    [NV_FILE_UGPR] = "UR",   [NV_FILE_PRED] = "P",
+    [NV_FILE_UPRED] = "UP", [NV_FILE_BARRIER] = "B",
+};
+
 static void append_register(struct instr_text *text, struct nv_operand operand)
 {
-    static const char *const names[] = {
-        [NV_FILE_GPR] = "R",    [NV_FILE_UGPR] = "UR",   [NV_FILE_PRED] = "P",
-        [NV_FILE_UPRED] = "UP", [NV_FILE_BARRIER] = "B",
-    };
+    const char *name = nv_file_names[operand.file];
 
     if (nv_is_zero_register(operand))
-        instr_append(text, "%s%c", names[operand.file], operand.file >= NV_FILE_PRED ? 'T' : 'Z');
+        instr_append(text, "%s%c", name, operand.file >= NV_FILE_PRED ? 'T' : 'Z');
     else
-        instr_append(text, "%s%u", names[operand.file], operand.reg);
+        instr_append(text, "%s%u", name, operand.reg);
 }
 
 /* `index` is NULL for an operand of arithmetic. */

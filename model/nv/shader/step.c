@@ -1,18 +1,9 @@
 #include "model/nv/shader/step.h"
 
+#include "hw/nv/occupancy.h"
 #include "model/nv/shader/warp.h"
 
 #include <stdio.h>
-
-enum {
-    /* The hardware keeps a thread's program counter in the last two of its registers. */
-    RESERVED_GPRS = 2
-};
-
-const char *const sass_file_names[] = {
-    [NV_FILE_GPR] = "R",    [NV_FILE_UGPR] = "UR",   [NV_FILE_PRED] = "P",
-    [NV_FILE_UPRED] = "UP", [NV_FILE_BARRIER] = "B",
-};
 
 unsigned sass_register_row(struct nv_operand operand)
 {
@@ -94,10 +85,11 @@ static void check_gpr(struct sass_step *step, struct nv_operand operand, unsigne
 {
     unsigned end = operand.reg + dwords;
 
-    if (operand.file == NV_FILE_GPR && operand.reg != NV_RZ && end + RESERVED_GPRS > register_count)
+    if (operand.file == NV_FILE_GPR && operand.reg != NV_RZ &&
+        end + NV_HARDWARE_GPRS > register_count)
         sass_refuse(step, "register-limit",
                     "R%u needs a count of %u registers, and the shader declares %u", end - 1,
-                    end + RESERVED_GPRS, register_count);
+                    end + NV_HARDWARE_GPRS, register_count);
 }
 
 static void prepare_lanes(struct sass_step *step, MAYBE_UNUSED bool portable)

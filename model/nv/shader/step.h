@@ -105,9 +105,6 @@ static inline uint64_t sass_variant(unsigned sm, unsigned register_count)
     return sm | register_count << 8;
 }
 
-/* How the assembly language writes the registers of each enum nv_file. */
-extern const char *const sass_file_names[];
-
 static inline bool sass_is_predicate(struct nv_operand operand)
 {
     return operand.file == NV_FILE_PRED || operand.file == NV_FILE_UPRED;

@@ -234,7 +234,7 @@ static void check_read(struct checker *checker, struct sass_step *step, const st
         if (flow->cycles < needed)
             sass_refuse(step, "missing-stall",
                         "%s%u is read %u cycles after the %s at 0x%x, which needs %u",
-                        sass_file_names[use->file], result->row + word - first_rows[use->file],
+                        nv_file_names[use->file], result->row + word - first_rows[use->file],
                         flow->cycles, nv_op_infos[origin->instr.op].name,
                         origin->index * NV_INSTR_SIZE_B, needed);
     }
@@ -305,7 +305,7 @@ static void report_scoreboard(const struct checker *checker, struct sass_step *s
     const struct sass_step *origin = checker->origin;
 
     sass_refuse(step, "missing-wait", "%s%u is %s with no wait for the %s at 0x%x, which %s it",
-                sass_file_names[use->file], first_common_register(use, outstanding),
+                nv_file_names[use->file], first_common_register(use, outstanding),
                 use->writes ? "written" : "read", nv_op_infos[origin->instr.op].name,
                 origin->index * NV_INSTR_SIZE_B, outstanding->writes ? "writes" : "reads");
 }

@@ -243,11 +243,11 @@ static void trace_step(struct warp *warp, const struct sass_step *step, uint32_t
 
         if (i != NV_DST) {
             uint32_t mask = warp_true_lanes(warp, step->dsts[i]);
-            trace_row(sass_file_names[dst.file], dst.reg, &mask, 1);
+            trace_row(nv_file_names[dst.file], dst.reg, &mask, 1);
         }
         for (unsigned word = 0; i == NV_DST && word < step->dst_dwords; word++)
-            trace_row(sass_file_names[dst.file], dst.reg + word,
-                      warp_row(warp, step->dsts[i] + word), step->writes_uniform ? 1 : MAX_LANES);
+            trace_row(nv_file_names[dst.file], dst.reg + word, warp_row(warp, step->dsts[i] + word),
+                      step->writes_uniform ? 1 : MAX_LANES);
     }
 }
 

@@ -172,9 +172,6 @@ static inline uint32_t warp_read_constant(struct warp *warp, unsigned bank, uint
 /* The same through the address and size in a pair of uniform registers. */
 uint32_t warp_read_bindless(struct warp *warp, unsigned uniform_register, uint32_t offset_B);
 
-/* A word of global memory, through the constant cache. */
-uint32_t warp_read_constant_at(struct warp *warp, uint64_t address);
-
 static inline uint32_t *warp_row(struct warp *warp, unsigned row)
 {
     return &warp->rows[0][0] + (size_t)row * MAX_LANES;
