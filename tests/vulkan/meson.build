@@ -42,6 +42,7 @@ vulkan_test_sources = files(
   'test_transfer.c',
 )
 subdir('images')
+subdir('isolation')
 subdir('shaders')
 
 test_vulkan = executable(
