@@ -80,6 +80,19 @@ struct mach_instr *mach_instr_clone(struct mach_program *program, const struct m
     return (struct mach_instr *)(memory + fields_B);
 }
 
+void mach_append_op(struct mach_program *program, struct mach_list *list, enum mach_op op,
+                    const struct mach_operand *defs, unsigned def_count,
+                    const struct mach_operand *sources, unsigned source_count)
+{
+    struct mach_instr *instr = mach_instr_create(program, op, def_count, source_count);
+
+    for (unsigned d = 0; d < def_count; d++)
+        mach_defs(instr)[d] = defs[d];
+    for (unsigned s = 0; s < source_count; s++)
+        mach_sources(instr)[s] = sources[s];
+    mach_append(program, list, instr);
+}
+
 struct mach_operand mach_new_temp(struct mach_program *program, unsigned file, unsigned words)
 {
     unsigned alignment = 1;

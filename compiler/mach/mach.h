@@ -254,6 +254,11 @@ struct mach_instr *mach_instr_create(struct mach_program *program, unsigned op, 
 
 struct mach_instr *mach_instr_clone(struct mach_program *program, const struct mach_instr *instr);
 
+/* Appends an instruction with one of the opcodes that every target has. */
+void mach_append_op(struct mach_program *program, struct mach_list *list, enum mach_op op,
+                    const struct mach_operand *defs, unsigned def_count,
+                    const struct mach_operand *sources, unsigned source_count);
+
 /* A new temp, as an operand. */
 struct mach_operand mach_new_temp(struct mach_program *program, unsigned file, unsigned words);
 

@@ -21,4 +21,5 @@ compiler_sources += files(
   'slots.c',
   'spill.c',
   'validate.c',
+  'walk.c',
 )

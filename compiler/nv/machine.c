@@ -184,21 +184,6 @@ void nv_build_exit(struct nv_builder *b, const struct mach_operand *outputs, uns
     mach_append(&b->program->mach, b->list, instr);
 }
 
-struct mach_instr *nv_build_move(struct nv_builder *b, enum mach_op op,
-                                 const struct mach_operand *defs, unsigned def_count,
-                                 const struct mach_operand *sources, unsigned source_count)
-{
-    struct mach_instr *instr = mach_instr_create(&b->program->mach, op, def_count, source_count);
-
-    for (unsigned d = 0; d < def_count; d++)
-        mach_defs(instr)[d] = defs[d];
-    for (unsigned s = 0; s < source_count; s++)
-        mach_sources(instr)[s] = sources[s];
-
-    mach_append(&b->program->mach, b->list, instr);
-    return instr;
-}
-
 struct nv_template nv_template_of(const struct mach_instr *instr)
 {
     const struct nv_fields *fields = nv_fields(instr);

@@ -128,11 +128,6 @@ struct mach_instr *nv_build(struct nv_builder *b, const struct nv_template *from
  * sources, and fill no slot. */
 void nv_build_exit(struct nv_builder *b, const struct mach_operand *outputs, unsigned count);
 
-/* Appends one of the shared opcodes of mach.h. */
-struct mach_instr *nv_build_move(struct nv_builder *b, enum mach_op op,
-                                 const struct mach_operand *defs, unsigned def_count,
-                                 const struct mach_operand *sources, unsigned source_count);
-
 static inline void nv_note_root_read(struct nv_program *program, uint32_t first_B, uint32_t end_B)
 {
     program->root_read_B = MAX(program->root_read_B, end_B);

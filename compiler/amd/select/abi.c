@@ -61,7 +61,7 @@ static void note_system_value(struct amd_selection *s, enum ir_system_value valu
 
 static void find_reads(struct amd_selection *s, struct root_reads *reads)
 {
-    for (uint32_t at = 1; at < s->shader->instrs.count; at++) {
+    for (uint32_t at = 1; at < s->walk.shader->instrs.count; at++) {
         const struct ir_instr *instr = amd_def(s, at);
 
         if (instr->op == IR_SYSTEM)
@@ -73,7 +73,7 @@ static void find_reads(struct amd_selection *s, struct root_reads *reads)
         else if (instr->op == IR_LOAD && instr->space == IR_SPACE_ROOT && instr->src[IR_OFFSET])
             reads->is_indexed = true;
 
-        struct ir_sources sources = ir_sources(s->shader, instr);
+        struct ir_sources sources = ir_sources(s->walk.shader, instr);
         for (unsigned i = 0; i < sources.count; i++) {
             const struct ir_instr *load = amd_def(s, sources.at[i]);
             if (!is_fixed_root_load(load))
@@ -92,13 +92,13 @@ static unsigned add_user_sgpr(struct amd_selection *s, uint16_t content)
     struct compiler_amd_info *info = &s->program->info;
 
     info->user_sgprs[info->user_sgpr_count] = content;
-    s->inputs.user_sgprs[info->user_sgpr_count] = mach_new_temp(s->mach, AMD_SGPR, 1);
+    s->inputs.user_sgprs[info->user_sgpr_count] = mach_new_temp(s->walk.mach, AMD_SGPR, 1);
     return info->user_sgpr_count++;
 }
 
 static unsigned user_sgpr_limit(const struct amd_selection *s)
 {
-    bool has_few = compile_has_debug(s->shader->compile, COMPILER_FEW_REGISTERS);
+    bool has_few = compile_has_debug(s->walk.shader->compile, COMPILER_FEW_REGISTERS);
     return s->program->info.stage == COMPILER_AMD_CS || has_few
                ? COMPILER_AMD_MAX_COMPUTE_USER_SGPRS
                : COMPILER_AMD_MAX_USER_SGPRS;
@@ -121,8 +121,8 @@ static bool reads_group_count(const struct root_reads *reads, const struct compi
  */
 static unsigned hold_draw_words(struct amd_selection *s, const struct root_reads *reads)
 {
-    const struct amd_launch *launch = s->shader->back_end;
-    const uint32_t first = s->shader->compile->input->layout->draw_offset_B / 4;
+    const struct amd_launch *launch = s->walk.shader->back_end;
+    const uint32_t first = s->walk.shader->compile->input->layout->draw_offset_B / 4;
     struct compiler_amd_info *info = &s->program->info;
     unsigned read = 0;
 
@@ -142,7 +142,7 @@ static unsigned hold_draw_words(struct amd_selection *s, const struct root_reads
  * Returns that SGPR, or undefined. */
 static struct mach_operand assign_user_sgprs(struct amd_selection *s, struct root_reads *reads)
 {
-    const struct compiler_layout *layout = s->shader->compile->input->layout;
+    const struct compiler_layout *layout = s->walk.shader->compile->input->layout;
     struct compiler_amd_info *info = &s->program->info;
     struct mach_operand address = mach_undefined(1);
 
@@ -180,17 +180,18 @@ void amd_begin_abi(struct amd_selection *s)
     struct amd_inputs *inputs = &s->inputs;
     struct root_reads reads = {0};
 
-    if (s->shader->back_end)
-        *info = ((const struct amd_launch *)s->shader->back_end)->info;
-    info->float_mode = choose_float_mode(s->shader);
+    if (s->walk.shader->back_end)
+        *info = ((const struct amd_launch *)s->walk.shader->back_end)->info;
+    info->float_mode = choose_float_mode(s->walk.shader);
 
     find_reads(s, &reads);
     struct mach_operand root_address = assign_user_sgprs(s, &reads);
     amd_launch_wave(s, reads.launch_sgprs);
 
     if (root_address.kind == MACH_TEMP) {
-        struct mach_operand high = mach_constant(s->shader->compile->input->layout->address_high);
-        inputs->root_address = amd_collect(s, AMD_SGPR, AMD_LIST(root_address, high));
+        struct mach_operand high =
+            mach_constant(s->walk.shader->compile->input->layout->address_high);
+        inputs->root_address = mach_emit_collect(&s->walk, AMD_SGPR, AMD_LIST(root_address, high));
     }
 }
 
@@ -198,10 +199,10 @@ void amd_begin_abi(struct amd_selection *s)
 
 struct mach_operand amd_lane_id(struct amd_selection *s)
 {
-    uint32_t lanes = ir_workgroup_lanes(s->shader);
+    uint32_t lanes = ir_workgroup_lanes(s->walk.shader);
     struct mach_operand all = mach_constant(UINT32_MAX);
 
-    if (s->program->info.stage == COMPILER_AMD_CS && lanes == s->shader->workgroup_size[0] &&
+    if (s->program->info.stage == COMPILER_AMD_CS && lanes == s->walk.shader->workgroup_size[0] &&
         lanes <= s->program->wave_size)
         return s->inputs.launch_vgprs[0];
 
@@ -217,15 +218,16 @@ void amd_select_system_value(struct amd_selection *s, const struct ir_instr *ins
     enum ir_system_value value = instr->index;
 
     if (value <= IR_SYSTEM_LOCAL_ID_Z) {
-        amd_define(s, s->at, inputs->launch_vgprs[value - IR_SYSTEM_LOCAL_ID_X]);
+        amd_define(s, s->walk.at, inputs->launch_vgprs[value - IR_SYSTEM_LOCAL_ID_X]);
     } else if (value <= IR_SYSTEM_WORKGROUP_ID_Z) {
-        amd_define(s, s->at, inputs->workgroup_id[value - IR_SYSTEM_WORKGROUP_ID_X]);
+        amd_define(s, s->walk.at, inputs->workgroup_id[value - IR_SYSTEM_WORKGROUP_ID_X]);
     } else if (value == IR_SYSTEM_LANE_ID) {
-        amd_define(s, s->at, amd_lane_id(s));
+        amd_define(s, s->walk.at, amd_lane_id(s));
     } else if (value == IR_SYSTEM_SUBGROUP_ID) {
         struct mach_operand field =
             amd_scalar_field(FIELD_SHIFT(TG_SIZE__WAVE_ID), FIELD_WIDTH(TG_SIZE__WAVE_ID));
-        amd_define(s, s->at, amd_salu(s, AMD_S_BFE_U32, AMD_LIST(inputs->workgroup_info, field)));
+        amd_define(s, s->walk.at,
+                   amd_salu(s, AMD_S_BFE_U32, AMD_LIST(inputs->workgroup_info, field)));
     } else {
         amd_reject(s);
     }

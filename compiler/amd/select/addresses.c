@@ -24,18 +24,18 @@ static struct mach_operand add_to_address(struct amd_selection *s, struct mach_o
 
     if (address.kind == MACH_CONSTANT)
         address = amd_to_sgpr(s, address);
-    amd_split(s, address, halves);
+    mach_emit_split(&s->walk, address, halves);
 
     if (!amd_is_vgpr(s, address)) {
         halves[0] = amd_salu(s, AMD_S_ADD_U32, AMD_LIST(halves[0], word));
         halves[1] = amd_salu(s, AMD_S_ADDC_U32, AMD_LIST(halves[1], mach_constant(high)));
-        return amd_collect(s, AMD_SGPR, halves, 2);
+        return mach_emit_collect(&s->walk, AMD_SGPR, halves, 2);
     }
 
     halves[0] = amd_valu(s, AMD_V_ADD_CO_U32, AMD_LIST(word, halves[0]));
     halves[1] = amd_valu(s, AMD_V_ADD_CO_CI_U32,
                          AMD_LIST(mach_constant(high), halves[1], amd_last_carry(s)));
-    return amd_collect(s, AMD_VGPR, halves, 2);
+    return mach_emit_collect(&s->walk, AMD_VGPR, halves, 2);
 }
 
 /* Adds a constant to an offset, which may be undefined, or to an address. Neighbouring accesses
@@ -51,7 +51,7 @@ static struct mach_operand add_constant(struct amd_selection *s, struct mach_ope
     for (unsigned i = 0; i < AMD_CACHED_SUMS; i++) {
         const struct amd_cached_sum *cached = &s->sums[i];
         if (cached->temp == operand.value && cached->addend == addend &&
-            s->at < cached->sum.usable_before)
+            s->walk.at < cached->sum.usable_before)
             return cached->sum.operand;
     }
 
@@ -59,7 +59,7 @@ static struct mach_operand add_constant(struct amd_selection *s, struct mach_ope
     struct mach_operand sum = operand.words == 1
                                   ? add_words(s, operand, word)
                                   : add_to_address(s, operand, word, addend < 0 ? UINT32_MAX : 0);
-    struct amd_copy shared = {sum, MIN(s->scope_end, s->at + SUM_REACH)};
+    struct amd_copy shared = {sum, mach_share_until(&s->walk, SUM_REACH)};
     s->sums[s->sum_count++ % AMD_CACHED_SUMS] =
         (struct amd_cached_sum){operand.value, addend, shared};
     return sum;
@@ -74,7 +74,7 @@ static struct mach_operand offset_of(const struct amd_selection *s, const struct
 static struct mach_operand base_of(struct amd_selection *s, const struct ir_instr *instr)
 {
     if (instr->space == IR_SPACE_ROOT) {
-        struct compile *compile = s->shader->compile;
+        struct compile *compile = s->walk.shader->compile;
         uint32_t start_B =
             instr->src[IR_OFFSET] ? compile_indexed_root_size(compile) : (uint32_t)instr->offset_B;
         uint32_t end_B = start_B + 4 * ir_word_count(instr);
@@ -85,15 +85,16 @@ static struct mach_operand base_of(struct amd_selection *s, const struct ir_inst
     }
 
     if (instr->space == IR_SPACE_DATA) {
-        if (s->at >= s->data_address.usable_before) {
-            s->data_address = (struct amd_copy){mach_new_temp(s->mach, AMD_SGPR, 2), s->scope_end};
+        if (s->walk.at >= s->data_address.usable_before) {
+            s->data_address =
+                (struct amd_copy){mach_new_temp(s->walk.mach, AMD_SGPR, 2), s->walk.scope_end};
             amd_emit(s, AMD_DATA_ADDRESS, AMD_LIST(s->data_address.operand), AMD_NO_OPERANDS);
         }
         return s->data_address.operand;
     }
 
     ir_value base = instr->src[IR_BASE];
-    return s->divergent[base] ? amd_vgprs(s, base) : amd_sgprs(s, base);
+    return s->walk.divergent[base] ? amd_vgprs(s, base) : amd_sgprs(s, base);
 }
 
 static void address_global(struct amd_selection *s, const struct ir_instr *instr,
@@ -123,7 +124,7 @@ static void address_global(struct amd_selection *s, const struct ir_instr *instr
 static void share_offset(const struct amd_selection *s, ir_value offset,
                          struct mach_operand *vector, struct mach_operand *scalar)
 {
-    const struct ir_instr *sum = ir_foldable(&s->ir, offset, IR_IADD);
+    const struct ir_instr *sum = ir_foldable(&s->walk.ir, offset, IR_IADD);
 
     if (!amd_is_vgpr(s, *vector)) {
         *scalar = *vector;
@@ -131,7 +132,7 @@ static void share_offset(const struct amd_selection *s, ir_value offset,
         return;
     }
 
-    for (unsigned i = 0; i < 2 && sum && ir_cannot_wrap(&s->ir, sum); i++) {
+    for (unsigned i = 0; i < 2 && sum && ir_cannot_wrap(&s->walk.ir, sum); i++) {
         if (!amd_is_vgpr(s, amd_value(s, sum->src[i]))) {
             *scalar = amd_value(s, sum->src[i]);
             *vector = amd_value(s, sum->src[1 - i]);
@@ -148,7 +149,7 @@ static void address_buffer(struct amd_selection *s, const struct ir_instr *instr
     struct mach_operand scalar = mach_undefined(1);
     struct mach_operand excess = mach_constant(instr->offset_B & ~AMD_MAX_MUBUF_OFFSET_B);
 
-    if (!s->shader->compile->input->robust_buffer_access) {
+    if (!s->walk.shader->compile->input->robust_buffer_access) {
         if (instr->src[IR_OFFSET] && may_share)
             share_offset(s, instr->src[IR_OFFSET], &vector, &scalar);
         if (excess.value)
@@ -228,10 +229,11 @@ static struct ir_instr fold_constant_offset(const struct amd_selection *s, struc
 {
     const struct ir_instr *sum = amd_def(s, access.src[IR_OFFSET]);
     bool may_wrap =
-        access.space != IR_SPACE_BUFFER || !s->shader->compile->input->robust_buffer_access2;
+        access.space != IR_SPACE_BUFFER || !s->walk.shader->compile->input->robust_buffer_access2;
 
-    if (sum->op == IR_IADD && ir_is_constant(&s->ir, sum->src[1]) &&
-        (may_wrap || ir_cannot_wrap(&s->ir, sum)) && amd_is_vgpr(s, amd_value(s, sum->src[0])) &&
+    if (sum->op == IR_IADD && ir_is_constant(&s->walk.ir, sum->src[1]) &&
+        (may_wrap || ir_cannot_wrap(&s->walk.ir, sum)) &&
+        amd_is_vgpr(s, amd_value(s, sum->src[0])) &&
         amd_def(s, sum->src[1])->constant + access.offset_B <= max_offset_B) {
         access.src[IR_OFFSET] = sum->src[0];
         access.offset_B += (int32_t)amd_def(s, sum->src[1])->constant;
@@ -268,9 +270,9 @@ struct amd_access amd_begin_access(struct amd_selection *s, const struct ir_inst
 /* A scalar load from a buffer needs no instruction to round its offset down to a word. */
 static struct mach_operand scalar_offset_of(struct amd_selection *s, const struct ir_instr *instr)
 {
-    const struct ir_instr *mask = ir_foldable(&s->ir, instr->src[IR_OFFSET], IR_IAND);
+    const struct ir_instr *mask = ir_foldable(&s->walk.ir, instr->src[IR_OFFSET], IR_IAND);
     if (mask && instr->space == IR_SPACE_BUFFER && instr->offset_B % 4 == 0 &&
-        ir_is_constant_of(&s->ir, mask->src[1], ~3U) && amd_is_scalar(s, mask->src[0]))
+        ir_is_constant_of(&s->walk.ir, mask->src[1], ~3U) && amd_is_scalar(s, mask->src[0]))
         return amd_scalar(s, mask->src[0]);
 
     return amd_to_scalar(s, offset_of(s, instr));
@@ -294,7 +296,7 @@ struct amd_access amd_begin_scalar_access(struct amd_selection *s, const struct 
     bool is_base_aligned =
         instr->space == IR_SPACE_BUFFER || (instr->space != IR_SPACE_GLOBAL && offset_B % 4 == 0);
     if (!is_base_aligned && instr->src[IR_OFFSET] &&
-        s->shader->ranges.at[instr->src[IR_OFFSET]].low_zeros < 2) {
+        s->walk.shader->ranges.at[instr->src[IR_OFFSET]].low_zeros < 2) {
         base = add_to_address(s, base, offset, 0);
         offset = mach_undefined(1);
     }

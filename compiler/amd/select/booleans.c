@@ -39,7 +39,7 @@ static bool is_scalar_comparison(const struct amd_selection *s, ir_value value)
 {
     const struct ir_instr *def = amd_def(s, value);
 
-    return scalar_comparisons[def->op][1] && !s->divergent[value] &&
+    return scalar_comparisons[def->op][1] && !s->walk.divergent[value] &&
            comparison_in(scalar_comparisons, s, def) && amd_is_scalar(s, def->src[0]) &&
            amd_is_scalar(s, def->src[1]);
 }
@@ -47,11 +47,11 @@ static bool is_scalar_comparison(const struct amd_selection *s, ir_value value)
 /* Selects `x & bit`, compared with zero, as one instruction. */
 static bool test_bit(struct amd_selection *s, const struct ir_instr *comparison)
 {
-    const struct ir_instr *masked = ir_foldable(&s->ir, comparison->src[0], IR_IAND);
+    const struct ir_instr *masked = ir_foldable(&s->walk.ir, comparison->src[0], IR_IAND);
 
     if ((comparison->op != IR_IEQ && comparison->op != IR_INE) || !masked || masked->bits != 32 ||
-        !ir_is_constant_of(&s->ir, comparison->src[1], 0) ||
-        !ir_is_constant(&s->ir, masked->src[1]))
+        !ir_is_constant_of(&s->walk.ir, comparison->src[1], 0) ||
+        !ir_is_constant(&s->walk.ir, masked->src[1]))
         return false;
 
     uint64_t bit = amd_def(s, masked->src[1])->constant;
@@ -90,12 +90,12 @@ static bool test_for_zero(struct amd_selection *s, ir_value value)
 {
     const struct ir_instr *comparison = amd_def(s, value);
     if ((comparison->op != IR_IEQ && comparison->op != IR_INE) || !is_scalar_comparison(s, value) ||
-        !ir_is_constant_of(&s->ir, comparison->src[1], 0) || comparison->src[0] < s->run_start)
+        !ir_is_constant_of(&s->walk.ir, comparison->src[1], 0) || comparison->src[0] < s->run_start)
         return false;
 
-    const struct ir_instr *ballot = ir_foldable(&s->ir, comparison->src[0], IR_BALLOT);
-    const struct ir_instr *masked = ir_foldable(&s->ir, comparison->src[0], IR_IAND);
-    if (ballot && !ir_is_constant(&s->ir, ballot->src[0])) {
+    const struct ir_instr *ballot = ir_foldable(&s->walk.ir, comparison->src[0], IR_BALLOT);
+    const struct ir_instr *masked = ir_foldable(&s->walk.ir, comparison->src[0], IR_IAND);
+    if (ballot && !ir_is_constant(&s->walk.ir, ballot->src[0])) {
         and_with_exec(s, amd_condition(s, ballot->src[0], false));
         return true;
     }
@@ -134,8 +134,8 @@ static struct mach_operand choose_mask(struct amd_selection *s, ir_value conditi
 
 static void define_mask(struct amd_selection *s, struct mach_operand mask, bool is_exact)
 {
-    amd_define(s, s->at, mask);
-    s->values[s->at].exact_in = is_exact ? s->lanes.id : 0;
+    amd_define(s, s->walk.at, mask);
+    s->values[s->walk.at].exact_in = is_exact ? s->lanes.id : 0;
 }
 
 void amd_select_comparison(struct amd_selection *s, const struct ir_instr *instr)
@@ -143,9 +143,9 @@ void amd_select_comparison(struct amd_selection *s, const struct ir_instr *instr
     if (amd_def(s, instr->src[0])->bits < 16)
         amd_reject(s);
 
-    if (is_scalar_comparison(s, s->at)) {
+    if (is_scalar_comparison(s, s->walk.at)) {
         struct mach_operand all = amd_mask_constant(s, true);
-        define_mask(s, choose_mask(s, s->at, all, amd_mask_constant(s, false)), false);
+        define_mask(s, choose_mask(s, s->walk.at, all, amd_mask_constant(s, false)), false);
     } else {
         define_mask(s, compare_lanes(s, instr, false), true);
     }
@@ -153,12 +153,12 @@ void amd_select_comparison(struct amd_selection *s, const struct ir_instr *instr
 
 struct amd_condition amd_condition(struct amd_selection *s, ir_value value, bool negate)
 {
-    bool is_private = ir_uses(&s->ir, value) == 1;
+    bool is_private = ir_uses(&s->walk.ir, value) == 1;
 
     if (amd_def(s, value)->op == IR_INOT && is_private) {
         value = amd_def(s, value)->src[0];
         negate = !negate;
-        is_private = ir_uses(&s->ir, value) == 1;
+        is_private = ir_uses(&s->walk.ir, value) == 1;
     }
 
     /* Comparing again here costs nothing if it replaces the first comparison. It also keeps the
@@ -184,7 +184,7 @@ static bool combine_with_scc(struct amd_selection *s, const struct ir_instr *ins
     ir_value comparison = MAX(instr->src[0], instr->src[1]);
     ir_value other = MIN(instr->src[0], instr->src[1]);
 
-    if (instr->op == IR_IXOR || ir_uses(&s->ir, comparison) > 1 ||
+    if (instr->op == IR_IXOR || ir_uses(&s->walk.ir, comparison) > 1 ||
         !is_scalar_comparison(s, comparison))
         return false;
 
@@ -227,8 +227,8 @@ static void select_logic(struct amd_selection *s, const struct ir_instr *instr)
                                          : first.is_exact && second.is_exact;
 
     define_mask(s, amd_salu(s, op, AMD_LIST(first.mask, second.mask)), is_exact);
-    if (is_exact && !s->divergent[s->at])
-        s->in_scc = s->at;
+    if (is_exact && !s->walk.divergent[s->walk.at])
+        s->in_scc = s->walk.at;
 }
 
 static void choose_boolean(struct amd_selection *s, const struct ir_instr *instr)
@@ -236,7 +236,7 @@ static void choose_boolean(struct amd_selection *s, const struct ir_instr *instr
     struct mach_operand if_true = amd_value(s, instr->src[1]);
     struct mach_operand if_false = amd_value(s, instr->src[2]);
 
-    if (!s->divergent[instr->src[0]]) {
+    if (!s->walk.divergent[instr->src[0]]) {
         define_mask(s, choose_mask(s, instr->src[0], if_true, if_false), false);
         return;
     }
@@ -273,21 +273,22 @@ static void choose_scalar(struct amd_selection *s, const struct ir_instr *instr)
     struct mach_operand if_false = amd_scalar(s, instr->src[2]);
 
     amd_set_scc(s, instr->src[0]);
-    if (ir_is_increment(&s->ir, instr->src[1], instr->src[2])) {
-        amd_define(s, s->at, amd_salu(s, AMD_S_ADDC_U32, AMD_LIST(if_false, mach_constant(0))));
+    if (ir_is_increment(&s->walk.ir, instr->src[1], instr->src[2])) {
+        amd_define(s, s->walk.at,
+                   amd_salu(s, AMD_S_ADDC_U32, AMD_LIST(if_false, mach_constant(0))));
     } else {
         enum amd_op op = instr->bits == 64 ? AMD_S_CSELECT_B64 : AMD_S_CSELECT_B32;
-        amd_define(s, s->at, amd_salu(s, op, AMD_LIST(if_true, if_false)));
+        amd_define(s, s->walk.at, amd_salu(s, op, AMD_LIST(if_true, if_false)));
     }
 }
 
 /* A float's sign can change on the way through v_cndmask_b32, unless that must flush it. */
 static struct ir_signed choice_source(const struct amd_selection *s, ir_value value)
 {
-    if (amd_def(s, value)->bits != 32 || ir_uses(&s->ir, value) > MAX_SIGNED_CHOICES ||
-        ir_float_mode(s->shader, 32) & IR_FLOAT_FLUSH_DENORMALS)
+    if (amd_def(s, value)->bits != 32 || ir_uses(&s->walk.ir, value) > MAX_SIGNED_CHOICES ||
+        ir_float_mode(s->walk.shader, 32) & IR_FLOAT_FLUSH_DENORMALS)
         return (struct ir_signed){.value = value};
-    return ir_find_signs(&s->ir, value);
+    return ir_find_signs(&s->walk.ir, value);
 }
 
 static void choose_in_lanes(struct amd_selection *s, const struct ir_instr *instr)
@@ -313,18 +314,18 @@ static void choose_in_lanes(struct amd_selection *s, const struct ir_instr *inst
         amd_fields(amd_last(s))->neg = if_false.neg | if_true.neg << 1;
         amd_fields(amd_last(s))->abs = if_false.abs | if_true.abs << 1;
     }
-    amd_define_words(s, s->at, words);
+    amd_define_words(s, s->walk.at, words);
 }
 
 void amd_select_choice(struct amd_selection *s, const struct ir_instr *instr)
 {
-    if (!s->divergent[s->at] && amd_is_scalar(s, instr->src[1]) &&
+    if (!s->walk.divergent[s->walk.at] && amd_is_scalar(s, instr->src[1]) &&
         amd_is_scalar(s, instr->src[2])) {
         choose_scalar(s, instr);
-    } else if (ir_is_increment(&s->ir, instr->src[1], instr->src[2])) {
+    } else if (ir_is_increment(&s->walk.ir, instr->src[1], instr->src[2])) {
         struct mach_operand sources[] = {mach_constant(0), amd_value(s, instr->src[2]),
                                          amd_value(s, instr->src[0])};
-        amd_define(s, s->at, amd_valu(s, AMD_V_ADD_CO_CI_U32, sources, ARRAY_LENGTH(sources)));
+        amd_define(s, s->walk.at, amd_valu(s, AMD_V_ADD_CO_CI_U32, sources, ARRAY_LENGTH(sources)));
     } else {
         choose_in_lanes(s, instr);
     }

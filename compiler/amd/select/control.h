@@ -45,7 +45,6 @@ struct amd_merge {
 /* An open construct. */
 struct amd_frame {
     uint32_t first_variable;
-    uint32_t outer_scope_end;
     struct amd_lanes entry_lanes;
     struct amd_label end;
     struct amd_merge merge;
@@ -74,8 +73,6 @@ struct amd_frame {
 
 struct amd_control {
     struct amd_frame *frames; /* for each construct */
-    uint32_t innermost;
-    uint32_t loop_depth;
     uint32_t lane_set_count;
     struct amd_label exit;
 
@@ -87,7 +84,7 @@ struct amd_control {
 
 uint32_t amd_add_variable(struct amd_selection *s, struct mach_operand value);
 
-/* Places a block, and goes on in it. */
+/* As mach_enter_block; SCC does not outlive a block. */
 void amd_enter_block(struct amd_selection *s, struct mach_block *block);
 
 /* A label carries the variables that exist when it is made. */
@@ -116,7 +113,7 @@ void amd_finish_merge(struct amd_selection *s, struct amd_frame *frame);
 /* Gives the values of the phis their words. This names VGPRs, so it comes after EXEC is set. */
 void amd_define_phis(struct amd_selection *s, const struct amd_merge *merge);
 
-/* Goes on in the first block of the loop at s->at, with its phis. */
+/* Goes on in the first block of the loop at s->walk.at, with its phis. */
 void amd_enter_loop(struct amd_selection *s, struct amd_frame *frame);
 
 /* Adds the edge from the current block back to the start of the loop. */

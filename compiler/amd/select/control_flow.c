@@ -13,14 +13,9 @@
 /* So few IR instructions are not worth a block of their own. */
 #define MAX_UNSKIPPED 3
 
-static const struct ir_construct *extent_of(const struct amd_selection *s, uint32_t construct)
-{
-    return &s->shader->constructs.at[construct];
-}
-
 static struct amd_frame *innermost(const struct amd_selection *s)
 {
-    return &s->control->frames[s->control->innermost];
+    return &s->control->frames[s->walk.innermost];
 }
 
 static void mark(struct amd_selection *s, unsigned op)
@@ -94,7 +89,7 @@ void amd_select_lane_change(struct amd_selection *s, const struct ir_instr *inst
     if (instr->op == IR_AMD_WHOLE_QUADS) {
         struct mach_operand exec = amd_exec(s->program);
 
-        amd_define(s, s->at, amd_active_lanes(s));
+        amd_define(s, s->walk.at, amd_active_lanes(s));
         amd_emit(s, AMD_MASK_OP(s, AMD_S_WQM), AMD_LIST(exec), AMD_LIST(exec));
         forget_lanes(s);
     } else if (amd_def(s, instr->src[0])->op == IR_AMD_WHOLE_QUADS) {
@@ -103,14 +98,14 @@ void amd_select_lane_change(struct amd_selection *s, const struct ir_instr *inst
     } else {
         keep_lanes(s, amd_condition(s, instr->src[0], false));
     }
-    s->run_start = s->at;
+    s->run_start = s->walk.at;
 }
 
 /* ---- Jumps and skips ---- */
 
 static struct amd_label *next_resumption(const struct amd_selection *s)
 {
-    for (uint32_t open = s->control->innermost; open; open = extent_of(s, open)->parent) {
+    for (uint32_t open = s->walk.innermost; open; open = mach_extent(&s->walk, open)->parent) {
         struct amd_frame *frame = &s->control->frames[open];
 
         if (frame->is_divergent && frame->in_first_side)
@@ -124,15 +119,15 @@ static struct amd_label *next_resumption(const struct amd_selection *s)
 static void jump(struct amd_selection *s, struct amd_label *label)
 {
     amd_link_to_label(s, label);
-    s->block = NULL;
+    s->walk.block = NULL;
 }
 
 static void enter_next_block(struct amd_selection *s)
 {
-    struct mach_block *next = mach_block_create(s->mach);
+    struct mach_block *next = mach_block_create(s->walk.mach);
 
-    mach_link(s->mach, MACH_LOGICAL, s->block, next);
-    mach_link(s->mach, MACH_LINEAR, s->block, next);
+    mach_link(s->walk.mach, MACH_LOGICAL, s->walk.block, next);
+    mach_link(s->walk.mach, MACH_LINEAR, s->walk.block, next);
     amd_enter_block(s, next);
 }
 
@@ -169,7 +164,7 @@ static bool must_not_run_empty(const struct amd_selection *s, uint32_t at)
     case IR_AMD_MESSAGE:
         return true;
     case IR_END:
-        return amd_def(s, ir_construct_of(s->shader, at)->begin)->op == IR_LOOP;
+        return amd_def(s, ir_construct_of(s->walk.shader, at)->begin)->op == IR_LOOP;
     case IR_LOAD:
         return amd_is_scalar_load(s, at) &&
                (instr->space != IR_SPACE_ROOT || instr->src[IR_OFFSET]);
@@ -182,23 +177,19 @@ static bool must_not_run_empty(const struct amd_selection *s, uint32_t at)
 
 static struct amd_frame *open_construct(struct amd_selection *s)
 {
-    struct amd_control *control = s->control;
-    uint32_t construct = amd_def(s, s->at)->index;
-    const struct ir_construct *extent = extent_of(s, construct);
-    struct amd_frame *frame = &control->frames[construct];
+    const struct amd_frame *outer = innermost(s);
+    uint32_t construct = mach_open_construct(&s->walk);
+    struct amd_frame *frame = innermost(s);
 
-    frame->first_variable = control->variables.count;
-    frame->outer_scope_end = s->scope_end;
+    frame->first_variable = s->control->variables.count;
     frame->entry_lanes = s->lanes;
-    frame->is_divergent = s->divergent[s->at];
-    frame->is_last =
-        ir_is_last(s->shader, construct, innermost(s)->is_last, innermost(s)->is_divergent);
-    control->innermost = construct;
+    frame->is_divergent = s->walk.divergent[s->walk.at];
+    frame->is_last = ir_is_last(s->walk.shader, construct, outer->is_last, outer->is_divergent);
 
     amd_begin_merge(s, frame, construct);
-    if (frame->is_divergent && s->partings[construct].first_escape)
+    if (frame->is_divergent && s->walk.partings[construct].first_escape)
         frame->waiting = amd_add_variable(s, amd_mask_constant(s, false));
-    frame->end = amd_make_label(s, extent->end + 1);
+    frame->end = amd_make_label(s, mach_extent(&s->walk, construct)->end + 1);
     return frame;
 }
 
@@ -251,22 +242,20 @@ static bool resume_at_end(struct amd_selection *s, struct amd_frame *frame, bool
 
 static uint32_t close_construct(struct amd_selection *s)
 {
-    struct amd_control *control = s->control;
     struct amd_frame *frame = innermost(s);
-    const struct ir_construct *extent = extent_of(s, control->innermost);
+    bool lanes_escape = s->walk.partings[s->walk.innermost].first_escape;
     uint32_t next = frame->merge.first + frame->merge.count;
     bool may_be_empty = false;
 
-    s->scope_end = frame->outer_scope_end;
+    mach_close_construct(&s->walk);
     amd_enter_label(s, &frame->end);
-    if (s->block) {
+    if (s->walk.block) {
         amd_finish_merge(s, frame);
-        may_be_empty = resume_at_end(s, frame, s->partings[control->innermost].first_escape);
+        may_be_empty = resume_at_end(s, frame, lanes_escape);
         amd_define_phis(s, &frame->merge);
     }
 
-    control->variables.count = frame->first_variable;
-    control->innermost = extent->parent;
+    s->control->variables.count = frame->first_variable;
     if (may_be_empty)
         skip_if_empty(s, next);
     return next;
@@ -277,28 +266,28 @@ static uint32_t close_construct(struct amd_selection *s)
 static uint32_t begin_block_or_loop(struct amd_selection *s)
 {
     struct amd_frame *frame = open_construct(s);
-    bool lanes_escape = s->partings[s->control->innermost].first_escape;
+    bool lanes_escape = s->walk.partings[s->walk.innermost].first_escape;
 
     if (frame->is_divergent && !lanes_escape && !frame->is_last) {
         frame->restored = amd_active_lanes(s);
         frame->entry_lanes = s->lanes;
     }
 
-    if (amd_def(s, s->at)->op == IR_LOOP) {
+    if (amd_def(s, s->walk.at)->op == IR_LOOP) {
         amd_enter_loop(s, frame);
         if (frame->is_divergent || lanes_escape)
             forget_lanes(s);
     }
 
-    s->scope_end = extent_of(s, s->control->innermost)->end;
-    return ir_skip_phis(s->shader, s->at);
+    s->walk.scope_end = mach_extent(&s->walk, s->walk.innermost)->end;
+    return ir_skip_phis(s->walk.shader, s->walk.at);
 }
 
 static void select_break(struct amd_selection *s, const struct ir_instr *instr)
 {
     struct amd_frame *target = &s->control->frames[instr->index];
 
-    if (!s->divergent[s->at]) {
+    if (!s->walk.divergent[s->walk.at]) {
         arrive_active(s, target, instr->edge);
         return;
     }
@@ -317,41 +306,30 @@ static void select_break(struct amd_selection *s, const struct ir_instr *instr)
 
 /* ---- Ifs ---- */
 
-/* The instructions of one side of an if. */
-struct side {
-    uint32_t first;
-    uint32_t end;
-    bool lanes_escape;
-};
-
-static struct side side_of(const struct amd_selection *s, bool is_else)
+static bool lanes_escape_from(const struct amd_selection *s, bool is_else)
 {
-    const struct ir_construct *extent = extent_of(s, s->control->innermost);
-    const struct ir_parting *parting = &s->partings[s->control->innermost];
+    uint32_t middle = mach_extent(&s->walk, s->walk.innermost)->middle;
+    const struct ir_parting *parting = &s->walk.partings[s->walk.innermost];
 
     if (is_else)
-        return (struct side){extent->middle + 1, extent->end,
-                             parting->last_escape > extent->middle};
-    return (struct side){extent->begin + 1, extent->middle,
-                         parting->first_escape && parting->first_escape < extent->middle};
+        return parting->last_escape > middle;
+    return parting->first_escape && parting->first_escape < middle;
 }
 
-static bool is_lone_break(const struct amd_selection *s, struct side side)
+static bool ends_its_lanes(const struct amd_selection *s, struct mach_side side)
 {
-    return side.first + 1 == side.end && amd_def(s, side.first)->op == IR_BREAK;
-}
+    const struct ir_instr *lone_break = mach_lone_break(&s->walk, side);
 
-static bool ends_its_lanes(const struct amd_selection *s, struct side side)
-{
     if (side.first == side.end)
         return innermost(s)->is_last;
-    return is_lone_break(s, side) && s->control->frames[amd_def(s, side.first)->index].is_last;
+    return lone_break && s->control->frames[lone_break->index].is_last;
 }
 
 /* A copy that is made in a side of an if is of no use in the other, whichever comes first. */
-static uint32_t begin_side(struct amd_selection *s, struct side side)
+static uint32_t begin_side(struct amd_selection *s, struct mach_side side)
 {
-    s->scope_end = innermost(s)->else_is_first && is_lone_break(s, side) ? 0 : side.end;
+    s->walk.scope_end =
+        innermost(s)->else_is_first && mach_lone_break(&s->walk, side) ? 0 : side.end;
     return side.first;
 }
 
@@ -367,16 +345,16 @@ static void begin_uniform_if(struct amd_selection *s, struct amd_frame *frame, i
 
 static void begin_divergent_if(struct amd_selection *s, struct amd_frame *frame, ir_value condition)
 {
-    struct side first = side_of(s, frame->else_is_first);
-    struct side second = side_of(s, !frame->else_is_first);
-    const struct ir_instr *leading = amd_def(s, first.first);
+    struct mach_side first = mach_side_of(&s->walk, frame->else_is_first);
+    struct mach_side second = mach_side_of(&s->walk, !frame->else_is_first);
+    const struct ir_instr *lone_break = mach_lone_break(&s->walk, first);
 
-    if (is_lone_break(s, first))
-        amd_prepare_edge(s, &s->control->frames[leading->index], leading->edge);
+    if (lone_break)
+        amd_prepare_edge(s, &s->control->frames[lone_break->index], lone_break->edge);
     else if (second.first == second.end)
         amd_prepare_edge(s, frame, !frame->else_is_first);
 
-    if (first.lanes_escape) {
+    if (lanes_escape_from(s, frame->else_is_first)) {
         frame->second_lanes = amd_lanes_where(s, condition, !frame->else_is_first);
         mark(s, MACH_LOGICAL_END);
         compute_exec(s, AMD_MASK_OP(s, AMD_S_ANDN2), amd_exec(s->program), frame->second_lanes);
@@ -396,7 +374,7 @@ static void begin_divergent_if(struct amd_selection *s, struct amd_frame *frame,
 static uint32_t run_only(struct amd_selection *s, struct amd_frame *frame, ir_value condition,
                          bool is_else)
 {
-    struct side side = side_of(s, is_else);
+    struct mach_side side = mach_side_of(&s->walk, is_else);
 
     frame->else_is_first = !is_else;
     keep_lanes(s, amd_condition(s, condition, is_else));
@@ -407,8 +385,8 @@ static uint32_t run_only(struct amd_selection *s, struct amd_frame *frame, ir_va
 static uint32_t begin_if(struct amd_selection *s, ir_value condition)
 {
     struct amd_frame *frame = open_construct(s);
-    struct side then_side = side_of(s, false);
-    struct side else_side = side_of(s, true);
+    struct mach_side then_side = mach_side_of(&s->walk, false);
+    struct mach_side else_side = mach_side_of(&s->walk, true);
 
     if (!frame->is_divergent) {
         begin_uniform_if(s, frame, condition);
@@ -416,25 +394,26 @@ static uint32_t begin_if(struct amd_selection *s, ir_value condition)
         return run_only(s, frame, condition, ends_its_lanes(s, then_side));
     } else {
         /* A break goes first, because then no lanes wait in the if. An empty side goes last. */
-        frame->else_is_first = !is_lone_break(s, then_side) &&
-                               (is_lone_break(s, else_side) || then_side.first == then_side.end);
+        frame->else_is_first =
+            !mach_lone_break(&s->walk, then_side) &&
+            (mach_lone_break(&s->walk, else_side) || then_side.first == then_side.end);
         begin_divergent_if(s, frame, condition);
     }
 
-    struct mach_block *head = s->block;
+    struct mach_block *head = s->walk.block;
     enter_next_block(s);
-    mach_link(s->mach, MACH_LOGICAL, head, frame->second_side.block);
-    return begin_side(s, side_of(s, frame->else_is_first));
+    mach_link(s->walk.mach, MACH_LOGICAL, head, frame->second_side.block);
+    return begin_side(s, mach_side_of(&s->walk, frame->else_is_first));
 }
 
 /* EXEC holds the lanes that have come through the first side, and is to hold the second's. */
-static void switch_lanes(struct amd_selection *s, struct amd_frame *frame, struct side second)
+static void switch_lanes(struct amd_selection *s, struct amd_frame *frame)
 {
     struct mach_operand exec = amd_exec(s->program);
     bool first_has_escapes = frame->second_lanes.kind != MACH_UNDEFINED;
     struct mach_operand entered = frame->restored;
 
-    if (frame->has_waiting && second.lanes_escape) {
+    if (frame->has_waiting && lanes_escape_from(s, !frame->else_is_first)) {
         add_waiting_lanes(s, frame);
         frame->restored = mach_undefined(1);
     } else if (frame->has_waiting && first_has_escapes) {
@@ -451,15 +430,15 @@ static void switch_lanes(struct amd_selection *s, struct amd_frame *frame, struc
 
 static uint32_t begin_second_side(struct amd_selection *s, struct amd_frame *frame)
 {
-    struct side second = side_of(s, !frame->else_is_first);
+    struct mach_side second = mach_side_of(&s->walk, !frame->else_is_first);
 
-    if (s->block && frame->is_divergent) {
+    if (s->walk.block && frame->is_divergent) {
         if (!frame->is_last) {
             amd_take_edge(s, frame, frame->else_is_first);
             frame->has_waiting = true;
         }
         jump(s, &frame->second_side);
-    } else if (s->block) {
+    } else if (s->walk.block) {
         arrive_active(s, frame, 0);
     }
 
@@ -467,7 +446,7 @@ static uint32_t begin_second_side(struct amd_selection *s, struct amd_frame *fra
     amd_enter_label(s, &frame->second_side);
 
     if (frame->is_divergent) {
-        switch_lanes(s, frame, second);
+        switch_lanes(s, frame);
         skip_if_empty(s, second.first == second.end ? frame->end.position - 1 : second.first);
     } else {
         s->lanes = frame->entry_lanes;
@@ -479,28 +458,28 @@ static uint32_t begin_second_side(struct amd_selection *s, struct amd_frame *fra
 static uint32_t finish_scope(struct amd_selection *s)
 {
     struct amd_frame *frame = innermost(s);
-    const struct ir_construct *extent = extent_of(s, s->control->innermost);
+    const struct ir_construct *extent = mach_extent(&s->walk, s->walk.innermost);
     enum ir_op kind = amd_def(s, extent->begin)->op;
 
     /* The code of an edge counts as part of its scope's last instruction. A side that is empty, and
      * runs second, is placed after the other so as not to use its copies. */
-    bool is_late = frame->else_is_first && s->at == extent->begin + 1;
-    s->at = is_late ? extent->end : s->at - 1;
+    bool is_late = frame->else_is_first && s->walk.at == extent->begin + 1;
+    s->walk.at = is_late ? extent->end : s->walk.at - 1;
 
     if (frame->in_first_side)
         return begin_second_side(s, frame);
 
     if (kind == IR_LOOP)
         amd_close_loop(s, frame);
-    else if (s->block)
+    else if (s->walk.block)
         arrive_active(s, frame, kind == IR_IF ? !frame->else_is_first : extent->break_count);
     return close_construct(s);
 }
 
-uint32_t amd_select_control(struct amd_selection *s)
+uint32_t amd_select_control(struct mach_walk *walk, const struct ir_instr *instr)
 {
-    const struct ir_instr *instr = amd_def(s, s->at);
-    uint32_t next = s->at + 1;
+    struct amd_selection *s = CONTAINER_OF(walk, struct amd_selection, walk);
+    uint32_t next = s->walk.at + 1;
 
     if (instr->op == IR_BREAK)
         select_break(s, instr);
@@ -517,32 +496,31 @@ uint32_t amd_select_control(struct amd_selection *s)
 
 void amd_begin_control(struct amd_selection *s)
 {
-    uint32_t count = s->shader->instrs.count;
-    struct amd_control *control = ARENA_NEW(s->arena, struct amd_control, 1);
+    uint32_t count = s->walk.shader->instrs.count;
+    struct amd_control *control = ARENA_NEW(s->walk.mach->arena, struct amd_control, 1);
 
     s->control = control;
-    s->scope_end = count;
-    control->frames = ARENA_NEW(s->arena, struct amd_frame, s->shader->constructs.count);
+    control->frames =
+        ARENA_NEW(s->walk.mach->arena, struct amd_frame, s->walk.shader->constructs.count);
     control->exit = amd_make_label(s, count);
 
-    control->unsafe_before = ARENA_RAW(s->arena, uint32_t, count + 1);
+    control->unsafe_before = ARENA_RAW(s->walk.mach->arena, uint32_t, count + 1);
     control->unsafe_before[0] = 0;
     for (uint32_t at = 0; at < count; at++)
         control->unsafe_before[at + 1] = control->unsafe_before[at] + must_not_run_empty(s, at);
 
-    const struct amd_launch *launch = s->shader->back_end;
+    const struct amd_launch *launch = s->walk.shader->back_end;
     bool is_full = launch ? amd_is_merged(launch->info.stage)
-                          : ir_workgroup_lanes(s->shader) % s->program->wave_size == 0;
+                          : ir_workgroup_lanes(s->walk.shader) % s->program->wave_size == 0;
     change_lanes(s, is_full ? amd_mask_constant(s, true) : mach_undefined(1));
-    amd_enter_block(s, mach_block_create(s->mach));
 }
 
 void amd_finish_control(struct amd_selection *s)
 {
-    if (s->block)
+    if (s->walk.block)
         jump(s, &s->control->exit);
 
     amd_enter_label(s, &s->control->exit);
-    if (s->block)
+    if (s->walk.block)
         amd_emit(s, AMD_S_ENDPGM, AMD_NO_OPERANDS, AMD_NO_OPERANDS);
 }

@@ -49,8 +49,8 @@ static struct mach_operand float_constant(float value)
 /* Defines the value as the result of the last instruction. */
 static void define_by_last(struct amd_selection *s, struct mach_operand result)
 {
-    s->values[s->at].maker = amd_last(s);
-    amd_define(s, s->at, result);
+    s->values[s->walk.at].maker = amd_last(s);
+    amd_define(s, s->walk.at, result);
 }
 
 static void select_as(struct amd_selection *s, enum amd_op op, const struct ir_instr *instr)
@@ -72,7 +72,7 @@ static bool has_widened_source(const struct amd_selection *s,
                                const struct ir_multiply_add *operation)
 {
     for (unsigned i = 0; i < 3; i++) {
-        if (is_widened_half(s, ir_find_signs(&s->ir, operation->sources[i]).value))
+        if (is_widened_half(s, ir_find_signs(&s->walk.ir, operation->sources[i]).value))
             return true;
     }
     return false;
@@ -81,16 +81,16 @@ static bool has_widened_source(const struct amd_selection *s,
 static struct mach_operand mixed_source(const struct amd_selection *s, ir_value value,
                                         unsigned index, struct amd_fields *fields)
 {
-    struct ir_signed source = ir_find_signs(&s->ir, value);
+    struct ir_signed source = ir_find_signs(&s->walk.ir, value);
 
     if (is_widened_half(s, source.value)) {
-        struct ir_signed half = ir_find_signs(&s->ir, amd_def(s, source.value)->src[0]);
+        struct ir_signed half = ir_find_signs(&s->walk.ir, amd_def(s, source.value)->src[0]);
         source.neg ^= half.neg && !source.abs;
         source.abs |= half.abs;
         source.value = half.value;
         fields->op_sel_hi |= 1U << index;
 
-        struct ir_field field = ir_find_field(&s->ir, half.value, true);
+        struct ir_field field = ir_find_field(&s->walk.ir, half.value, true);
         if (field.count == 16 && field.offset % 16 == 0) {
             source.value = field.value;
             fields->op_sel |= field.offset / 16 << index;
@@ -123,7 +123,7 @@ static void select_mixed(struct amd_selection *s, enum amd_op op,
 
 static bool may_mix(const struct amd_selection *s)
 {
-    return !(ir_float_mode(s->shader, 16) & IR_FLOAT_FLUSH_DENORMALS);
+    return !(ir_float_mode(s->walk.shader, 16) & IR_FLOAT_FLUSH_DENORMALS);
 }
 
 static void select_fused(struct amd_selection *s, unsigned bits,
@@ -142,14 +142,14 @@ static bool select_product_chain(struct amd_selection *s, const struct ir_instr 
 {
     struct ir_product_chain chain;
     if (instr->op != IR_FADD || instr->bits == 64 ||
-        !ir_find_product_chain(&s->ir, instr, &chain) || chain.first < s->run_start)
+        !ir_find_product_chain(&s->walk.ir, instr, &chain) || chain.first < s->run_start)
         return false;
 
     struct amd_value sum = s->values[chain.sum];
     for (unsigned i = chain.count; i-- > 0;) {
         chain.products[i].sources[2] = i + 1 == chain.count ? chain.addend : chain.sum;
         select_fused(s, instr->bits, &chain.products[i]);
-        s->values[chain.sum] = s->values[s->at];
+        s->values[chain.sum] = s->values[s->walk.at];
     }
     s->values[chain.sum] = sum;
     return true;
@@ -164,8 +164,8 @@ static bool scale_result(struct amd_selection *s, const struct ir_instr *instr)
 
     const struct mach_instr *maker = s->values[instr->src[0]].maker;
     if (instr->op != IR_FMUL || instr->bits != 32 || instr->flags & IR_EXACT || !maker ||
-        ir_uses(&s->ir, instr->src[0]) > 1 || instr->src[0] < s->run_start ||
-        ir_float_mode(s->shader, 32))
+        ir_uses(&s->walk.ir, instr->src[0]) > 1 || instr->src[0] < s->run_start ||
+        ir_float_mode(s->walk.shader, 32))
         return false;
 
     struct amd_fields fields = *amd_fields(maker);
@@ -174,11 +174,11 @@ static bool scale_result(struct amd_selection *s, const struct ir_instr *instr)
         return false;
 
     for (fields.omod = AMD_OMOD_MUL_2; fields.omod < ARRAY_LENGTH(factors); fields.omod++) {
-        if (!ir_is_constant_of(&s->ir, instr->src[1], float_to_bits(factors[fields.omod])))
+        if (!ir_is_constant_of(&s->walk.ir, instr->src[1], float_to_bits(factors[fields.omod])))
             continue;
 
         /* A sum may yet take in the product, and then needs the first result as it is. */
-        struct mach_operand result = mach_new_temp(s->mach, AMD_VGPR, 1);
+        struct mach_operand result = mach_new_temp(s->walk.mach, AMD_VGPR, 1);
         *amd_fields(amd_emit(s, maker->op, AMD_LIST(result), mach_sources(maker),
                              maker->source_count)) = fields;
         define_by_last(s, result);
@@ -198,7 +198,7 @@ static void select_unfused(struct amd_selection *s, const struct ir_instr *instr
 
 static void select_multiply_add(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct ir_multiply_add operation = ir_as_multiply_add(&s->ir, instr);
+    struct ir_multiply_add operation = ir_as_multiply_add(&s->walk.ir, instr);
 
     if (operation.sources[1] && operation.sources[2])
         select_fused(s, instr->bits, &operation);
@@ -215,7 +215,7 @@ static struct mach_operand packed_source(const struct amd_selection *s, ir_value
     if (def->op == IR_CONST && def->constant >> 16 == (uint16_t)def->constant)
         return mach_constant((uint16_t)def->constant);
 
-    struct ir_halves halves = ir_find_halves(&s->ir, value);
+    struct ir_halves halves = ir_find_halves(&s->walk.ir, value);
     fields->op_sel |= halves.is_high[0] << index;
     fields->op_sel_hi |= halves.is_high[1] << index;
     fields->neg |= halves.neg[0] << index;
@@ -225,14 +225,14 @@ static struct mach_operand packed_source(const struct amd_selection *s, ir_value
 
 static void select_pair(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct ir_instr fused = ir_fuse_pair(&s->ir, instr);
+    struct ir_instr fused = ir_fuse_pair(&s->walk.ir, instr);
     unsigned count = ir_ops[fused.op].source_count;
     struct amd_fields fields = {0};
     struct mach_operand sources[3];
     for (unsigned i = 0; i < count; i++)
         sources[i] = packed_source(s, fused.src[i], i, &fields);
 
-    amd_define(s, s->at, amd_valu(s, float_ops[fused.op][1], sources, count));
+    amd_define(s, s->walk.at, amd_valu(s, float_ops[fused.op][1], sources, count));
     *amd_fields(amd_last(s)) = fields;
 }
 
@@ -246,8 +246,8 @@ static void pass_through_valu(struct amd_selection *s, ir_value value, unsigned 
 
 static void select_sign(struct amd_selection *s, const struct ir_instr *instr)
 {
-    if (ir_float_mode(s->shader, instr->bits) & IR_FLOAT_FLUSH_DENORMALS) {
-        pass_through_valu(s, s->at, instr->bits);
+    if (ir_float_mode(s->walk.shader, instr->bits) & IR_FLOAT_FLUSH_DENORMALS) {
+        pass_through_valu(s, s->walk.at, instr->bits);
         return;
     }
 
@@ -261,30 +261,30 @@ static void select_sign(struct amd_selection *s, const struct ir_instr *instr)
         words[top] = amd_valu(s, instr->op == IR_FNEG ? AMD_V_XOR_B32 : AMD_V_AND_B32, sources, 2);
     else
         words[top] = amd_salu(s, instr->op == IR_FNEG ? AMD_S_XOR_B32 : AMD_S_AND_B32, sources, 2);
-    amd_define_words(s, s->at, words);
+    amd_define_words(s, s->walk.at, words);
 }
 
 static void select_saturation(struct amd_selection *s, const struct ir_instr *instr)
 {
     struct amd_value *source = &s->values[instr->src[0]];
-    struct mach_instr *maker = ir_uses(&s->ir, instr->src[0]) == 1 ? source->maker : NULL;
+    struct mach_instr *maker = ir_uses(&s->walk.ir, instr->src[0]) == 1 ? source->maker : NULL;
 
     if (maker && amd_op_has(maker->op, AMD_OP_CLAMP) && amd_fields(maker)->form != AMD_FORM_DPP16 &&
         amd_op_infos[maker->op].dst_type ==
             amd_op_infos[float_ops[IR_FMAX][instr->bits / 32]].dst_type) {
-        s->values[s->at].whole = source->whole;
-        s->values[s->at].words = source->words;
+        s->values[s->walk.at].whole = source->whole;
+        s->values[s->walk.at].words = source->words;
     } else {
         pass_through_valu(s, instr->src[0], instr->bits);
-        maker = s->values[s->at].maker;
+        maker = s->values[s->walk.at].maker;
     }
     amd_fields(maker)->clamp = true;
 }
 
 static bool fuse_limits(struct amd_selection *s, const struct ir_instr *instr, unsigned index)
 {
-    const struct ir_instr *same = ir_foldable(&s->ir, instr->src[index], instr->op);
-    const struct ir_instr *lower = ir_foldable(&s->ir, instr->src[index], IR_FMAX);
+    const struct ir_instr *same = ir_foldable(&s->walk.ir, instr->src[index], instr->op);
+    const struct ir_instr *lower = ir_foldable(&s->walk.ir, instr->src[index], IR_FMAX);
     ir_value other = instr->src[1 - index];
     bool is_half = instr->bits == 16;
     enum amd_op op = AMD_OP_NONE;
@@ -294,8 +294,8 @@ static bool fuse_limits(struct amd_selection *s, const struct ir_instr *instr, u
             op = is_half ? AMD_V_MIN3_F16 : AMD_V_MIN3_F32;
         else
             op = is_half ? AMD_V_MAX3_F16 : AMD_V_MAX3_F32;
-    } else if (instr->op == IR_FMIN && lower && ir_is_constant(&s->ir, lower->src[1]) &&
-               ir_is_constant(&s->ir, other) &&
+    } else if (instr->op == IR_FMIN && lower && ir_is_constant(&s->walk.ir, lower->src[1]) &&
+               ir_is_constant(&s->walk.ir, other) &&
                ir_float_value(instr->bits, amd_def(s, lower->src[1])->constant) <
                    ir_float_value(instr->bits, amd_def(s, other)->constant)) {
         op = is_half ? AMD_V_MED3_F16 : AMD_V_MED3_F32;
@@ -304,7 +304,8 @@ static bool fuse_limits(struct amd_selection *s, const struct ir_instr *instr, u
         return false;
 
     const struct ir_instr *inner = amd_def(s, instr->src[index]);
-    amd_define(s, s->at, amd_valu_of(s, op, AMD_VALUES(inner->src[0], inner->src[1], other), 0));
+    amd_define(s, s->walk.at,
+               amd_valu_of(s, op, AMD_VALUES(inner->src[0], inner->src[1], other), 0));
     return true;
 }
 
@@ -313,7 +314,7 @@ static bool fuse_limits(struct amd_selection *s, const struct ir_instr *instr, u
 static void select_from_integer(struct amd_selection *s, const struct ir_instr *instr)
 {
     bool is_signed = instr->op == IR_I2F;
-    struct ir_field field = ir_find_field(&s->ir, instr->src[0], true);
+    struct ir_field field = ir_find_field(&s->walk.ir, instr->src[0], true);
 
     if (instr->bits == 64) {
         select_as(s, is_signed ? AMD_V_CVT_F64_I32 : AMD_V_CVT_F64_U32, instr);
@@ -331,11 +332,11 @@ static bool narrow_while_computing(struct amd_selection *s, const struct ir_inst
     const struct ir_instr *source = amd_def(s, instr->src[0]);
 
     if ((source->op != IR_FADD && source->op != IR_FMUL && source->op != IR_FFMA) ||
-        ir_uses(&s->ir, instr->src[0]) > 1 || (instr->flags | source->flags) & IR_EXACT ||
-        s->shader->float_modes[0] || s->shader->float_modes[1])
+        ir_uses(&s->walk.ir, instr->src[0]) > 1 || (instr->flags | source->flags) & IR_EXACT ||
+        s->walk.shader->float_modes[0] || s->walk.shader->float_modes[1])
         return false;
 
-    struct ir_multiply_add operation = ir_as_multiply_add(&s->ir, source);
+    struct ir_multiply_add operation = ir_as_multiply_add(&s->walk.ir, source);
     for (unsigned i = 0; i < 3; i++) {
         struct mach_operand operand = amd_value(s, operation.sources[i]);
         if (operand.kind == MACH_CONSTANT && !amd_is_inline(operand, AMD_TYPE_F32))
@@ -349,20 +350,21 @@ static bool narrow_while_computing(struct amd_selection *s, const struct ir_inst
 static void select_narrowing(struct amd_selection *s, const struct ir_instr *instr)
 {
     bool mode_is_toward_zero =
-        (ir_float_mode(s->shader, 16) | ir_float_mode(s->shader, 64)) & IR_FLOAT_TOWARD_ZERO;
+        (ir_float_mode(s->walk.shader, 16) | ir_float_mode(s->walk.shader, 64)) &
+        IR_FLOAT_TOWARD_ZERO;
     struct mach_operand source = amd_value(s, instr->src[0]);
 
     if (instr->op == IR_F2F16_RTZ || (instr->op == IR_F2F && mode_is_toward_zero)) {
-        amd_define(s, s->at,
+        amd_define(s, s->walk.at,
                    amd_valu(s, AMD_V_CVT_PKRTZ_F16_F32, AMD_LIST(source, mach_constant(0))));
-        s->values[s->at].upper = AMD_UPPER_ZERO;
+        s->values[s->walk.at].upper = MACH_UPPER_ZERO;
     } else if (mode_is_toward_zero) {
-        struct mach_operand result = mach_new_temp(s->mach, AMD_VGPR, 1);
+        struct mach_operand result = mach_new_temp(s->walk.mach, AMD_VGPR, 1);
         struct mach_instr *conversion =
             amd_emit(s, AMD_CONVERT_TO_NEAREST, AMD_LIST(result), AMD_LIST(source));
         amd_fields(conversion)->arguments[0] =
             FIELD_GET(SQ_WAVE_MODE__FP_ROUND, s->program->info.float_mode);
-        amd_define(s, s->at, result);
+        amd_define(s, s->walk.at, result);
     } else if (instr->op != IR_F2F || !narrow_while_computing(s, instr)) {
         select_as(s, AMD_V_CVT_F16_F32, instr);
     }
@@ -411,7 +413,7 @@ static void select_scaled(struct amd_selection *s, const struct ir_instr *instr)
     }
 
     correction = amd_valu(s, AMD_V_CNDMASK_B32, AMD_LIST(mach_constant(0), correction, is_small));
-    amd_define(s, s->at, amd_valu(s, correct, AMD_LIST(result, correction)));
+    amd_define(s, s->walk.at, amd_valu(s, correct, AMD_LIST(result, correction)));
 }
 
 /* The 16-bit instructions have 16-bit exponents. */
@@ -423,12 +425,12 @@ static void select_half_exponent(struct amd_selection *s, const struct ir_instr 
     if (instr->op == IR_FREXP_EXPONENT) {
         exponent = amd_valu(s, AMD_V_FREXP_EXP_I16_F16, AMD_LIST(half));
         amd_define(
-            s, s->at,
+            s, s->walk.at,
             amd_valu(s, AMD_V_BFE_I32, AMD_LIST(exponent, mach_constant(0), mach_constant(16))));
     } else {
         exponent = amd_valu(s, AMD_V_CVT_PK_I16_I32,
                             AMD_LIST(amd_value(s, instr->src[1]), mach_constant(0)));
-        amd_define(s, s->at, amd_valu(s, AMD_V_LDEXP_F16, AMD_LIST(half, exponent)));
+        amd_define(s, s->walk.at, amd_valu(s, AMD_V_LDEXP_F16, AMD_LIST(half, exponent)));
     }
 }
 
@@ -443,7 +445,7 @@ static bool select_special(struct amd_selection *s, const struct ir_instr *instr
     case IR_FRSQ:
     case IR_FSQRT:
     case IR_FLOG2:
-        if (bits != 32 || !(ir_float_mode(s->shader, 32) & IR_FLOAT_KEEP_DENORMALS))
+        if (bits != 32 || !(ir_float_mode(s->walk.shader, 32) & IR_FLOAT_KEEP_DENORMALS))
             return false;
         select_scaled(s, instr);
         return true;

@@ -28,7 +28,7 @@ static void add_value(struct amd_selection *s, struct address *address, ir_value
 
     struct mach_operand word = amd_value(s, value);
     enum ir_op op = amd_def(s, value)->op;
-    bool is_placed_freely = ir_uses(&s->ir, value) == 1 && op != IR_EXTRACT && op != IR_PHI;
+    bool is_placed_freely = ir_uses(&s->walk.ir, value) == 1 && op != IR_EXTRACT && op != IR_PHI;
 
     address->shared += amd_is_vgpr(s, word) && !is_placed_freely;
     add_result(address, word);
@@ -36,7 +36,7 @@ static void add_value(struct amd_selection *s, struct address *address, ir_value
 
 static struct mach_operand round_layer(struct amd_selection *s, ir_value layer)
 {
-    if (ir_is_constant(&s->ir, layer))
+    if (ir_is_constant(&s->walk.ir, layer))
         return mach_constant(float_to_bits(rintf(float_from_bits(amd_def(s, layer)->constant))));
     return amd_valu_of(s, AMD_V_RNDNE_F32, AMD_VALUES(layer), 0);
 }
@@ -108,7 +108,7 @@ static enum amd_image_dim dim_of(const struct ir_instr *instr,
 
 static bool is_zero(const struct amd_selection *s, ir_value value)
 {
-    return ir_is_constant_of(&s->ir, value, 0);
+    return ir_is_constant_of(&s->walk.ir, value, 0);
 }
 
 static unsigned sampling_flags(const struct amd_selection *s, const struct ir_instr *instr,
@@ -175,7 +175,7 @@ struct access {
 static void place_addresses(struct amd_selection *s, struct address *address)
 {
     if (address->count > 1 && !address->shared) {
-        address->at[0] = amd_collect(s, AMD_VGPR, address->at, address->count);
+        address->at[0] = mach_emit_collect(&s->walk, AMD_VGPR, address->at, address->count);
         address->count = 1;
     }
     for (unsigned i = 0; i < address->count; i++)
@@ -188,16 +188,16 @@ static void define_channels(struct amd_selection *s, struct mach_operand result,
     struct mach_operand words[4];
     unsigned next = 0;
 
-    if (channels == low_bits(amd_def(s, s->at)->components) &&
+    if (channels == low_bits(amd_def(s, s->walk.at)->components) &&
         count_bits(channels) == result.words) {
-        amd_define(s, s->at, result);
+        amd_define(s, s->walk.at, result);
         return;
     }
 
-    amd_split(s, result, parts);
+    mach_emit_split(&s->walk, result, parts);
     for (unsigned i = 0; i < 4; i++)
         words[i] = channels >> i & 1 ? parts[next++] : mach_undefined(1);
-    amd_define_words(s, s->at, words);
+    amd_define_words(s, s->walk.at, words);
 }
 
 static void set_fields(struct mach_instr *emitted, const struct ir_instr *instr,
@@ -226,7 +226,7 @@ static void emit_access(struct amd_selection *s, const struct ir_instr *instr,
     struct address *address = &access->address;
     bool is_buffer = instr->image.dimension == IR_DIMENSION_BUFFER;
 
-    address->shared += ir_uses(&s->ir, instr->src[IR_IMAGE_OPERANDS]) > 1;
+    address->shared += ir_uses(&s->walk.ir, instr->src[IR_IMAGE_OPERANDS]) > 1;
     place_addresses(s, address);
     sources[AMD_SRC_ADDRESS] = address->at[0];
     sources[AMD_SRC_DATA] = access->data;
@@ -242,7 +242,7 @@ static void emit_access(struct amd_selection *s, const struct ir_instr *instr,
     }
 
     struct mach_operand result =
-        words ? mach_new_temp(s->mach, AMD_VGPR, words) : mach_undefined(1);
+        words ? mach_new_temp(s->walk.mach, AMD_VGPR, words) : mach_undefined(1);
     set_fields(
         amd_emit(s, access->op, &result, words != 0, sources, AMD_MAX_SOURCES + address->count - 1),
         instr, access);
@@ -267,7 +267,7 @@ static struct mach_operand gather_sampler(struct amd_selection *s, ir_value samp
         words[i] = amd_to_scalar(s, amd_word(s, sampler, i));
     words[0] = amd_salu(s, AMD_S_ANDN2_B32,
                         AMD_LIST(words[0], mach_constant(FLAG(SQ_IMG_SAMP_WORD0__TRUNC_COORD))));
-    return amd_collect(s, AMD_SGPR, words, ARRAY_LENGTH(words));
+    return mach_emit_collect(&s->walk, AMD_SGPR, words, ARRAY_LENGTH(words));
 }
 
 static void add_offsets(struct amd_selection *s, struct address *address, ir_value offsets)
@@ -333,15 +333,16 @@ static void plan_atomic(struct amd_selection *s, const struct ir_instr *instr, i
     struct mach_operand data = amd_value(s, instr->src[IR_IMAGE_DATA]);
 
     access->op = atomic_op(instr);
-    access->channels = ir_uses(&s->ir, s->at) != 0;
-    access->data = compared ? amd_collect(s, AMD_VGPR, AMD_LIST(data, amd_value(s, compared)))
-                            : amd_to_vgpr(s, data);
+    access->channels = ir_uses(&s->walk.ir, s->walk.at) != 0;
+    access->data =
+        compared ? mach_emit_collect(&s->walk, AMD_VGPR, AMD_LIST(data, amd_value(s, compared)))
+                 : amd_to_vgpr(s, data);
     access->dmask = low_bits(access->data.words);
 }
 
 void amd_select_image(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct ir_image_operands operands = ir_image_operands(s->shader->instrs.at, instr);
+    struct ir_image_operands operands = ir_image_operands(s->walk.shader->instrs.at, instr);
     struct access access = {
         .data = mach_undefined(1),
         .sampler = mach_undefined(1),

@@ -58,7 +58,7 @@ enum amd_op amd_combining_op(enum ir_op op)
 
 bool amd_prefers_salu(const struct amd_selection *s, const struct ir_instr *instr)
 {
-    if (s->divergent[s->at])
+    if (s->walk.divergent[s->walk.at])
         return false;
 
     bool has_scalar_sources = true;
@@ -68,17 +68,17 @@ bool amd_prefers_salu(const struct amd_selection *s, const struct ir_instr *inst
         return true;
 
     /* Reading a source back pays unless the result goes straight to the VALU again. */
-    ir_value last_user = s->ir.last_users[s->at];
+    ir_value last_user = s->walk.ir.last_users[s->walk.at];
     const struct ir_instr *user = amd_def(s, last_user);
-    return ir_uses(&s->ir, s->at) > 1 ||
-           !(s->divergent[last_user] || user->op == IR_STORE || ir_has(user, IR_IS_FLOAT));
+    return ir_uses(&s->walk.ir, s->walk.at) > 1 ||
+           !(s->walk.divergent[last_user] || user->op == IR_STORE || ir_has(user, IR_IS_FLOAT));
 }
 
 static bool needs_narrow_op(const struct amd_selection *s, const struct ir_instr *instr)
 {
     if (instr->bits == 32 || !integer_ops[instr->op].narrow)
         return false;
-    return instr->op != IR_ISHL || !ir_is_constant(&s->ir, instr->src[1]) ||
+    return instr->op != IR_ISHL || !ir_is_constant(&s->walk.ir, instr->src[1]) ||
            amd_def(s, instr->src[1])->constant >= instr->bits;
 }
 
@@ -89,8 +89,8 @@ static bool add_shifted_scalar(struct amd_selection *s, ir_value shifted, ir_val
     static const uint16_t ops[] = {AMD_OP_NONE, AMD_S_LSHL1_ADD_U32, AMD_S_LSHL2_ADD_U32,
                                    AMD_S_LSHL3_ADD_U32, AMD_S_LSHL4_ADD_U32};
 
-    const struct ir_instr *shift = ir_foldable(&s->ir, shifted, IR_ISHL);
-    if (!shift || !ir_is_constant(&s->ir, shift->src[1]) || s->divergent[shift->src[0]])
+    const struct ir_instr *shift = ir_foldable(&s->walk.ir, shifted, IR_ISHL);
+    if (!shift || !ir_is_constant(&s->walk.ir, shift->src[1]) || s->walk.divergent[shift->src[0]])
         return false;
 
     uint64_t count = amd_def(s, shift->src[1])->constant;
@@ -98,19 +98,20 @@ static bool add_shifted_scalar(struct amd_selection *s, ir_value shifted, ir_val
         return false;
 
     struct mach_operand sources[] = {amd_value(s, shift->src[0]), amd_value(s, other)};
-    amd_define(s, s->at, amd_salu(s, ops[count], sources, 2));
+    amd_define(s, s->walk.at, amd_salu(s, ops[count], sources, 2));
     return true;
 }
 
 static bool combine_with_inverse(struct amd_selection *s, enum ir_op op, ir_value inverted,
                                  ir_value other)
 {
-    const struct ir_instr *inversion = ir_foldable(&s->ir, inverted, IR_INOT);
+    const struct ir_instr *inversion = ir_foldable(&s->walk.ir, inverted, IR_INOT);
     if (!inversion)
         return false;
 
     struct mach_operand sources[] = {amd_value(s, other), amd_value(s, inversion->src[0])};
-    amd_define(s, s->at, amd_salu(s, op == IR_IAND ? AMD_S_ANDN2_B32 : AMD_S_ORN2_B32, sources, 2));
+    amd_define(s, s->walk.at,
+               amd_salu(s, op == IR_IAND ? AMD_S_ANDN2_B32 : AMD_S_ORN2_B32, sources, 2));
     return true;
 }
 
@@ -136,24 +137,24 @@ static void select_scalar(struct amd_selection *s, const struct ir_instr *instr)
         result = amd_salu(s, AMD_S_SUB_U32, AMD_LIST(mach_constant(31), result));
         result = amd_salu(s, AMD_S_CSELECT_B32, AMD_LIST(mach_constant(UINT32_MAX), result));
     }
-    amd_define(s, s->at, result);
+    amd_define(s, s->walk.at, result);
 }
 
 /* ---- The VALU ---- */
 
 static bool fits_24_bits(const struct amd_selection *s, ir_value value)
 {
-    return amd_def(s, value)->bits < 32 || s->shader->ranges.at[value].max <= MAX_24_BITS;
+    return amd_def(s, value)->bits < 32 || s->walk.shader->ranges.at[value].max <= MAX_24_BITS;
 }
 
 static bool fits_24_signed_bits(const struct amd_selection *s, ir_value value)
 {
-    if (ir_is_constant(&s->ir, value))
+    if (ir_is_constant(&s->walk.ir, value))
         return sign_extend(amd_def(s, value)->constant, 24) ==
                sign_extend(amd_def(s, value)->constant, 32);
 
-    struct ir_field field = ir_find_field(&s->ir, value, true);
-    return s->shader->ranges.at[value].max <= MAX_24_BITS / 2 ||
+    struct ir_field field = ir_find_field(&s->walk.ir, value, true);
+    return s->walk.shader->ranges.at[value].max <= MAX_24_BITS / 2 ||
            (field.is_signed && field.count <= 24);
 }
 
@@ -195,16 +196,17 @@ static enum amd_op fused_op(const struct amd_selection *s, const struct ir_instr
 /* Whether a source has a plain instruction of its own, which its only user could replace. */
 static bool can_absorb(const struct amd_selection *s, ir_value value)
 {
-    return ir_uses(&s->ir, value) == 1 && s->values[value].maker;
+    return ir_uses(&s->walk.ir, value) == 1 && s->values[value].maker;
 }
 
 static bool clamp_to_constants(struct amd_selection *s, const struct ir_instr *instr)
 {
     bool is_signed = instr->op == IR_IMIN;
     const struct ir_instr *inner =
-        ir_foldable(&s->ir, instr->src[0], is_signed ? IR_IMAX : IR_UMAX);
+        ir_foldable(&s->walk.ir, instr->src[0], is_signed ? IR_IMAX : IR_UMAX);
 
-    if (!inner || !ir_is_constant(&s->ir, inner->src[1]) || !ir_is_constant(&s->ir, instr->src[1]))
+    if (!inner || !ir_is_constant(&s->walk.ir, inner->src[1]) ||
+        !ir_is_constant(&s->walk.ir, instr->src[1]))
         return false;
 
     uint32_t low = amd_def(s, inner->src[1])->constant;
@@ -213,7 +215,7 @@ static bool clamp_to_constants(struct amd_selection *s, const struct ir_instr *i
         return false;
 
     enum amd_op op = is_signed ? AMD_V_MED3_I32 : AMD_V_MED3_U32;
-    amd_define(s, s->at,
+    amd_define(s, s->walk.at,
                amd_valu_of(s, op, AMD_VALUES(inner->src[0], inner->src[1], instr->src[1]), 0));
     return true;
 }
@@ -221,8 +223,8 @@ static bool clamp_to_constants(struct amd_selection *s, const struct ir_instr *i
 /* Selects `(x & mask) | (y & ~mask)`, given the side with the inversion second. */
 static bool insert_bits(struct amd_selection *s, ir_value inserted, ir_value kept)
 {
-    const struct ir_instr *first = ir_foldable(&s->ir, inserted, IR_IAND);
-    const struct ir_instr *second = ir_foldable(&s->ir, kept, IR_IAND);
+    const struct ir_instr *first = ir_foldable(&s->walk.ir, inserted, IR_IAND);
+    const struct ir_instr *second = ir_foldable(&s->walk.ir, kept, IR_IAND);
     if (!first || !second)
         return false;
 
@@ -233,12 +235,12 @@ static bool insert_bits(struct amd_selection *s, ir_value inserted, ir_value kep
         bool is_opposite = inverse->op == IR_INOT && inverse->src[0] == mask;
         if (inverse->op == IR_CONST)
             is_opposite =
-                ir_is_constant_of(&s->ir, mask, ~inverse->constant & low_bits(first->bits));
+                ir_is_constant_of(&s->walk.ir, mask, ~inverse->constant & low_bits(first->bits));
         if (!is_opposite)
             continue;
 
         ir_value sources[] = {mask, first->src[1 - i % 2], second->src[1 - i / 2]};
-        amd_define(s, s->at, amd_valu_of(s, AMD_V_BFI_B32, sources, 3, 0));
+        amd_define(s, s->walk.at, amd_valu_of(s, AMD_V_BFI_B32, sources, 3, 0));
         return true;
     }
     return false;
@@ -253,8 +255,8 @@ static bool fuse_source(struct amd_selection *s, const struct ir_instr *instr, u
         return true;
 
     if (instr->op == IR_IADD && inner->op == IR_BIT_COUNT &&
-        amd_def(s, inner->src[0])->bits == 32 && s->divergent[instr->src[index]]) {
-        amd_define(s, s->at,
+        amd_def(s, inner->src[0])->bits == 32 && s->walk.divergent[instr->src[index]]) {
+        amd_define(s, s->walk.at,
                    amd_valu_of(s, AMD_V_BCNT_U32_B32, AMD_VALUES(inner->src[0], other), 0));
         return true;
     }
@@ -263,7 +265,8 @@ static bool fuse_source(struct amd_selection *s, const struct ir_instr *instr, u
     if (!op)
         return false;
 
-    amd_define(s, s->at, amd_valu_of(s, op, AMD_VALUES(inner->src[0], inner->src[1], other), 0));
+    amd_define(s, s->walk.at,
+               amd_valu_of(s, op, AMD_VALUES(inner->src[0], inner->src[1], other), 0));
     return true;
 }
 
@@ -282,8 +285,8 @@ static bool multiply_scalars_first(struct amd_selection *s, ir_value product, ir
         return false;
 
     factors[scalar] = amd_salu(s, AMD_S_MUL_I32, AMD_LIST(factors[scalar], amd_value(s, factor)));
-    amd_define(s, s->at, amd_valu(s, AMD_V_MUL_LO_U32, factors, 2));
-    s->values[s->at].maker = amd_last(s);
+    amd_define(s, s->walk.at, amd_valu(s, AMD_V_MUL_LO_U32, factors, 2));
+    s->values[s->walk.at].maker = amd_last(s);
     return true;
 }
 
@@ -296,13 +299,13 @@ static bool fuse_product(struct amd_selection *s, const struct ir_instr *instr)
         return true;
 
     uint64_t factor =
-        ir_is_constant(&s->ir, instr->src[1]) ? amd_def(s, instr->src[1])->constant : 0;
+        ir_is_constant(&s->walk.ir, instr->src[1]) ? amd_def(s, instr->src[1])->constant : 0;
     if (!is_power_of_two(factor - 1))
         return false;
 
     struct mach_operand x = amd_value(s, instr->src[0]);
     amd_define(
-        s, s->at,
+        s, s->walk.at,
         amd_valu(s, AMD_V_LSHL_ADD_U32, AMD_LIST(x, mach_constant(lowest_bit(factor - 1)), x)));
     return true;
 }
@@ -310,17 +313,17 @@ static bool fuse_product(struct amd_selection *s, const struct ir_instr *instr)
 /* Masking with a constant makes it needless to extend the source first. */
 static bool mask_without_extending(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct ir_field field = ir_find_field(&s->ir, instr->src[0], true);
+    struct ir_field field = ir_find_field(&s->walk.ir, instr->src[0], true);
 
-    if (!ir_is_constant(&s->ir, instr->src[1]) || field.value == instr->src[0] || field.offset ||
-        amd_def(s, instr->src[1])->constant > low_bits(field.count) ||
-        ir_uses(&s->ir, instr->src[0]) > 1)
+    if (!ir_is_constant(&s->walk.ir, instr->src[1]) || field.value == instr->src[0] ||
+        field.offset || amd_def(s, instr->src[1])->constant > low_bits(field.count) ||
+        ir_uses(&s->walk.ir, instr->src[0]) > 1)
         return false;
 
-    amd_define(s, s->at,
+    amd_define(s, s->walk.at,
                amd_valu(s, AMD_V_AND_B32,
                         AMD_LIST(amd_value(s, instr->src[1]), amd_value(s, field.value))));
-    s->values[s->at].maker = amd_last(s);
+    s->values[s->walk.at].maker = amd_last(s);
     return true;
 }
 
@@ -380,7 +383,7 @@ static struct mach_operand select_plain(struct amd_selection *s, const struct ir
 
     /* A small negative number is an inline constant only at its full width. */
     if (instr->bits < 32 && !ops->narrow && instr->src[1] &&
-        ir_is_constant(&s->ir, instr->src[1])) {
+        ir_is_constant(&s->walk.ir, instr->src[1])) {
         struct mach_operand extended =
             mach_constant(sign_extend(amd_def(s, instr->src[1])->constant, instr->bits));
         if ((int32_t)extended.value < 0)
@@ -393,13 +396,13 @@ static struct mach_operand select_plain(struct amd_selection *s, const struct ir
 static void select_vector(struct amd_selection *s, const struct ir_instr *instr)
 {
     if (!integer_ops[instr->op].vector) {
-        amd_define(s, s->at, select_composite(s, instr));
+        amd_define(s, s->walk.at, select_composite(s, instr));
         return;
     }
     if (fuse_vector(s, instr))
         return;
 
-    amd_define(s, s->at, select_plain(s, instr));
+    amd_define(s, s->walk.at, select_plain(s, instr));
 
     struct mach_instr *maker = amd_last(s);
     struct amd_fields *fields = amd_fields(maker);
@@ -408,7 +411,7 @@ static void select_vector(struct amd_selection *s, const struct ir_instr *instr)
     else if (instr->op == IR_UDOT4 || instr->op == IR_SDOT4)
         fields->op_sel_hi = low_bits(3);
     else if (!fields->form)
-        s->values[s->at].maker = maker;
+        s->values[s->walk.at].maker = maker;
 }
 
 void amd_select_integer(struct amd_selection *s, const struct ir_instr *instr)

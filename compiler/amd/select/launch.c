@@ -21,7 +21,7 @@ static void place_input(struct input_list *list, struct mach_operand temp, unsig
 static struct mach_operand add_input(struct amd_selection *s, struct input_list *list, unsigned reg)
 {
     struct mach_operand temp =
-        mach_new_temp(s->mach, amd_reg_is_vgpr(reg) ? AMD_VGPR : AMD_SGPR, 1);
+        mach_new_temp(s->walk.mach, amd_reg_is_vgpr(reg) ? AMD_VGPR : AMD_SGPR, 1);
 
     place_input(list, temp, reg);
     if (amd_reg_is_vgpr(reg))
@@ -139,7 +139,7 @@ static void add_graphics_sgprs(struct amd_selection *s, struct input_list *list,
 
 static void launch_graphics(struct amd_selection *s, uint32_t sgprs_read)
 {
-    const struct amd_launch *launch = s->shader->back_end;
+    const struct amd_launch *launch = s->walk.shader->back_end;
     const struct mach_operand *sgprs = s->inputs.launch_sgprs;
     enum compiler_amd_stage stage = s->program->info.stage;
     struct input_list list = {.count = 0};

@@ -124,39 +124,39 @@ static void define_from_first_lane(struct amd_selection *s, struct mach_operand 
 {
     struct mach_operand words[MACH_MAX_WORDS];
 
-    amd_split(s, loaded, words);
+    mach_emit_split(&s->walk, loaded, words);
     for (unsigned i = 0; i < loaded.words; i++)
         words[i] = amd_to_scalar(s, words[i]);
-    amd_define_words(s, s->at, words);
+    amd_define_words(s, s->walk.at, words);
 }
 
 static void select_vector_load(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct amd_value *value = &s->values[s->at];
+    struct amd_value *value = &s->values[s->walk.at];
     unsigned words = ir_word_count(instr);
     if (words > 4)
         amd_reject(s);
 
     struct amd_access access = amd_begin_access(s, instr, words);
     enum amd_op op = loads[access.path][size_of(instr)];
-    value->upper = AMD_UPPER_ZERO;
+    value->upper = MACH_UPPER_ZERO;
 
-    if (instr->bits < 32 && amd_def(s, s->ir.last_users[s->at])->op == IR_SEXT) {
+    if (instr->bits < 32 && amd_def(s, s->walk.ir.last_users[s->walk.at])->op == IR_SEXT) {
         op = signed_loads[access.path][size_of(instr)];
-        value->upper = AMD_UPPER_SIGN;
+        value->upper = MACH_UPPER_SIGN;
     } else if (amd_pair_element_B(instr, words)) {
         op = words == 2 ? AMD_DS_READ2_B32 : AMD_DS_READ2_B64;
     }
 
-    struct mach_operand result = mach_new_temp(s->mach, AMD_VGPR, words);
+    struct mach_operand result = mach_new_temp(s->walk.mach, AMD_VGPR, words);
     access.memory.glc = bypasses_caches(instr);
     access.memory.dlc = access.memory.glc;
     finish_access(s, instr, op, result, &access);
 
-    if (!s->divergent[s->at] && may_tear(s, instr))
+    if (!s->walk.divergent[s->walk.at] && may_tear(s, instr))
         define_from_first_lane(s, result);
     else
-        amd_define(s, s->at, result);
+        amd_define(s, s->walk.at, result);
 }
 
 /* Loads a power of two of words, from word `first` of the access on. */
@@ -164,7 +164,7 @@ static struct mach_operand load_scalars(struct amd_selection *s, const struct ir
                                         struct amd_access access, unsigned first, unsigned count)
 {
     enum amd_op op = instr->space == IR_SPACE_BUFFER ? AMD_S_BUFFER_LOAD_DWORD : AMD_S_LOAD_DWORD;
-    struct mach_operand result = mach_new_temp(s->mach, AMD_SGPR, count);
+    struct mach_operand result = mach_new_temp(s->walk.mach, AMD_SGPR, count);
 
     access.memory.offset += 4 * first;
     finish_access(s, instr, op + lowest_bit(count), result, &access);
@@ -177,19 +177,19 @@ static void select_scalar_load(struct amd_selection *s, const struct ir_instr *i
     unsigned count = ir_word_count(instr);
 
     if (count != 3) {
-        amd_define(s, s->at, load_scalars(s, instr, access, 0, count));
+        amd_define(s, s->walk.at, load_scalars(s, instr, access, 0, count));
         return;
     }
 
     /* There is no load of three words. Only a buffer may be read past them. */
     struct mach_operand words[4];
     if (instr->space == IR_SPACE_BUFFER) {
-        amd_split(s, load_scalars(s, instr, access, 0, 4), words);
+        mach_emit_split(&s->walk, load_scalars(s, instr, access, 0, 4), words);
     } else {
-        amd_split(s, load_scalars(s, instr, access, 0, 2), words);
+        mach_emit_split(&s->walk, load_scalars(s, instr, access, 0, 2), words);
         words[2] = load_scalars(s, instr, access, 2, 1);
     }
-    amd_define_words(s, s->at, words);
+    amd_define_words(s, s->walk.at, words);
 }
 
 /* Takes the words that user SGPRs hold from there. A load that is left with no use goes later. */
@@ -215,19 +215,19 @@ static void select_root_load(struct amd_selection *s, const struct ir_instr *ins
         for (unsigned i = 0; i < count; i++) {
             is_all_loaded &= words[i].kind == MACH_UNDEFINED;
             if (words[i].kind == MACH_UNDEFINED)
-                words[i] = amd_word(s, s->at, i);
+                words[i] = amd_word(s, s->walk.at, i);
         }
         if (is_all_loaded)
             return;
     }
-    amd_define_words(s, s->at, words);
+    amd_define_words(s, s->walk.at, words);
 }
 
 bool amd_is_scalar_load(const struct amd_selection *s, ir_value value)
 {
     const struct ir_instr *instr = amd_def(s, value);
 
-    return instr->op == IR_LOAD && !s->divergent[value] && instr->bits >= 32 &&
+    return instr->op == IR_LOAD && !s->walk.divergent[value] && instr->bits >= 32 &&
            instr->space != IR_SPACE_SHARED && is_reorderable(instr);
 }
 
@@ -236,8 +236,8 @@ static struct mach_operand collect_words(struct amd_selection *s, ir_value value
 {
     if (count == 1)
         return amd_to_vgpr(s, amd_word(s, value, first));
-    return amd_collect(s, AMD_VGPR,
-                       AMD_LIST(amd_word(s, value, first), amd_word(s, value, first + 1)));
+    return mach_emit_collect(&s->walk, AMD_VGPR,
+                             AMD_LIST(amd_word(s, value, first), amd_word(s, value, first + 1)));
 }
 
 static void select_store(struct amd_selection *s, const struct ir_instr *instr)
@@ -249,7 +249,7 @@ static void select_store(struct amd_selection *s, const struct ir_instr *instr)
     enum amd_op op = stores[access.path][size];
 
     if (size < ONE_WORD) {
-        struct ir_field field = ir_find_field(&s->ir, data, true);
+        struct ir_field field = ir_find_field(&s->walk.ir, data, true);
         if (field.offset == 16 && field.count == amd_def(s, data)->bits) {
             op = high_stores[access.path][size];
             data = field.value;
@@ -273,7 +273,7 @@ static void select_shared_atomic(struct amd_selection *s, const struct ir_instr 
 {
     const struct atomic_ops *ops = &atomics[instr->atomic];
     unsigned words = ir_word_count(instr);
-    bool returns = ir_uses(&s->ir, s->at) || !ops->shared[words - 1];
+    bool returns = ir_uses(&s->walk.ir, s->walk.at) || !ops->shared[words - 1];
 
     access->sources[AMD_SRC_DATA] = amd_vgprs(s, instr->src[IR_DATA]);
     if (instr->atomic == IR_ATOMIC_COMPARE_SWAP) {
@@ -282,9 +282,9 @@ static void select_shared_atomic(struct amd_selection *s, const struct ir_instr 
     }
 
     if (returns) {
-        struct mach_operand result = mach_new_temp(s->mach, AMD_VGPR, words);
+        struct mach_operand result = mach_new_temp(s->walk.mach, AMD_VGPR, words);
         finish_access(s, instr, ops->shared_returning[words - 1], result, access);
-        amd_define(s, s->at, result);
+        amd_define(s, s->walk.at, result);
     } else {
         finish_access(s, instr, ops->shared[words - 1], mach_undefined(1), access);
     }
@@ -302,25 +302,26 @@ static void select_memory_atomic(struct amd_selection *s, const struct ir_instr 
     if (instr->atomic == IR_ATOMIC_COMPARE_SWAP) {
         for (unsigned i = 0; i < 2 * words; i++)
             parts[i] = amd_word(s, instr->src[IR_DATA + i / words], i % words);
-        *data = amd_collect(s, AMD_VGPR, parts, 2 * words);
+        *data = mach_emit_collect(&s->walk, AMD_VGPR, parts, 2 * words);
     } else {
         *data = amd_vgprs(s, instr->src[IR_DATA]);
     }
 
-    if (!ir_uses(&s->ir, s->at)) {
+    if (!ir_uses(&s->walk.ir, s->walk.at)) {
         finish_access(s, instr, op, mach_undefined(1), access);
         return;
     }
 
     /* A buffer atomic returns in the registers of its data. */
     bool is_tied = access->path == AMD_THROUGH_MUBUF;
-    struct mach_operand result = mach_new_temp(s->mach, AMD_VGPR, is_tied ? data->words : words);
+    struct mach_operand result =
+        mach_new_temp(s->walk.mach, AMD_VGPR, is_tied ? data->words : words);
     *data = mach_with(*data, is_tied ? MACH_TIED : 0);
     access->memory.glc = true;
     finish_access(s, instr, op, result, access);
 
-    amd_split(s, result, parts);
-    amd_define_words(s, s->at, parts);
+    mach_emit_split(&s->walk, result, parts);
+    amd_define_words(s, s->walk.at, parts);
 }
 
 void amd_select_access(struct amd_selection *s, const struct ir_instr *instr)
@@ -337,7 +338,7 @@ void amd_select_access(struct amd_selection *s, const struct ir_instr *instr)
             select_memory_atomic(s, instr, &access);
     } else if (instr->space == IR_SPACE_ROOT && !instr->src[IR_OFFSET]) {
         select_root_load(s, instr);
-    } else if (amd_is_scalar_load(s, s->at)) {
+    } else if (amd_is_scalar_load(s, s->walk.at)) {
         select_scalar_load(s, instr);
     } else {
         select_vector_load(s, instr);
@@ -346,7 +347,7 @@ void amd_select_access(struct amd_selection *s, const struct ir_instr *instr)
 
 void amd_select_barrier(struct amd_selection *s, const struct ir_instr *instr)
 {
-    bool has_several_waves = ir_workgroup_lanes(s->shader) > s->program->wave_size;
+    bool has_several_waves = ir_workgroup_lanes(s->walk.shader) > s->program->wave_size;
     struct amd_barrier barrier = {
         .control = instr->barrier.control >= IR_SCOPE_WORKGROUP && has_several_waves,
         .scope = instr->barrier.memory,

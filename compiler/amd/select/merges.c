@@ -7,22 +7,20 @@
 
 uint32_t amd_add_variable(struct amd_selection *s, struct mach_operand value)
 {
-    *ARRAY_ADD(s->arena, &s->control->variables) = value;
+    *ARRAY_ADD(s->walk.mach->arena, &s->control->variables) = value;
     return s->control->variables.count - 1;
 }
 
 void amd_enter_block(struct amd_selection *s, struct mach_block *block)
 {
-    mach_block_place(s->mach, block, s->control->loop_depth);
-    s->block = block;
-    s->builder.list = &block->instrs;
+    mach_enter_block(&s->walk, block);
     s->in_scc = IR_NONE;
 }
 
 struct amd_label amd_make_label(struct amd_selection *s, uint32_t position)
 {
     return (struct amd_label){
-        .block = mach_block_create(s->mach),
+        .block = mach_block_create(s->walk.mach),
         .position = position,
         .variable_count = s->control->variables.count,
     };
@@ -30,19 +28,9 @@ struct amd_label amd_make_label(struct amd_selection *s, uint32_t position)
 
 void amd_link_to_label(struct amd_selection *s, struct amd_label *label)
 {
-    mach_link(s->mach, MACH_LINEAR, s->block, label->block);
+    mach_link(s->walk.mach, MACH_LINEAR, s->walk.block, label->block);
     for (uint32_t i = 0; i < label->variable_count; i++)
-        *ARRAY_ADD(s->arena, &label->brought) = s->control->variables.at[i];
-}
-
-static struct mach_instr *emit_phi(struct amd_selection *s, enum amd_file file, unsigned words,
-                                   unsigned source_count)
-{
-    struct mach_instr *phi = mach_instr_create(s->mach, MACH_PHI, 1, source_count);
-
-    mach_defs(phi)[0] = mach_new_temp(s->mach, file, words);
-    mach_append(s->mach, s->builder.list, phi);
-    return phi;
+        *ARRAY_ADD(s->walk.mach->arena, &label->brought) = s->control->variables.at[i];
 }
 
 /* The value that `count` edges bring, whose sources lie `stride` apart. */
@@ -58,7 +46,7 @@ static struct mach_operand merge_sources(struct amd_selection *s, enum amd_file 
     if (all_same)
         return sources[0];
 
-    struct mach_instr *phi = emit_phi(s, file, sources->words, count);
+    struct mach_instr *phi = mach_emit_phi(&s->walk, file, sources->words, count);
     for (uint32_t i = 0; i < count; i++)
         mach_sources(phi)[i] = sources[(size_t)i * stride];
     return mach_defs(phi)[0];
@@ -68,7 +56,7 @@ void amd_enter_label(struct amd_selection *s, struct amd_label *label)
 {
     uint32_t edges = label->block->predecessors[MACH_LINEAR].count;
 
-    s->block = NULL;
+    s->walk.block = NULL;
     if (!edges)
         return;
 
@@ -110,7 +98,7 @@ static bool is_likely_in_vgpr(const struct amd_selection *s, ir_value value, uns
     if (!only_moves || depth == MAX_FILE_SEARCH_DEPTH)
         return false;
 
-    struct ir_sources sources = ir_sources(s->shader, def);
+    struct ir_sources sources = ir_sources(s->walk.shader, def);
     for (uint32_t i = 0; i < MIN(sources.count, MAX_FILE_SEARCH_SOURCES); i++) {
         if (is_likely_in_vgpr(s, sources.at[i], depth + 1))
             return true;
@@ -122,13 +110,13 @@ static enum amd_file choose_file(const struct amd_selection *s, ir_value phi)
 {
     if (amd_def(s, phi)->bits == 1)
         return AMD_SGPR;
-    return s->divergent[phi] || is_likely_in_vgpr(s, phi, 0) ? AMD_VGPR : AMD_SGPR;
+    return s->walk.divergent[phi] || is_likely_in_vgpr(s, phi, 0) ? AMD_VGPR : AMD_SGPR;
 }
 
 static struct amd_phi plan_phi(struct amd_selection *s, ir_value value, uint32_t begin,
                                bool lanes_part)
 {
-    struct ir_sources operands = ir_sources(s->shader, amd_def(s, value));
+    struct ir_sources operands = ir_sources(s->walk.shader, amd_def(s, value));
     struct amd_phi phi = {.kind = AMD_PHI_EARLIER_VALUE, .file = AMD_FILE_COUNT};
 
     for (uint32_t i = 0; i < operands.count; i++) {
@@ -140,14 +128,14 @@ static struct amd_phi plan_phi(struct amd_selection *s, ir_value value, uint32_t
             phi.kind = AMD_PHI_OF_EDGES;
 
         /* An edge with a constant is cheap to merge, so any other operand is a better start. */
-        if (operand < begin && (!phi.base || ir_is_constant(&s->ir, phi.base)))
+        if (operand < begin && (!phi.base || ir_is_constant(&s->walk.ir, phi.base)))
             phi.base = operand;
     }
 
     if (phi.kind == AMD_PHI_EARLIER_VALUE) {
         phi.base = phi.base ? phi.base : operands.at[0];
-    } else if (lanes_part && (!s->divergent[value] || amd_def(s, value)->bits == 1)) {
-        phi.kind = s->divergent[value] ? AMD_PHI_MERGED : AMD_PHI_ASSIGNED;
+    } else if (lanes_part && (!s->walk.divergent[value] || amd_def(s, value)->bits == 1)) {
+        phi.kind = s->walk.divergent[value] ? AMD_PHI_MERGED : AMD_PHI_ASSIGNED;
         phi.variable = amd_add_variable(s, phi.base ? amd_value(s, phi.base)
                                                     : mach_undefined(words_of(s, value)));
     }
@@ -156,18 +144,18 @@ static struct amd_phi plan_phi(struct amd_selection *s, ir_value value, uint32_t
 
 static struct amd_merge merge_after(struct amd_selection *s, uint32_t marker)
 {
-    uint32_t count = ir_skip_phis(s->shader, marker) - (marker + 1);
+    uint32_t count = mach_phis_after(&s->walk, marker);
 
     return (struct amd_merge){
         .first = marker + 1,
         .count = count,
-        .phis = ARENA_NEW(s->arena, struct amd_phi, count),
+        .phis = ARENA_NEW(s->walk.mach->arena, struct amd_phi, count),
     };
 }
 
 void amd_begin_merge(struct amd_selection *s, struct amd_frame *frame, uint32_t construct)
 {
-    const struct ir_construct *extent = &s->shader->constructs.at[construct];
+    const struct ir_construct *extent = mach_extent(&s->walk, construct);
     struct amd_merge *merge = &frame->merge;
 
     *merge = merge_after(s, extent->end);
@@ -176,11 +164,6 @@ void amd_begin_merge(struct amd_selection *s, struct amd_frame *frame, uint32_t 
 }
 
 /* ---- Edges ---- */
-
-static ir_value operand_of(const struct amd_selection *s, ir_value phi, uint32_t edge)
-{
-    return ir_sources(s->shader, amd_def(s, phi)).at[edge];
-}
 
 static struct mach_operand phi_source(struct amd_selection *s, ir_value value, enum amd_file file)
 {
@@ -199,12 +182,12 @@ static struct mach_operand merge_lanes(struct amd_selection *s, struct mach_oper
 
     if (mask.kind == MACH_UNDEFINED)
         return amd_value(s, value);
-    if (ir_is_constant(&s->ir, value))
+    if (ir_is_constant(&s->walk.ir, value))
         return amd_salu(
             s, amd_def(s, value)->constant ? AMD_MASK_OP(s, AMD_S_OR) : AMD_MASK_OP(s, AMD_S_ANDN2),
             AMD_LIST(mask, exec));
 
-    if (mask.kind == MACH_CONSTANT && mach_constant_bits(s->mach, mask))
+    if (mask.kind == MACH_CONSTANT && mach_constant_bits(s->walk.mach, mask))
         return amd_salu(s, AMD_MASK_OP(s, AMD_S_ORN2), AMD_LIST(amd_value(s, value), exec));
 
     struct mach_operand own = amd_lanes_where(s, value, false);
@@ -222,12 +205,12 @@ void amd_prepare_edge(struct amd_selection *s, struct amd_frame *frame, uint32_t
 
     for (uint32_t i = 0; i < merge->count; i++) {
         struct amd_phi *phi = &merge->phis[i];
-        ir_value value = operand_of(s, merge->first + i, edge);
+        ir_value value = mach_phi_operand(&s->walk, merge->first + i, edge);
 
         phi->prepared = mach_undefined(1);
         if (phi->kind == AMD_PHI_OF_EDGES && !is_undefined(s, value) &&
             !amd_is_vgpr(s, amd_value(s, value)))
-            phi->prepared = amd_copy_to(s, AMD_VGPR, amd_value(s, value));
+            phi->prepared = mach_emit_copy(&s->walk, AMD_VGPR, amd_value(s, value));
     }
 }
 
@@ -237,7 +220,7 @@ void amd_take_edge(struct amd_selection *s, struct amd_frame *frame, uint32_t ed
 
     for (uint32_t i = 0; i < merge->count; i++) {
         struct amd_phi *phi = &merge->phis[i];
-        ir_value value = operand_of(s, merge->first + i, edge);
+        ir_value value = mach_phi_operand(&s->walk, merge->first + i, edge);
         struct mach_operand source = mach_undefined(1);
 
         if (phi->kind == AMD_PHI_OF_EDGES) {
@@ -251,16 +234,16 @@ void amd_take_edge(struct amd_selection *s, struct amd_frame *frame, uint32_t ed
             *variable = phi->kind == AMD_PHI_ASSIGNED ? amd_scalar(s, value)
                                                       : merge_lanes(s, *variable, value);
         }
-        *ARRAY_ADD(s->arena, &merge->sources) = source;
+        *ARRAY_ADD(s->walk.mach->arena, &merge->sources) = source;
     }
 
-    mach_link(s->mach, MACH_LOGICAL, s->block, frame->end.block);
+    mach_link(s->walk.mach, MACH_LOGICAL, s->walk.block, frame->end.block);
 }
 
 void amd_finish_merge(struct amd_selection *s, struct amd_frame *frame)
 {
     const struct amd_merge *merge = &frame->merge;
-    uint32_t edges = s->block->predecessors[MACH_LOGICAL].count;
+    uint32_t edges = s->walk.block->predecessors[MACH_LOGICAL].count;
 
     for (uint32_t i = 0; i < merge->count; i++) {
         const struct amd_phi *phi = &merge->phis[i];
@@ -282,7 +265,8 @@ void amd_define_phis(struct amd_selection *s, const struct amd_merge *merge)
             value->whole = s->values[merge->phis[i].base].whole;
             value->words = s->values[merge->phis[i].base].words;
         } else if (value->whole.kind == MACH_UNDEFINED) {
-            value->whole = value->whole.words == 2 ? mach_constant64(s->mach, 0) : mach_constant(0);
+            value->whole =
+                value->whole.words == 2 ? mach_constant64(s->walk.mach, 0) : mach_constant(0);
         } else {
             amd_define(s, merge->first + i, value->whole);
         }
@@ -296,19 +280,19 @@ static void make_variable_phis(struct amd_selection *s, struct amd_frame *loop)
 {
     struct amd_control *control = s->control;
     uint32_t end = control->variables.count;
-    bool lanes_escape = s->partings[control->innermost].first_escape;
+    bool lanes_escape = s->walk.partings[s->walk.innermost].first_escape;
 
-    loop->variable_phis = ARENA_NEW(s->arena, struct mach_instr *, end);
+    loop->variable_phis = ARENA_NEW(s->walk.mach->arena, struct mach_instr *, end);
 
-    for (uint32_t open = control->innermost; open; open = s->shader->constructs.at[open].parent) {
+    for (uint32_t open = s->walk.innermost; open; open = mach_extent(&s->walk, open)->parent) {
         struct amd_frame *frame = &control->frames[open];
-        bool is_if = amd_def(s, s->shader->constructs.at[open].begin)->op == IR_IF;
+        bool is_if = amd_def(s, mach_extent(&s->walk, open)->begin)->op == IR_IF;
 
-        if (!is_if && s->partings[open].from <= s->at) {
+        if (!is_if && s->walk.partings[open].from <= s->walk.at) {
             frame->has_waiting = true;
             for (uint32_t i = frame->first_variable; i < end; i++) {
                 struct mach_operand *variable = &control->variables.at[i];
-                loop->variable_phis[i] = emit_phi(s, AMD_SGPR, variable->words, 2);
+                loop->variable_phis[i] = mach_emit_phi(&s->walk, AMD_SGPR, variable->words, 2);
                 mach_sources(loop->variable_phis[i])[0] = *variable;
                 *variable = mach_defs(loop->variable_phis[i])[0];
             }
@@ -323,26 +307,26 @@ static void make_variable_phis(struct amd_selection *s, struct amd_frame *loop)
 void amd_enter_loop(struct amd_selection *s, struct amd_frame *frame)
 {
     struct amd_merge *merge = &frame->header_merge;
-    struct mach_block *before = s->block;
+    struct mach_block *before = s->walk.block;
 
-    *merge = merge_after(s, s->at);
+    *merge = merge_after(s, s->walk.at);
     for (uint32_t i = 0; i < merge->count; i++) {
         ir_value phi = merge->first + i;
         merge->phis[i] = (struct amd_phi){.kind = AMD_PHI_OF_EDGES, .file = choose_file(s, phi)};
-        *ARRAY_ADD(s->arena, &merge->sources) =
-            phi_source(s, operand_of(s, phi, 0), merge->phis[i].file);
+        *ARRAY_ADD(s->walk.mach->arena, &merge->sources) =
+            phi_source(s, mach_phi_operand(&s->walk, phi, 0), merge->phis[i].file);
     }
 
-    s->control->loop_depth++;
-    frame->header = mach_block_create(s->mach);
-    mach_link(s->mach, MACH_LOGICAL, before, frame->header);
-    mach_link(s->mach, MACH_LINEAR, before, frame->header);
+    s->walk.loop_depth++;
+    frame->header = mach_block_create(s->walk.mach);
+    mach_link(s->walk.mach, MACH_LOGICAL, before, frame->header);
+    mach_link(s->walk.mach, MACH_LINEAR, before, frame->header);
     amd_enter_block(s, frame->header);
     make_variable_phis(s, frame);
 
     for (uint32_t i = 0; i < merge->count; i++) {
         struct amd_phi *phi = &merge->phis[i];
-        phi->instr = emit_phi(s, phi->file, merge->sources.at[i].words, 2);
+        phi->instr = mach_emit_phi(&s->walk, phi->file, merge->sources.at[i].words, 2);
         mach_sources(phi->instr)[0] = merge->sources.at[i];
         s->values[merge->first + i].whole = mach_defs(phi->instr)[0];
     }
@@ -363,21 +347,22 @@ void amd_close_loop(struct amd_selection *s, struct amd_frame *frame)
 
     for (uint32_t i = 0; i < merge->count; i++) {
         struct mach_operand source;
-        if (s->block)
-            source = phi_source(s, operand_of(s, merge->first + i, 1), merge->phis[i].file);
-        set_back_source(merge->phis[i].instr, s->block ? &source : NULL);
+        if (s->walk.block)
+            source =
+                phi_source(s, mach_phi_operand(&s->walk, merge->first + i, 1), merge->phis[i].file);
+        set_back_source(merge->phis[i].instr, s->walk.block ? &source : NULL);
     }
 
     for (uint32_t i = 0; i < frame->end.variable_count; i++) {
         if (frame->variable_phis[i])
             set_back_source(frame->variable_phis[i],
-                            s->block ? &s->control->variables.at[i] : NULL);
+                            s->walk.block ? &s->control->variables.at[i] : NULL);
     }
 
-    if (s->block) {
-        mach_link(s->mach, MACH_LOGICAL, s->block, frame->header);
-        mach_link(s->mach, MACH_LINEAR, s->block, frame->header);
+    if (s->walk.block) {
+        mach_link(s->walk.mach, MACH_LOGICAL, s->walk.block, frame->header);
+        mach_link(s->walk.mach, MACH_LINEAR, s->walk.block, frame->header);
     }
-    s->block = NULL;
-    s->control->loop_depth--;
+    s->walk.block = NULL;
+    s->walk.loop_depth--;
 }

@@ -11,7 +11,9 @@ struct mach_instr *amd_emit(struct amd_selection *s, unsigned op, const struct m
                             unsigned def_count, const struct mach_operand *sources,
                             unsigned source_count)
 {
-    struct mach_instr *instr = amd_build(&s->builder, op, defs, def_count, sources, source_count);
+    struct amd_builder b = {s->program, &s->walk.block->instrs};
+    struct mach_instr *instr = amd_build(&b, op, defs, def_count, sources, source_count);
+
     if (instr->writes & MACH_FLAGS)
         s->in_scc = IR_NONE;
     return instr;
@@ -20,31 +22,11 @@ struct mach_instr *amd_emit(struct amd_selection *s, unsigned op, const struct m
 struct mach_operand amd_mask_constant(struct amd_selection *s, bool value)
 {
     if (s->program->wave_size == 64)
-        return mach_constant64(s->mach, value ? UINT64_MAX : 0);
+        return mach_constant64(s->walk.mach, value ? UINT64_MAX : 0);
     return mach_constant(value ? UINT32_MAX : 0);
 }
 
 /* ---- Values and their words ---- */
-
-struct mach_operand amd_collect(struct amd_selection *s, enum amd_file file,
-                                const struct mach_operand *words, unsigned count)
-{
-    struct mach_operand whole = mach_new_temp(s->mach, file, count);
-    amd_emit(s, MACH_COLLECT, AMD_LIST(whole), words, count);
-    return whole;
-}
-
-void amd_split(struct amd_selection *s, struct mach_operand whole, struct mach_operand *words)
-{
-    if (whole.words == 1) {
-        words[0] = whole;
-        return;
-    }
-
-    for (unsigned i = 0; i < whole.words; i++)
-        words[i] = mach_new_temp(s->mach, mach_file_of(s->mach, whole), 1);
-    amd_emit(s, MACH_SPLIT, words, whole.words, AMD_LIST(whole));
-}
 
 void amd_define(struct amd_selection *s, ir_value value, struct mach_operand whole)
 {
@@ -52,8 +34,8 @@ void amd_define(struct amd_selection *s, ir_value value, struct mach_operand who
     defined->whole = whole;
 
     if (whole.words > 1 && whole.kind == MACH_TEMP && amd_def(s, value)->bits != 1) {
-        defined->words = ARENA_RAW(s->arena, struct mach_operand, whole.words);
-        amd_split(s, whole, defined->words);
+        defined->words = ARENA_RAW(s->walk.mach->arena, struct mach_operand, whole.words);
+        mach_emit_split(&s->walk, whole, defined->words);
     }
 }
 
@@ -68,14 +50,14 @@ void amd_define_words(struct amd_selection *s, ir_value value, const struct mach
     }
 
     enum amd_file file = is_power_of_two(count) ? AMD_SGPR : AMD_VGPR;
-    defined->words = ARENA_RAW(s->arena, struct mach_operand, count);
+    defined->words = ARENA_RAW(s->walk.mach->arena, struct mach_operand, count);
     for (unsigned i = 0; i < count; i++) {
         defined->words[i] = words[i].kind == MACH_UNDEFINED ? mach_constant(0) : words[i];
         if (amd_is_vgpr(s, words[i]))
             file = AMD_VGPR;
     }
 
-    defined->whole = amd_collect(s, file, words, count);
+    defined->whole = mach_emit_collect(&s->walk, file, words, count);
 }
 
 void amd_define_pair(struct amd_selection *s, ir_value value, struct mach_operand low,
@@ -91,7 +73,7 @@ struct mach_operand amd_word(const struct amd_selection *s, ir_value value, unsi
     if (held->words)
         return held->words[index];
     if (held->whole.words == 2)
-        return mach_constant(mach_constant_bits(s->mach, held->whole) >> 32 * index);
+        return mach_constant(mach_constant_bits(s->walk.mach, held->whole) >> 32 * index);
     return held->whole;
 }
 
@@ -99,51 +81,40 @@ struct mach_operand amd_word(const struct amd_selection *s, ir_value value, unsi
 
 static const struct amd_copy *find_copy(const struct amd_selection *s, struct mach_operand temp)
 {
-    if (temp.value >= s->copies.count || s->at >= s->copies.at[temp.value].usable_before)
+    if (temp.value >= s->copies.count || s->walk.at >= s->copies.at[temp.value].usable_before)
         return NULL;
     return &s->copies.at[temp.value];
-}
-
-struct amd_copy amd_share(const struct amd_selection *s, struct mach_operand result,
-                          bool is_short_lived)
-{
-    uint32_t end = is_short_lived ? MIN(s->scope_end, s->at + VGPR_COPY_REACH) : s->scope_end;
-    return (struct amd_copy){result, end};
 }
 
 static void remember_copy(struct amd_selection *s, struct mach_operand temp,
                           struct mach_operand copy)
 {
     while (s->copies.count <= temp.value)
-        *ARRAY_ADD(s->arena, &s->copies) = (struct amd_copy){0};
-    s->copies.at[temp.value] = amd_share(s, copy, amd_is_vgpr(s, copy));
-}
+        *ARRAY_ADD(s->walk.mach->arena, &s->copies) = (struct amd_copy){0};
 
-struct mach_operand amd_copy_to(struct amd_selection *s, enum amd_file file,
-                                struct mach_operand operand)
-{
-    struct mach_operand copy = mach_new_temp(s->mach, file, operand.words);
-    amd_emit(s, MACH_COPY, AMD_LIST(copy), AMD_LIST(operand));
-    return copy;
+    uint32_t usable_before =
+        amd_is_vgpr(s, copy) ? mach_share_until(&s->walk, VGPR_COPY_REACH) : s->walk.scope_end;
+    s->copies.at[temp.value] = (struct amd_copy){copy, usable_before};
 }
 
 static struct mach_operand load_constant(struct amd_selection *s, enum amd_file file,
                                          struct mach_operand constant)
 {
     if (constant.words != 1)
-        return amd_copy_to(s, file, constant);
+        return mach_emit_copy(&s->walk, file, constant);
 
     struct amd_cached_constant *oldest = &s->constants[file][0];
     for (unsigned i = 0; i < AMD_CACHED_CONSTANTS; i++) {
         struct amd_cached_constant *cached = &s->constants[file][i];
-        if (cached->bits == constant.value && s->at < cached->copy.usable_before)
+        if (cached->bits == constant.value && s->walk.at < cached->copy.usable_before)
             return cached->copy.operand;
         if (cached->copy.usable_before < oldest->copy.usable_before)
             oldest = cached;
     }
 
     oldest->bits = constant.value;
-    oldest->copy = amd_share(s, amd_copy_to(s, file, constant), true);
+    oldest->copy.operand = mach_emit_copy(&s->walk, file, constant);
+    oldest->copy.usable_before = mach_share_until(&s->walk, VGPR_COPY_REACH);
     return oldest->copy.operand;
 }
 
@@ -158,14 +129,14 @@ struct mach_operand amd_to_vgpr(struct amd_selection *s, struct mach_operand ope
     if (known)
         return known->operand;
 
-    struct mach_operand copy = amd_copy_to(s, AMD_VGPR, operand);
+    struct mach_operand copy = mach_emit_copy(&s->walk, AMD_VGPR, operand);
     remember_copy(s, operand, copy);
     return copy;
 }
 
 static struct mach_operand read_first_lane(struct amd_selection *s, struct mach_operand word)
 {
-    struct mach_operand scalar = mach_new_temp(s->mach, AMD_SGPR, 1);
+    struct mach_operand scalar = mach_new_temp(s->walk.mach, AMD_SGPR, 1);
     amd_emit(s, AMD_V_READFIRSTLANE_B32, AMD_LIST(scalar), AMD_LIST(word));
     return scalar;
 }
@@ -180,12 +151,12 @@ struct mach_operand amd_to_scalar(struct amd_selection *s, struct mach_operand o
         return known->operand;
 
     struct mach_operand words[MACH_MAX_WORDS];
-    amd_split(s, operand, words);
+    mach_emit_split(&s->walk, operand, words);
     for (unsigned i = 0; i < operand.words; i++)
         words[i] = read_first_lane(s, words[i]);
 
     struct mach_operand copy =
-        operand.words == 1 ? words[0] : amd_collect(s, AMD_SGPR, words, operand.words);
+        operand.words == 1 ? words[0] : mach_emit_collect(&s->walk, AMD_SGPR, words, operand.words);
     remember_copy(s, operand, copy);
     return copy;
 }
@@ -202,7 +173,7 @@ struct mach_operand amd_vgprs(struct amd_selection *s, ir_value value)
     const struct amd_value *held = &s->values[value];
 
     if (held->words && !amd_is_vgpr(s, held->whole))
-        return amd_collect(s, AMD_VGPR, held->words, held->whole.words);
+        return mach_emit_collect(&s->walk, AMD_VGPR, held->words, held->whole.words);
     return amd_to_vgpr(s, held->whole);
 }
 
@@ -218,7 +189,7 @@ struct mach_operand amd_scalar(struct amd_selection *s, ir_value value)
     for (unsigned i = 0; i < held->whole.words; i++)
         words[i] = amd_to_scalar(s, held->words[i]);
 
-    struct mach_operand copy = amd_collect(s, AMD_SGPR, words, held->whole.words);
+    struct mach_operand copy = mach_emit_collect(&s->walk, AMD_SGPR, words, held->whole.words);
     remember_copy(s, held->whole, copy);
     return copy;
 }
@@ -252,13 +223,13 @@ static bool needs_literal(const struct amd_selection *s, struct mach_operand ope
 
     if (type == AMD_TYPE_MASK)
         type = operand.words == 2 ? AMD_TYPE_U64 : AMD_TYPE_U32;
-    return amd_inline_constant(mach_constant_bits(s->mach, operand), type) == AMD_REG_LITERAL;
+    return amd_inline_constant(mach_constant_bits(s->walk.mach, operand), type) == AMD_REG_LITERAL;
 }
 
 static bool take_literal(const struct amd_selection *s, struct scalar_reads *reads,
                          struct mach_operand constant, enum amd_type type)
 {
-    uint64_t bits = mach_constant_bits(s->mach, constant);
+    uint64_t bits = mach_constant_bits(s->walk.mach, constant);
     uint32_t literal = type == AMD_TYPE_F64 ? bits >> 32 : bits;
 
     if (constant.words == 2 && (type == AMD_TYPE_F64 ? (uint32_t)bits != 0 : bits > INT32_MAX))
@@ -283,14 +254,14 @@ static struct mach_operand emit_with_result(struct amd_selection *s, enum amd_op
 
     enum amd_file file = info->flags & AMD_OP_SCALAR_DST ? AMD_SGPR : AMD_VGPR;
     unsigned words = amd_type_dwords(info->dst_type, s->program->wave_size);
-    struct mach_operand defs[] = {mach_new_temp(s->mach, file, words), amd_null()};
+    struct mach_operand defs[] = {mach_new_temp(s->walk.mach, file, words), amd_null()};
     unsigned def_count = 1;
 
     /* With its carry in VCC, an addition that takes one is half as long. */
     if (info->flags & AMD_OP_CARRY_OUT) {
         def_count++;
         if (info->dst_type == AMD_TYPE_U32)
-            defs[1] = mach_new_temp(s->mach, AMD_SGPR, amd_mask_words(s->program));
+            defs[1] = mach_new_temp(s->walk.mach, AMD_SGPR, amd_mask_words(s->program));
     }
 
     amd_emit(s, op, defs, def_count, sources, count);

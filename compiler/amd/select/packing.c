@@ -5,15 +5,6 @@
 #define PERM_FIRST_SOURCE 4
 #define PERM_ZERO 0xcU
 
-static bool is_extended_already(const struct amd_selection *s, struct ir_field field)
-{
-    enum amd_upper_bits upper = field.is_signed ? AMD_UPPER_SIGN : AMD_UPPER_ZERO;
-    unsigned end = field.offset + field.count;
-
-    return end == 32 ||
-           (end == amd_def(s, field.value)->bits && s->values[field.value].upper == upper);
-}
-
 static struct mach_operand shift_down(struct amd_selection *s, struct ir_field field, bool on_salu)
 {
     struct mach_operand source = amd_value(s, field.value);
@@ -53,12 +44,12 @@ static struct mach_operand cut_out(struct amd_selection *s, struct ir_field fiel
 /* Selects the low bits of a value that is shifted down by a variable count. */
 static bool cut_at_variable_offset(struct amd_selection *s, struct ir_field field)
 {
-    const struct ir_instr *shift = ir_foldable(&s->ir, field.value, IR_USHR);
+    const struct ir_instr *shift = ir_foldable(&s->walk.ir, field.value, IR_USHR);
     if (!shift || shift->bits != 32 || field.offset || field.is_signed ||
         !s->values[field.value].maker)
         return false;
 
-    amd_define(s, s->at,
+    amd_define(s, s->walk.at,
                amd_valu(s, AMD_V_BFE_U32,
                         AMD_LIST(amd_value(s, shift->src[0]), amd_value(s, shift->src[1]),
                                  mach_constant(field.count))));
@@ -67,27 +58,27 @@ static bool cut_at_variable_offset(struct amd_selection *s, struct ir_field fiel
 
 bool amd_select_field(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct ir_field field = ir_find_field(&s->ir, s->at, false);
-    if (field.value == s->at)
+    struct ir_field field = ir_find_field(&s->walk.ir, s->walk.at, false);
+    if (field.value == s->walk.at)
         return false;
 
-    bool on_salu = !s->divergent[field.value] && amd_prefers_salu(s, instr) &&
+    bool on_salu = !s->walk.divergent[field.value] && amd_prefers_salu(s, instr) &&
                    (instr->bits == 32 || amd_is_scalar(s, field.value));
-    bool is_extended = is_extended_already(s, field);
+    bool is_extended = mach_is_extended(&s->walk, field, s->values[field.value].upper);
 
     if (is_extended || field.count >= instr->bits) {
-        amd_define(s, s->at, shift_down(s, field, on_salu));
+        amd_define(s, s->walk.at, shift_down(s, field, on_salu));
     } else {
         if (on_salu || !cut_at_variable_offset(s, field)) {
-            amd_define(s, s->at, cut_out(s, field, on_salu));
+            amd_define(s, s->walk.at, cut_out(s, field, on_salu));
             if (!on_salu && instr->op == IR_IAND && field.value == instr->src[0])
-                s->values[s->at].maker = amd_last(s);
+                s->values[s->walk.at].maker = amd_last(s);
         }
         is_extended = true;
     }
 
     if (is_extended)
-        s->values[s->at].upper = field.is_signed ? AMD_UPPER_SIGN : AMD_UPPER_ZERO;
+        s->values[s->walk.at].upper = mach_extension(field.is_signed);
     return true;
 }
 
@@ -95,7 +86,7 @@ bool amd_select_permutation(struct amd_selection *s)
 {
     /* Another instruction can often take in one shift or mask, and needs no literal. */
     struct ir_permutation found;
-    if (!ir_find_permutation(&s->ir, s->at, &found) || found.replaced < 2)
+    if (!ir_find_permutation(&s->walk.ir, s->walk.at, &found) || found.replaced < 2)
         return false;
 
     uint32_t selectors = 0;
@@ -104,7 +95,7 @@ bool amd_select_permutation(struct amd_selection *s)
 
     struct mach_operand first = amd_value(s, found.sources[found.sources[1] != IR_NONE]);
     struct mach_operand second = amd_value(s, found.sources[0]);
-    amd_define(s, s->at,
+    amd_define(s, s->walk.at,
                amd_valu(s, AMD_V_PERM_B32, AMD_LIST(first, second, mach_constant(selectors))));
     return true;
 }
@@ -112,7 +103,7 @@ bool amd_select_permutation(struct amd_selection *s)
 /* The half of a register that holds a 16-bit value. */
 static struct ir_field find_half(const struct amd_selection *s, ir_value value)
 {
-    struct ir_field half = ir_find_field(&s->ir, value, true);
+    struct ir_field half = ir_find_field(&s->walk.ir, value, true);
 
     if (half.count == 16 && half.offset % 8 == 0)
         return half;
@@ -144,8 +135,8 @@ static bool write_high_half(struct amd_selection *s, const struct ir_instr *inst
     const struct mach_instr *maker = high->maker;
     struct mach_operand low = amd_value(s, instr->src[0]);
 
-    if (!maker || ir_uses(&s->ir, instr->src[1]) > 1 || instr->src[1] < s->run_start ||
-        ir_uses(&s->ir, instr->src[0]) > 1 || !s->values[instr->src[0]].maker)
+    if (!maker || ir_uses(&s->walk.ir, instr->src[1]) > 1 || instr->src[1] < s->run_start ||
+        ir_uses(&s->walk.ir, instr->src[0]) > 1 || !s->values[instr->src[0]].maker)
         return false;
 
     struct amd_fields fields = *amd_fields(maker);
@@ -170,9 +161,9 @@ static bool write_high_half(struct amd_selection *s, const struct ir_instr *inst
         sources[i].flags = 0;
     sources[maker->source_count] = mach_with(low, MACH_TIED);
 
-    struct mach_operand result = mach_new_temp(s->mach, AMD_VGPR, 1);
+    struct mach_operand result = mach_new_temp(s->walk.mach, AMD_VGPR, 1);
     *amd_fields(amd_emit(s, op, AMD_LIST(result), sources, maker->source_count + 1)) = fields;
-    amd_define(s, s->at, result);
+    amd_define(s, s->walk.at, result);
     return true;
 }
 
@@ -189,7 +180,7 @@ static struct mach_operand pack_in_lanes(struct amd_selection *s, const struct i
     if (low.offset == 16 && !high.offset)
         return amd_valu(s, AMD_V_ALIGNBIT_B32, AMD_LIST(high_word, low_word, mach_constant(16)));
 
-    if (!low.offset && !high.offset && s->values[instr->src[0]].upper == AMD_UPPER_ZERO)
+    if (!low.offset && !high.offset && s->values[instr->src[0]].upper == MACH_UPPER_ZERO)
         return amd_valu(s, AMD_V_LSHL_OR_B32,
                         AMD_LIST(high_word, mach_constant(16), amd_value(s, instr->src[0])));
 
@@ -207,7 +198,7 @@ static void select_vector(struct amd_selection *s, const struct ir_instr *instr)
         bool is_undefined = amd_def(s, instr->src[i])->op == IR_UNDEF;
         words[i] = is_undefined ? mach_undefined(1) : amd_value(s, instr->src[i]);
     }
-    amd_define_words(s, s->at, words);
+    amd_define_words(s, s->walk.at, words);
 }
 
 void amd_select_packing(struct amd_selection *s, const struct ir_instr *instr)
@@ -218,9 +209,9 @@ void amd_select_packing(struct amd_selection *s, const struct ir_instr *instr)
     if (instr->op == IR_VECTOR)
         select_vector(s, instr);
     else if (instr->op == IR_EXTRACT)
-        amd_define(s, s->at, amd_word(s, instr->src[0], instr->index));
+        amd_define(s, s->walk.at, amd_word(s, instr->src[0], instr->index));
     else if (amd_is_scalar(s, instr->src[0]) && amd_is_scalar(s, instr->src[1]))
-        amd_define(s, s->at, pack_scalars(s, instr));
+        amd_define(s, s->walk.at, pack_scalars(s, instr));
     else if (!write_high_half(s, instr) && !amd_select_permutation(s))
-        amd_define(s, s->at, pack_in_lanes(s, instr));
+        amd_define(s, s->walk.at, pack_in_lanes(s, instr));
 }

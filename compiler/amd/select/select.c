@@ -1,41 +1,34 @@
 /* The walk over the IR, which hands each instruction to the part that selects its kind. */
 #include "compiler/amd/select/selection.h"
 
-void amd_reject(const struct amd_selection *s)
-{
-    const struct ir_instr *instr = amd_def(s, s->at);
-    compile_fail(s->shader->compile, "RDNA 2 has no code for %s of %u bits from %u bits",
-                 ir_ops[instr->op].name, instr->bits, amd_def(s, instr->src[0])->bits);
-}
-
 /* An undefined value is zero, but for the phis and vectors that can leave it out. */
 static void select_constant(struct amd_selection *s, const struct ir_instr *instr)
 {
-    struct amd_value *value = &s->values[s->at];
+    struct amd_value *value = &s->values[s->walk.at];
     uint64_t bits = instr->op == IR_CONST ? instr->constant : 0;
 
     if (instr->components > 1) {
         struct mach_operand words[IR_MAX_COMPONENTS];
         for (unsigned i = 0; i < ir_word_count(instr); i++)
             words[i] = mach_constant(0);
-        amd_define_words(s, s->at, words);
+        amd_define_words(s, s->walk.at, words);
     } else if (instr->bits == 1) {
         value->whole = amd_mask_constant(s, bits);
     } else if (instr->bits == 64) {
-        value->whole = mach_constant64(s->mach, bits);
+        value->whole = mach_constant64(s->walk.mach, bits);
     } else {
         value->whole = mach_constant(bits);
-        value->upper = AMD_UPPER_ZERO;
+        value->upper = MACH_UPPER_ZERO;
     }
 }
 
 static void select_clock(struct amd_selection *s, const struct ir_instr *instr)
 {
     enum amd_op op = instr->index == IR_SCOPE_DEVICE ? AMD_S_MEMREALTIME : AMD_S_MEMTIME;
-    struct mach_operand time = mach_new_temp(s->mach, AMD_SGPR, 2);
+    struct mach_operand time = mach_new_temp(s->walk.mach, AMD_SGPR, 2);
 
     amd_emit(s, op, AMD_LIST(time), AMD_NO_OPERANDS)->flags |= MACH_IS_FIXED;
-    amd_define(s, s->at, time);
+    amd_define(s, s->walk.at, time);
 }
 
 static void select_arithmetic(struct amd_selection *s, const struct ir_instr *instr)
@@ -56,8 +49,10 @@ static void select_arithmetic(struct amd_selection *s, const struct ir_instr *in
         amd_select_integer(s, instr);
 }
 
-static void select_instr(struct amd_selection *s, const struct ir_instr *instr)
+static void select_instr(struct mach_walk *walk, const struct ir_instr *instr)
 {
+    struct amd_selection *s = CONTAINER_OF(walk, struct amd_selection, walk);
+
     if (ir_has(instr, IR_IS_ARITHMETIC)) {
         select_arithmetic(s, instr);
         return;
@@ -100,36 +95,14 @@ static void select_instr(struct amd_selection *s, const struct ir_instr *instr)
 
 void amd_select(struct amd_program *program, const struct ir_shader *shader)
 {
-    struct arena *arena = program->mach.arena;
-    struct ir_parting *partings = ARENA_RAW(arena, struct ir_parting, shader->constructs.count);
-
     struct amd_selection s = {
+        .walk = mach_begin_walk(&program->mach, shader),
         .program = program,
-        .mach = &program->mach,
-        .arena = arena,
-        .shader = shader,
-        .partings = partings,
-        .builder = {.program = program},
+        .values = ARENA_NEW(program->mach.arena, struct amd_value, shader->instrs.count),
     };
-    s.divergent = ir_analyse_partings(shader, partings);
-    s.values = ARENA_NEW(arena, struct amd_value, shader->instrs.count);
-    s.ir = ir_make_matcher(shader);
 
     amd_begin_control(&s);
     amd_begin_abi(&s);
-
-    for (s.at = 1; s.at < shader->instrs.count;) {
-        const struct ir_instr *instr = amd_def(&s, s.at);
-
-        ir_take_origin(shader, s.at);
-        if (ir_has(instr, IR_IS_CONTROL)) {
-            s.at = amd_select_control(&s);
-        } else {
-            select_instr(&s, instr);
-            s.at++;
-        }
-    }
-
-    shader->compile->origin = 0;
+    mach_run_walk(&s.walk, amd_select_control, select_instr);
     amd_finish_control(&s);
 }

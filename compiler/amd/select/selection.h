@@ -1,26 +1,14 @@
-/* What the parts of instruction selection share.
- *
- * Selection is one walk in program order. Every IR instruction is given code where it stands, and
- * may look through its sources to fold them in; the code of a source that all its users have folded
- * is then unused, and is removed later.
+/* What the parts of instruction selection for RDNA 2 share.
  *
  * A divergent value is in VGPRs. A uniform one is wherever the instruction that made it left it,
  * and is copied to the other file where needed. Every boolean is a lane mask in SGPRs, in which
- * only the bits of the active lanes mean anything. A value of 8 or 16 bits has a whole register. */
+ * only the bits of the active lanes mean anything. */
 #ifndef COMPILER_AMD_SELECT_SELECTION_H
 #define COMPILER_AMD_SELECT_SELECTION_H
 
 #include "compiler/amd/machine.h"
 #include "compiler/amd/operations.h"
-#include "compiler/ir/divergence.h"
-#include "compiler/ir/match.h"
-
-/* What the register of a narrow value holds above it. */
-enum amd_upper_bits {
-    AMD_UPPER_JUNK,
-    AMD_UPPER_ZERO,
-    AMD_UPPER_SIGN,
-};
+#include "compiler/mach/walk.h"
 
 struct amd_value {
     struct mach_operand whole;
@@ -30,7 +18,7 @@ struct amd_value {
     const struct mach_instr *lane_move; /* the v_mov_b32 with DPP whose result it is */
 
     uint32_t exact_in; /* the `id` of the active lanes, if this mask is zero outside them */
-    uint8_t upper;     /* enum amd_upper_bits */
+    uint8_t upper;     /* enum mach_upper_bits */
 };
 
 /* What is known of the lanes that are active. */
@@ -74,24 +62,13 @@ struct amd_inputs {
 };
 
 struct amd_selection {
+    struct mach_walk walk;
     struct amd_program *program;
-    struct mach_program *mach;
-    struct arena *arena;
-    const struct ir_shader *shader;
-
-    struct ir_matcher ir;
-    const bool *divergent;
-    const struct ir_parting *partings;
     struct amd_value *values;
     struct amd_inputs inputs;
     struct amd_control *control;
 
-    uint32_t at;        /* the IR instruction being selected */
-    uint32_t run_start; /* the last marker of control flow before it */
-    uint32_t scope_end; /* of the construct, or side of an if, that holds it */
-
-    struct mach_block *block; /* NULL where nothing can be reached */
-    struct amd_builder builder;
+    uint32_t run_start; /* the last marker of control flow before the instruction at hand */
     struct amd_lanes lanes;
     ir_value in_scc; /* the boolean that SCC holds, if any */
 
@@ -109,7 +86,7 @@ struct amd_selection {
 
 static inline const struct ir_instr *amd_def(const struct amd_selection *s, ir_value value)
 {
-    return ir_at(s->shader, value);
+    return ir_at(s->walk.shader, value);
 }
 
 /* ---- operands.c: values, and instructions on operands of any file ---- */
@@ -121,7 +98,7 @@ static inline struct mach_operand amd_value(const struct amd_selection *s, ir_va
 
 static inline bool amd_is_vgpr(const struct amd_selection *s, struct mach_operand operand)
 {
-    return operand.kind == MACH_TEMP && mach_file_of(s->mach, operand) == AMD_VGPR;
+    return operand.kind == MACH_TEMP && mach_file_of(s->walk.mach, operand) == AMD_VGPR;
 }
 
 static inline bool amd_is_inline(struct mach_operand operand, enum amd_type type)
@@ -138,13 +115,13 @@ static inline struct mach_operand amd_scalar_field(unsigned offset, unsigned cou
 
 static inline struct mach_instr *amd_last(const struct amd_selection *s)
 {
-    return ARRAY_LAST(s->builder.list);
+    return mach_last_emitted(&s->walk);
 }
 
 /* The carry out of the last instruction, as a source. */
 static inline struct mach_operand amd_last_carry(const struct amd_selection *s)
 {
-    return mach_temp_operand(s->mach, mach_defs(amd_last(s))[1].value);
+    return mach_temp_operand(s->walk.mach, mach_defs(amd_last(s))[1].value);
 }
 
 void amd_define(struct amd_selection *s, ir_value value, struct mach_operand whole);
@@ -154,14 +131,6 @@ void amd_define_pair(struct amd_selection *s, ir_value value, struct mach_operan
 
 struct mach_operand amd_word(const struct amd_selection *s, ir_value value, unsigned index);
 struct mach_operand amd_mask_constant(struct amd_selection *s, bool value);
-
-/* A new temp, which nothing else shares. */
-struct mach_operand amd_copy_to(struct amd_selection *s, enum amd_file file,
-                                struct mach_operand operand);
-
-/* A result that later instructions may share: those in its scope, or only those that come soon. */
-struct amd_copy amd_share(const struct amd_selection *s, struct mach_operand result,
-                          bool is_short_lived);
 
 /* An operand in a file. Only a uniform one can be made scalar, and a constant already is. */
 struct mach_operand amd_to_vgpr(struct amd_selection *s, struct mach_operand operand);
@@ -175,10 +144,6 @@ struct mach_operand amd_scalar(struct amd_selection *s, ir_value value);
 
 /* Whether amd_scalar needs no instruction. */
 bool amd_is_scalar(const struct amd_selection *s, ir_value value);
-
-struct mach_operand amd_collect(struct amd_selection *s, enum amd_file file,
-                                const struct mach_operand *words, unsigned count);
-void amd_split(struct amd_selection *s, struct mach_operand whole, struct mach_operand *words);
 
 /* Appends an instruction as it is given. */
 struct mach_instr *amd_emit(struct amd_selection *s, unsigned op, const struct mach_operand *defs,
@@ -222,7 +187,7 @@ void amd_set_scc(struct amd_selection *s, ir_value value);
 /* The same, or its inverse where that is cheaper. Returns whether it is the inverse. */
 bool amd_set_scc_or_inverse(struct amd_selection *s, ir_value value);
 
-/* ---- The selection of each kind of instruction, which is the one at s->at ---- */
+/* ---- The selection of each kind of instruction, which is the one at s->walk.at ---- */
 
 /* Whether the integer instruction belongs on the SALU. */
 bool amd_prefers_salu(const struct amd_selection *s, const struct ir_instr *instr);
@@ -248,8 +213,10 @@ bool amd_select_field(struct amd_selection *s, const struct ir_instr *instr);
 /* Selects the instruction as v_perm_b32, if it only moves bytes and that saves code. */
 bool amd_select_permutation(struct amd_selection *s);
 
-/* Fails the compile: lowering should have removed the instruction. */
-_Noreturn void amd_reject(const struct amd_selection *s);
+_Noreturn static inline void amd_reject(const struct amd_selection *s)
+{
+    mach_reject(&s->walk, "RDNA 2");
+}
 
 /* ---- abi.c ---- */
 
@@ -274,8 +241,8 @@ struct mach_operand amd_active_lanes(struct amd_selection *s);
 /* Selects IR_AMD_WHOLE_QUADS or IR_AMD_KEEP_LANES. */
 void amd_select_lane_change(struct amd_selection *s, const struct ir_instr *instr);
 
-/* Selects a marker or a break, with its phis, and returns the position to go on from. */
-uint32_t amd_select_control(struct amd_selection *s);
+/* For mach_run_walk. */
+uint32_t amd_select_control(struct mach_walk *walk, const struct ir_instr *instr);
 
 /* ---- expand.c ---- */
 

@@ -11,10 +11,10 @@ static bool find_part(const struct amd_selection *s, enum amd_op op, ir_value va
 
     /* SDWA makes each user longer, which few users make up for. */
     if (bits > 32 ||
-        (ir_uses(&s->ir, value) > (bits == 16 ? 2 : 1) && !amd_op_has(op, AMD_OP_OP_SEL)))
+        (ir_uses(&s->walk.ir, value) > (bits == 16 ? 2 : 1) && !amd_op_has(op, AMD_OP_OP_SEL)))
         return false;
 
-    *part = ir_find_field(&s->ir, value, true);
+    *part = ir_find_field(&s->walk.ir, value, true);
     if (part->value == value || (part->count != 8 && part->count != 16) ||
         part->offset % part->count != 0)
         return false;
@@ -87,12 +87,12 @@ static void fold_dpp(const struct amd_selection *s, enum amd_op op, const ir_val
 
     for (unsigned i = 0; i < 2; i++) {
         const struct mach_instr *move = s->values[values[i]].lane_move;
-        if (!move || ir_uses(&s->ir, values[i]) > 1 || values[i] < s->run_start ||
+        if (!move || ir_uses(&s->walk.ir, values[i]) > 1 || values[i] < s->run_start ||
             !amd_is_vgpr(s, operands[1 - i]))
             continue;
 
         operands[1] = operands[1 - i];
-        operands[0] = mach_temp_operand(s->mach, mach_sources(move)[0].value);
+        operands[0] = mach_temp_operand(s->walk.mach, mach_sources(move)[0].value);
         *fields = *amd_fields(move);
         return;
     }
@@ -101,10 +101,10 @@ static void fold_dpp(const struct amd_selection *s, enum amd_op op, const ir_val
 static struct mach_operand negate_constant(struct amd_selection *s, ir_value constant)
 {
     const struct ir_instr *def = amd_def(s, constant);
-    uint64_t bits = mach_constant_bits(s->mach, amd_value(s, constant));
+    uint64_t bits = mach_constant_bits(s->walk.mach, amd_value(s, constant));
 
     bits ^= UINT64_C(1) << (def->bits - 1);
-    return def->bits == 64 ? mach_constant64(s->mach, bits) : mach_constant(bits);
+    return def->bits == 64 ? mach_constant64(s->walk.mach, bits) : mach_constant(bits);
 }
 
 /* A subtraction needs no modifier, so it has a short encoding. */
@@ -132,7 +132,7 @@ struct mach_operand amd_valu_of(struct amd_selection *s, enum amd_op op, const i
         if (!amd_op_has(op, AMD_OP_NEG_ABS) || !amd_type_is_float(amd_op_infos[op].src_types[i]))
             continue;
 
-        struct ir_signed source = ir_find_signs(&s->ir, sources[i]);
+        struct ir_signed source = ir_find_signs(&s->walk.ir, sources[i]);
         values[i] = source.value;
         fields.neg ^= source.neg << i;
         fields.abs |= source.abs << i;

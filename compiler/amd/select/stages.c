@@ -21,8 +21,8 @@ static void read_in_quad(struct amd_selection *s, unsigned first, unsigned varyi
 
 static void select_derivative(struct amd_selection *s, const struct ir_instr *instr)
 {
-    if (!s->divergent[instr->src[0]]) {
-        amd_define(s, s->at, mach_constant(0));
+    if (!s->walk.divergent[instr->src[0]]) {
+        amd_define(s, s->walk.at, mach_constant(0));
         return;
     }
 
@@ -32,7 +32,7 @@ static void select_derivative(struct amd_selection *s, const struct ir_instr *in
 
     struct mach_operand first = amd_valu(s, AMD_V_MOV_B32, AMD_LIST(source));
     read_in_quad(s, 0, kept);
-    amd_define(s, s->at, amd_valu(s, AMD_V_SUB_F32, AMD_LIST(source, first)));
+    amd_define(s, s->walk.at, amd_valu(s, AMD_V_SUB_F32, AMD_LIST(source, first)));
     read_in_quad(s, step, kept);
 }
 
@@ -48,16 +48,17 @@ static void select_first_lanes(struct amd_selection *s, const struct ir_instr *i
         field = amd_salu(s, AMD_S_PACK_LH_B32_B16, AMD_LIST(mach_constant(0), word));
     }
 
-    amd_define(s, s->at, amd_salu(s, AMD_S_BFE_U64, AMD_LIST(amd_mask_constant(s, true), field)));
+    amd_define(s, s->walk.at,
+               amd_salu(s, AMD_S_BFE_U64, AMD_LIST(amd_mask_constant(s, true), field)));
     if (s->lanes.copy.kind == MACH_CONSTANT)
-        s->values[s->at].exact_in = s->lanes.id;
+        s->values[s->walk.at].exact_in = s->lanes.id;
 }
 
 static struct mach_operand interpolate(struct amd_selection *s, enum amd_op op,
                                        struct amd_interpolation from,
                                        const struct mach_operand *sources, unsigned count)
 {
-    struct mach_operand result = mach_new_temp(s->mach, AMD_VGPR, 1);
+    struct mach_operand result = mach_new_temp(s->walk.mach, AMD_VGPR, 1);
 
     amd_fields(amd_emit(s, op, AMD_LIST(result), sources, count))->interpolation = from;
     return result;
@@ -69,14 +70,14 @@ static void select_interpolation(struct amd_selection *s, const struct ir_instr 
 
     if (!instr->src[0]) {
         from.parameter = AMD_INTERPOLATION_P0;
-        amd_define(s, s->at, interpolate(s, AMD_V_INTERP_MOV_F32, from, AMD_NO_OPERANDS));
+        amd_define(s, s->walk.at, interpolate(s, AMD_V_INTERP_MOV_F32, from, AMD_NO_OPERANDS));
         return;
     }
 
     struct mach_operand i = amd_vgprs(s, instr->src[0]);
     struct mach_operand j = amd_vgprs(s, instr->src[1]);
     struct mach_operand half = interpolate(s, AMD_V_INTERP_P1_F32, from, AMD_LIST(i));
-    amd_define(s, s->at,
+    amd_define(s, s->walk.at,
                interpolate(s, AMD_V_INTERP_P2_F32, from, AMD_LIST(j, mach_with(half, MACH_TIED))));
 }
 
@@ -142,13 +143,13 @@ static void select_fetch(struct amd_selection *s, const struct ir_instr *instr)
     struct amd_memory memory = address_transfer(s, instr, sources);
     unsigned last = instr->components - 1;
 
-    struct mach_operand result = mach_new_temp(s->mach, AMD_VGPR, instr->components);
+    struct mach_operand result = mach_new_temp(s->walk.mach, AMD_VGPR, instr->components);
     struct mach_instr *load =
         amd_emit(s, memory.format ? AMD_TBUFFER_LOAD_FORMAT_X + last : untyped[last],
                  AMD_LIST(result), sources, AMD_MAX_SOURCES);
     amd_fields(load)->memory = memory;
     load->flags |= MACH_IS_REORDERABLE;
-    amd_define(s, s->at, result);
+    amd_define(s, s->walk.at, result);
 }
 
 static void select_ring_store(struct amd_selection *s, const struct ir_instr *instr)
@@ -173,10 +174,10 @@ void amd_select_stage_operation(struct amd_selection *s, const struct ir_instr *
         select_derivative(s, instr);
         break;
     case IR_AMD_SGPR:
-        amd_define(s, s->at, s->inputs.launch_sgprs[instr->index]);
+        amd_define(s, s->walk.at, s->inputs.launch_sgprs[instr->index]);
         break;
     case IR_AMD_VGPR:
-        amd_define(s, s->at, s->inputs.launch_vgprs[instr->index]);
+        amd_define(s, s->walk.at, s->inputs.launch_vgprs[instr->index]);
         break;
     case IR_AMD_FIRST_LANES:
         select_first_lanes(s, instr);
@@ -187,7 +188,7 @@ void amd_select_stage_operation(struct amd_selection *s, const struct ir_instr *
         break;
     case IR_AMD_VALU:
         amd_define(
-            s, s->at,
+            s, s->walk.at,
             amd_valu_of(s, instr->index, instr->src, amd_op_infos[instr->index].source_count, 0));
         break;
     case IR_AMD_INTERPOLATE:

@@ -10,25 +10,26 @@ static void select_ballot(struct amd_selection *s, const struct ir_instr *instr)
     if (instr->bits != s->program->wave_size)
         amd_reject(s);
 
-    if (ir_is_constant_of(&s->ir, instr->src[0], true))
-        amd_define(s, s->at, amd_active_lanes(s));
+    if (ir_is_constant_of(&s->walk.ir, instr->src[0], true))
+        amd_define(s, s->walk.at, amd_active_lanes(s));
     else
-        amd_define(s, s->at, amd_lanes_where(s, instr->src[0], false));
+        amd_define(s, s->walk.at, amd_lanes_where(s, instr->src[0], false));
 }
 
 static void select_inverse_ballot(struct amd_selection *s, const struct ir_instr *instr)
 {
-    if (!s->divergent[instr->src[0]]) {
-        amd_define(s, s->at, amd_scalar(s, instr->src[0]));
+    if (!s->walk.divergent[instr->src[0]]) {
+        amd_define(s, s->walk.at, amd_scalar(s, instr->src[0]));
         return;
     }
 
     enum amd_op shift = s->program->wave_size == 64 ? AMD_V_LSHRREV_B64 : AMD_V_LSHRREV_B32;
     struct mach_operand words[2];
-    amd_split(s, amd_valu(s, shift, AMD_LIST(amd_lane_id(s), amd_value(s, instr->src[0]))), words);
+    mach_emit_split(
+        &s->walk, amd_valu(s, shift, AMD_LIST(amd_lane_id(s), amd_value(s, instr->src[0]))), words);
 
     struct mach_operand bit = amd_valu(s, AMD_V_AND_B32, AMD_LIST(mach_constant(1), words[0]));
-    amd_define(s, s->at, amd_valu(s, AMD_V_CMP_NE_U32, AMD_LIST(mach_constant(0), bit)));
+    amd_define(s, s->walk.at, amd_valu(s, AMD_V_CMP_NE_U32, AMD_LIST(mach_constant(0), bit)));
 }
 
 static void select_count_below(struct amd_selection *s, const struct ir_instr *instr)
@@ -38,7 +39,7 @@ static void select_count_below(struct amd_selection *s, const struct ir_instr *i
 
     if (s->program->wave_size == 64)
         count = amd_valu(s, AMD_V_MBCNT_HI_U32_B32, AMD_LIST(amd_word(s, instr->src[0], 1), count));
-    amd_define(s, s->at, count);
+    amd_define(s, s->walk.at, count);
 }
 
 static struct mach_operand read_lane(struct amd_selection *s, const struct ir_instr *instr)
@@ -53,7 +54,7 @@ static struct mach_operand read_lane(struct amd_selection *s, const struct ir_in
 static struct mach_operand read_other_half(struct amd_selection *s,
                                            const struct mach_operand *sources, unsigned count)
 {
-    struct mach_operand result = mach_new_temp(s->mach, AMD_VGPR, 1);
+    struct mach_operand result = mach_new_temp(s->walk.mach, AMD_VGPR, 1);
 
     amd_emit(s, AMD_READ_OTHER_HALF, AMD_LIST(result), sources, count);
     s->program->wave_vgpr_count = MAX(s->program->wave_vgpr_count, 1);
@@ -63,7 +64,7 @@ static struct mach_operand read_other_half(struct amd_selection *s,
 
 static bool uses_both_halves(const struct amd_selection *s)
 {
-    return s->program->wave_size == 64 && ir_workgroup_lanes(s->shader) > AMD_HALF_WAVE_LANES;
+    return s->program->wave_size == 64 && ir_workgroup_lanes(s->walk.shader) > AMD_HALF_WAVE_LANES;
 }
 
 static bool is_lane_id(const struct amd_selection *s, ir_value value)
@@ -73,7 +74,7 @@ static bool is_lane_id(const struct amd_selection *s, ir_value value)
 
 static bool is_below_half(const struct amd_selection *s, ir_value value)
 {
-    return s->shader->ranges.at[value].max < AMD_HALF_WAVE_LANES;
+    return s->walk.shader->ranges.at[value].max < AMD_HALF_WAVE_LANES;
 }
 
 /* Whether a lane's number is made from this lane's own, by changing only its lower bits. */
@@ -87,7 +88,7 @@ static bool is_in_own_half(const struct amd_selection *s, ir_value lane)
             lane = def->src[1];
         else if (sets_bits && is_below_half(s, def->src[1]))
             lane = def->src[0];
-        else if (def->op == IR_IAND && ir_is_constant(&s->ir, def->src[1]) &&
+        else if (def->op == IR_IAND && ir_is_constant(&s->walk.ir, def->src[1]) &&
                  amd_def(s, def->src[1])->constant & AMD_HALF_WAVE_LANES)
             lane = def->src[0];
         else
@@ -102,7 +103,7 @@ static struct mach_operand shuffle(struct amd_selection *s, struct mach_operand 
 {
     struct mach_operand lane = amd_value(s, source_lane);
     struct mach_operand address = amd_valu(s, AMD_V_LSHLREV_B32, AMD_LIST(mach_constant(2), lane));
-    struct mach_operand near = mach_new_temp(s->mach, AMD_VGPR, 1);
+    struct mach_operand near = mach_new_temp(s->walk.mach, AMD_VGPR, 1);
 
     amd_emit(s, AMD_DS_BPERMUTE_B32, AMD_LIST(near), AMD_LIST(address, data));
     if (!uses_both_halves(s) || is_in_own_half(s, source_lane))
@@ -122,7 +123,7 @@ static struct mach_operand move_with_dpp(struct amd_selection *s, struct mach_op
 
     amd_set_dpp(amd_last(s), control);
     amd_fields(amd_last(s))->dpp.bound_ctrl = true;
-    s->values[s->at].lane_move = amd_last(s);
+    s->values[s->walk.at].lane_move = amd_last(s);
     return result;
 }
 
@@ -174,9 +175,9 @@ static struct mach_operand combine_lanes(struct amd_selection *s, const struct i
     bool has_dpp = amd_op_has_form(amd_combining_op(instr->reduction.op), AMD_FORM_DPP16);
     unsigned work_vgprs = has_dpp ? 2 : 3;
     struct mach_operand defs[] = {
-        mach_new_temp(s->mach, is_scalar ? AMD_SGPR : AMD_VGPR, 1),
-        mach_with(mach_new_temp(s->mach, AMD_SGPR, 1), MACH_EARLY),
-        mach_with(mach_new_temp(s->mach, AMD_VGPR, work_vgprs), MACH_EARLY),
+        mach_new_temp(s->walk.mach, is_scalar ? AMD_SGPR : AMD_VGPR, 1),
+        mach_with(mach_new_temp(s->walk.mach, AMD_SGPR, 1), MACH_EARLY),
+        mach_with(mach_new_temp(s->walk.mach, AMD_VGPR, work_vgprs), MACH_EARLY),
     };
 
     /* A temp's registers may hold other values in the lanes that are inactive. */
@@ -196,7 +197,7 @@ static struct mach_operand read_other_lanes(struct amd_selection *s, const struc
 {
     struct mach_operand data = amd_value(s, instr->src[0]);
 
-    if (!s->divergent[instr->src[0]] || !amd_is_vgpr(s, data))
+    if (!s->walk.divergent[instr->src[0]] || !amd_is_vgpr(s, data))
         return data;
 
     switch (instr->op) {
@@ -211,9 +212,10 @@ static struct mach_operand read_other_lanes(struct amd_selection *s, const struc
     }
 
     const struct ir_instr *lane = amd_def(s, instr->src[1]);
-    if (instr->op == IR_READ_LANE || !s->divergent[instr->src[1]])
+    if (instr->op == IR_READ_LANE || !s->walk.divergent[instr->src[1]])
         return read_lane(s, instr);
-    if (lane->op == IR_IXOR && is_lane_id(s, lane->src[0]) && ir_is_constant(&s->ir, lane->src[1]))
+    if (lane->op == IR_IXOR && is_lane_id(s, lane->src[0]) &&
+        ir_is_constant(&s->walk.ir, lane->src[1]))
         return shuffle_xor(s, data, amd_def(s, lane->src[1])->constant);
     return shuffle(s, data, instr->src[1]);
 }
@@ -229,7 +231,7 @@ void amd_select_subgroup(struct amd_selection *s, const struct ir_instr *instr)
     else if (!ir_has(instr, IR_IS_CONVERGENT) || instr->bits != 32)
         amd_reject(s);
     else if (instr->op >= IR_REDUCE && instr->op <= IR_EXCLUSIVE_SCAN)
-        amd_define(s, s->at, combine_lanes(s, instr));
+        amd_define(s, s->walk.at, combine_lanes(s, instr));
     else
-        amd_define(s, s->at, read_other_lanes(s, instr));
+        amd_define(s, s->walk.at, read_other_lanes(s, instr));
 }

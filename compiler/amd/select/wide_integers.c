@@ -22,7 +22,7 @@ static void multiply_add(struct amd_selection *s, const struct ir_instr *product
     enum amd_op op = product->op == IR_UMUL_HIGH ? AMD_V_MAD_U64_U32 : AMD_V_MAD_I64_I32;
     struct mach_operand sources[] = {amd_value(s, product->src[0]), amd_value(s, product->src[1]),
                                      addend};
-    amd_define(s, s->at, amd_valu(s, op, sources, ARRAY_LENGTH(sources)));
+    amd_define(s, s->walk.at, amd_valu(s, op, sources, ARRAY_LENGTH(sources)));
 }
 
 static void select_sum(struct amd_selection *s, const struct ir_instr *instr)
@@ -33,15 +33,16 @@ static void select_sum(struct amd_selection *s, const struct ir_instr *instr)
 
     if (amd_prefers_salu(s, instr)) {
         struct mach_operand low = amd_salu(s, adds ? AMD_S_ADD_U32 : AMD_S_SUB_U32, lows, 2);
-        amd_define_pair(s, s->at, low,
+        amd_define_pair(s, s->walk.at, low,
                         amd_salu(s, adds ? AMD_S_ADDC_U32 : AMD_S_SUBB_U32, highs, 2));
         return;
     }
 
     for (unsigned i = 0; adds && i < 2; i++) {
-        const struct ir_instr *product =
-            s->divergent[instr->src[i]] ? ir_find_wide_product(&s->ir, instr->src[i]) : NULL;
-        if (product && ir_uses(&s->ir, instr->src[i]) == 1) {
+        const struct ir_instr *product = s->walk.divergent[instr->src[i]]
+                                             ? ir_find_wide_product(&s->walk.ir, instr->src[i])
+                                             : NULL;
+        if (product && ir_uses(&s->walk.ir, instr->src[i]) == 1) {
             multiply_add(s, product, amd_value(s, instr->src[1 - i]));
             return;
         }
@@ -51,7 +52,7 @@ static void select_sum(struct amd_selection *s, const struct ir_instr *instr)
     struct mach_operand carry = amd_last_carry(s);
     struct mach_operand high = amd_valu(s, adds ? AMD_V_ADD_CO_CI_U32 : AMD_V_SUB_CO_CI_U32,
                                         AMD_LIST(highs[0], highs[1], carry));
-    amd_define_pair(s, s->at, low, high);
+    amd_define_pair(s, s->walk.at, low, high);
 }
 
 static struct mach_operand combine_words(struct amd_selection *s, enum ir_op op,
@@ -74,24 +75,26 @@ static void select_logic(struct amd_selection *s, const struct ir_instr *instr)
 
     if (amd_prefers_salu(s, instr)) {
         struct mach_operand sources[] = {amd_scalar(s, first), amd_scalar(s, second)};
-        amd_define(s, s->at, amd_salu(s, scalar_ops[instr->op - IR_IAND], sources, 2));
+        amd_define(s, s->walk.at, amd_salu(s, scalar_ops[instr->op - IR_IAND], sources, 2));
         return;
     }
 
     struct mach_operand low = combine_words(s, instr->op, low_of(s, first), low_of(s, second));
-    amd_define_pair(s, s->at, low,
+    amd_define_pair(s, s->walk.at, low,
                     combine_words(s, instr->op, high_of(s, first), high_of(s, second)));
 }
 
 static void select_inversion(struct amd_selection *s, const struct ir_instr *instr)
 {
     if (amd_prefers_salu(s, instr)) {
-        amd_define(s, s->at, amd_salu(s, AMD_S_NOT_B64, AMD_LIST(amd_scalar(s, instr->src[0]))));
+        amd_define(s, s->walk.at,
+                   amd_salu(s, AMD_S_NOT_B64, AMD_LIST(amd_scalar(s, instr->src[0]))));
         return;
     }
 
     struct mach_operand low = amd_valu(s, AMD_V_NOT_B32, AMD_LIST(low_of(s, instr->src[0])));
-    amd_define_pair(s, s->at, low, amd_valu(s, AMD_V_NOT_B32, AMD_LIST(high_of(s, instr->src[0]))));
+    amd_define_pair(s, s->walk.at, low,
+                    amd_valu(s, AMD_V_NOT_B32, AMD_LIST(high_of(s, instr->src[0]))));
 }
 
 static void select_shift(struct amd_selection *s, const struct ir_instr *instr)
@@ -102,17 +105,17 @@ static void select_shift(struct amd_selection *s, const struct ir_instr *instr)
     struct mach_operand count = amd_value(s, instr->src[1]);
 
     if (amd_prefers_salu(s, instr)) {
-        amd_define(s, s->at,
+        amd_define(s, s->walk.at,
                    amd_salu(s, scalar_ops[index], AMD_LIST(amd_scalar(s, instr->src[0]), count)));
-    } else if (instr->op == IR_USHR && s->shader->ranges.at[instr->src[1]].max < 32 &&
-               amd_def(s, s->ir.last_users[s->at])->op == IR_TRUNC) {
+    } else if (instr->op == IR_USHR && s->walk.shader->ranges.at[instr->src[1]].max < 32 &&
+               amd_def(s, s->walk.ir.last_users[s->walk.at])->op == IR_TRUNC) {
         /* Made apart, the words need no pair of registers, and an unused one costs nothing. */
         struct mach_operand high = high_of(s, instr->src[0]);
         struct mach_operand low =
             amd_valu(s, AMD_V_ALIGNBIT_B32, AMD_LIST(high, low_of(s, instr->src[0]), count));
-        amd_define_pair(s, s->at, low, amd_valu(s, AMD_V_LSHRREV_B32, AMD_LIST(count, high)));
+        amd_define_pair(s, s->walk.at, low, amd_valu(s, AMD_V_LSHRREV_B32, AMD_LIST(count, high)));
     } else {
-        amd_define(s, s->at,
+        amd_define(s, s->walk.at,
                    amd_valu(s, vector_ops[index], AMD_LIST(count, amd_value(s, instr->src[0]))));
     }
 }
@@ -173,31 +176,31 @@ static void select_extension(struct amd_selection *s, const struct ir_instr *ins
     struct mach_operand low = amd_value(s, instr->src[0]);
 
     if (instr->op == IR_ZEXT) {
-        if (bits < 32 && s->values[instr->src[0]].upper != AMD_UPPER_ZERO)
+        if (bits < 32 && s->values[instr->src[0]].upper != MACH_UPPER_ZERO)
             low = on_own_unit(s, AMD_S_AND_B32, AMD_V_AND_B32, low, low_bits(bits));
-        amd_define_pair(s, s->at, low, mach_constant(0));
+        amd_define_pair(s, s->walk.at, low, mach_constant(0));
         return;
     }
 
-    if (bits < 32 && s->values[instr->src[0]].upper != AMD_UPPER_SIGN) {
+    if (bits < 32 && s->values[instr->src[0]].upper != MACH_UPPER_SIGN) {
         low = on_own_unit(s, AMD_S_LSHL_B32, AMD_V_LSHLREV_B32, low, 32 - bits);
         low = on_own_unit(s, AMD_S_ASHR_I32, AMD_V_ASHRREV_I32, low, 32 - bits);
     }
-    amd_define_pair(s, s->at, low, on_own_unit(s, AMD_S_ASHR_I32, AMD_V_ASHRREV_I32, low, 31));
+    amd_define_pair(s, s->walk.at, low, on_own_unit(s, AMD_S_ASHR_I32, AMD_V_ASHRREV_I32, low, 31));
 }
 
 static void select_pack(struct amd_selection *s, const struct ir_instr *instr)
 {
-    const struct ir_instr *product = ir_find_wide_product(&s->ir, s->at);
-    ir_value pair = ir_find_packed_vector(&s->ir, s->at);
+    const struct ir_instr *product = ir_find_wide_product(&s->walk.ir, s->walk.at);
+    ir_value pair = ir_find_packed_vector(&s->walk.ir, s->walk.at);
 
-    if (product && s->divergent[s->at]) {
-        multiply_add(s, product, mach_constant64(s->mach, 0));
+    if (product && s->walk.divergent[s->walk.at]) {
+        multiply_add(s, product, mach_constant64(s->walk.mach, 0));
     } else if (pair) {
-        s->values[s->at].whole = s->values[pair].whole;
-        s->values[s->at].words = s->values[pair].words;
+        s->values[s->walk.at].whole = s->values[pair].whole;
+        s->values[s->walk.at].words = s->values[pair].words;
     } else {
-        amd_define_pair(s, s->at, amd_value(s, instr->src[0]), amd_value(s, instr->src[1]));
+        amd_define_pair(s, s->walk.at, amd_value(s, instr->src[0]), amd_value(s, instr->src[1]));
     }
 }
 
@@ -209,7 +212,7 @@ void amd_select_wide_integer(struct amd_selection *s, const struct ir_instr *ins
         break;
     case IR_TRUNC:
     case IR_HIGH:
-        amd_define(s, s->at, amd_word(s, instr->src[0], instr->op == IR_HIGH));
+        amd_define(s, s->walk.at, amd_word(s, instr->src[0], instr->op == IR_HIGH));
         break;
     case IR_ZEXT:
     case IR_SEXT:
@@ -235,7 +238,7 @@ void amd_select_wide_integer(struct amd_selection *s, const struct ir_instr *ins
     case IR_BIT_COUNT:
     case IR_FIND_LSB:
     case IR_FIND_MSB:
-        amd_define(s, s->at,
+        amd_define(s, s->walk.at,
                    amd_prefers_salu(s, instr) ? count_scalar(s, instr) : count_in_lanes(s, instr));
         break;
     default:

@@ -43,7 +43,7 @@ static bool is_register(const struct nv_selection *s, const struct nv_template *
     struct mach_operand source = instr->src[index].value;
 
     if (source.kind == MACH_CONSTANT)
-        return !mach_constant_bits(s->mach, source);
+        return !mach_constant_bits(s->walk.mach, source);
     return source.kind == MACH_UNDEFINED ||
            nv_is_in(s, source, instr->uniform ? NV_UGPRS : NV_GPRS);
 }
@@ -92,7 +92,7 @@ static void exchange_with_second(struct nv_template *instr, unsigned other)
 static bool can_be_immediate(const struct nv_selection *s, struct nv_input source)
 {
     return !source.neg && !source.abs && !source.swizzle &&
-           (source.value.words == 1 || !(uint32_t)mach_constant_bits(s->mach, source.value));
+           (source.value.words == 1 || !(uint32_t)mach_constant_bits(s->walk.mach, source.value));
 }
 
 static void legalise(struct nv_selection *s, struct nv_template *instr)
@@ -147,10 +147,11 @@ static void emit(struct nv_selection *s, struct nv_template *instr, bool has_reg
 
     if (has_register)
         instr->dst[NV_DST] =
-            mach_new_temp(s->mach, instr->uniform ? NV_UGPRS : NV_GPRS, result_words(instr));
+            mach_new_temp(s->walk.mach, instr->uniform ? NV_UGPRS : NV_GPRS, result_words(instr));
     if (has_predicate)
-        instr->dst[NV_DST_P0] = mach_new_temp(s->mach, instr->uniform ? NV_UPREDS : NV_PREDS, 1);
-    nv_build(&s->builder, instr);
+        instr->dst[NV_DST_P0] =
+            mach_new_temp(s->walk.mach, instr->uniform ? NV_UPREDS : NV_PREDS, 1);
+    nv_emit(s, instr);
 }
 
 struct mach_operand nv_compute(struct nv_selection *s, struct nv_template instr)

@@ -21,7 +21,7 @@ static void define_in_bank(struct nv_selection *s, const struct ir_instr *instr,
         uint32_t offset_B = instr->offset_B + 4 * i;
         words[i] = offset_B < size_B ? read_bank_word(s, bank, offset_B) : mach_constant(0);
     }
-    nv_define_words(s, s->at, words);
+    nv_define_words(s, s->walk.at, words);
 }
 
 /* The variable part of the offset, kept from passing the end of a bank of `size_B` bytes. */
@@ -34,7 +34,7 @@ static struct nv_input bounded_offset(struct nv_selection *s, const struct ir_in
 
     if (!offset)
         return nv_number(0);
-    if (s->shader->ranges.at[offset].max + (uint64_t)end_B <= size_B)
+    if (s->walk.shader->ranges.at[offset].max + (uint64_t)end_B <= size_B)
         return nv_value(s, offset);
 
     uint32_t last_B = align_down(MAX(size_B, end_B) - access_B, access_B);
@@ -60,7 +60,7 @@ static void load_indexed(struct nv_selection *s, const struct ir_instr *instr, u
 
     /* LDC moves two words at most. */
     for (unsigned first = 0; first < count; first += 2) {
-        struct mach_operand part = mach_new_temp(s->mach, NV_GPRS, MIN(count, 2));
+        struct mach_operand part = mach_new_temp(s->walk.mach, NV_GPRS, MIN(count, 2));
         struct nv_template load = {
             .op = NV_LDC,
             .dst = {part},
@@ -68,31 +68,29 @@ static void load_indexed(struct nv_selection *s, const struct ir_instr *instr, u
                     nv_plain(nv_to_gpr(s, offset.value))},
             .modifiers.type = count > 2 ? NV_TYPE_U64 : nv_load_type(s, instr),
         };
-        nv_build(&s->builder, &load);
-
-        words[first] = part;
-        if (count > 1)
-            nv_split(s, part, &words[first]);
+        nv_emit(s, &load);
+        mach_emit_split(&s->walk, part, &words[first]);
     }
-    nv_define_words(s, s->at, words);
+    nv_define_words(s, s->walk.at, words);
 }
 
 static void select_root_or_data(struct nv_selection *s, const struct ir_instr *instr)
 {
     bool is_root = instr->space == IR_SPACE_ROOT;
     unsigned bank = is_root ? COMPILER_NV_ROOT_BANK : COMPILER_NV_DATA_BANK;
-    uint32_t size_B = is_root ? s->shader->compile->input->layout->root_B : s->shader->data.count;
+    uint32_t size_B =
+        is_root ? s->walk.shader->compile->input->layout->root_B : s->walk.shader->data.count;
 
     if (is_root && instr->src[IR_OFFSET])
-        size_B = compile_indexed_root_size(s->shader->compile);
+        size_B = compile_indexed_root_size(s->walk.shader->compile);
     if (size_B > NV_BANK_B)
-        compile_fail(s->shader->compile, "the shader has %u bytes of constant tables, and %u fit",
-                     size_B, NV_BANK_B);
+        compile_fail(s->walk.shader->compile,
+                     "the shader has %u bytes of constant tables, and %u fit", size_B, NV_BANK_B);
     s->program->reads_data_bank |= !is_root;
 
     if (instr->src[IR_OFFSET] || instr->bits < 32) {
         uint64_t last_B =
-            (uint64_t)instr->offset_B + s->shader->ranges.at[instr->src[IR_OFFSET]].max;
+            (uint64_t)instr->offset_B + s->walk.shader->ranges.at[instr->src[IR_OFFSET]].max;
         if (is_root)
             nv_note_root_read(s->program, MIN((uint32_t)instr->offset_B, size_B),
                               MIN(last_B + 4 * ir_word_count(instr), size_B));
@@ -106,12 +104,13 @@ static void select_root_or_data(struct nv_selection *s, const struct ir_instr *i
 /* The set whose address this is, if it has a bank; else COMPILER_NV_SET_BANKS. */
 static unsigned find_set(const struct nv_selection *s, ir_value base)
 {
-    const struct compiler_layout *layout = s->shader->compile->input->layout;
+    const struct compiler_layout *layout = s->walk.shader->compile->input->layout;
     const struct ir_instr *pack = nv_def(s, base);
     const struct ir_instr *low = nv_def(s, pack->src[0]);
 
-    if (pack->op != IR_PACK || !ir_is_constant_of(&s->ir, pack->src[1], layout->address_high) ||
-        low->op != IR_LOAD || low->space != IR_SPACE_ROOT || low->src[IR_OFFSET])
+    if (pack->op != IR_PACK ||
+        !ir_is_constant_of(&s->walk.ir, pack->src[1], layout->address_high) || low->op != IR_LOAD ||
+        low->space != IR_SPACE_ROOT || low->src[IR_OFFSET])
         return COMPILER_NV_SET_BANKS;
 
     for (unsigned set = 0; set < MIN(layout->set_count, COMPILER_NV_SET_BANKS); set++) {
@@ -132,7 +131,7 @@ static bool select_from_set(struct nv_selection *s, const struct ir_instr *instr
     if (set == COMPILER_NV_SET_BANKS)
         return false;
 
-    uint32_t size_B = MIN(s->shader->compile->input->layout->sets[set].bank_B, NV_BANK_B);
+    uint32_t size_B = MIN(s->walk.shader->compile->input->layout->sets[set].bank_B, NV_BANK_B);
     if (instr->offset_B + 4 * ir_word_count(instr) > size_B)
         return false;
 

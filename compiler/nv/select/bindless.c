@@ -11,7 +11,7 @@ static struct nv_bindless_bank make_bank(struct nv_selection *s, struct mach_ope
     uint32_t size_units = NV_BANK_B / NV_BINDLESS_SIZE_UNIT_B;
     uint32_t size_field = size_units << (format.address_bits - 32);
     struct mach_operand address[2];
-    nv_split(s, base, address);
+    mach_emit_split(&s->walk, base, address);
 
     struct nv_input low = nv_plain(address[0]);
     struct nv_input high = nv_plain(address[1]);
@@ -28,19 +28,19 @@ static struct nv_bindless_bank make_bank(struct nv_selection *s, struct mach_ope
     words[1] = nv_add(s, nv_plain(nv_shift(s, IR_USHR, high, unit_shift)), nv_number(size_field));
     s->wants_uniform = false;
 
-    struct mach_operand handle = mach_new_temp(s->mach, NV_UGPRS, 2);
-    nv_build_move(&s->builder, MACH_COLLECT, &handle, 1, words, 2);
-    return (struct nv_bindless_bank){handle, start_B, s->scope_end};
+    struct mach_operand handle = mach_emit_collect(&s->walk, NV_UGPRS, words, 2);
+    return (struct nv_bindless_bank){handle, start_B, s->walk.scope_end};
 }
 
 /* NULL if there is none, and none can be made here. */
 static const struct nv_bindless_bank *find_bank(struct nv_selection *s, ir_value base)
 {
     if (!s->bindless_banks)
-        s->bindless_banks = ARENA_NEW(s->arena, struct nv_bindless_bank, s->shader->instrs.count);
+        s->bindless_banks =
+            ARENA_NEW(s->walk.mach->arena, struct nv_bindless_bank, s->walk.shader->instrs.count);
 
     struct nv_bindless_bank *bank = &s->bindless_banks[base];
-    if (s->at < bank->usable_before)
+    if (s->walk.at < bank->usable_before)
         return bank;
     if (s->values[base].uniform_pair.kind != MACH_TEMP || !nv_may_define_uniform(s))
         return NULL;
@@ -51,7 +51,7 @@ static const struct nv_bindless_bank *find_bank(struct nv_selection *s, ir_value
 
 static bool suits_bank(const struct nv_selection *s, const struct ir_instr *load)
 {
-    uint64_t last_B = s->shader->ranges.at[load->src[IR_OFFSET]].max;
+    uint64_t last_B = s->walk.shader->ranges.at[load->src[IR_OFFSET]].max;
 
     return load->space == IR_SPACE_GLOBAL && load->flags & IR_REORDERABLE && load->bits >= 32 &&
            load->offset_B >= 0 && load->offset_B + 4 * ir_word_count(load) <= NV_MAX_LDC_OFFSET_B &&
@@ -62,8 +62,8 @@ static bool suits_bank(const struct nv_selection *s, const struct ir_instr *load
 bool nv_select_load_for_helpers(struct nv_selection *s, const struct ir_instr *instr)
 {
     const struct mach_operand zeros[] = {mach_constant(0), mach_constant(0)};
-    if (s->shader->stage != COMPILER_STAGE_FRAGMENT || !s->shader->uses_quads ||
-        !s->shader->compile->input->helpers_skip_loads || !suits_bank(s, instr))
+    if (s->walk.shader->stage != COMPILER_STAGE_FRAGMENT || !s->walk.shader->uses_quads ||
+        !s->walk.shader->compile->input->helpers_skip_loads || !suits_bank(s, instr))
         return false;
 
     const struct nv_bindless_bank *bank = find_bank(s, instr->src[IR_BASE]);
@@ -82,18 +82,15 @@ bool nv_select_load_for_helpers(struct nv_selection *s, const struct ir_instr *i
         load.src[1] = nv_plain(nv_add(s, load.src[1], nv_value(s, instr->src[IR_OFFSET])));
 
     for (unsigned first = 0; first < count; first += 2) {
-        load.dst[NV_DST] = mach_new_temp(s->mach, NV_GPRS, MIN(count, 2));
+        load.dst[NV_DST] = mach_new_temp(s->walk.mach, NV_GPRS, MIN(count, 2));
         load.offset = instr->offset_B + (int32_t)(4 * first);
         if (instr->src[IR_GUARD])
-            load.old = nv_collect(s, zeros, MIN(count, 2));
-        nv_build(&s->builder, &load);
-
-        words[first] = load.dst[NV_DST];
-        if (count > 1)
-            nv_split(s, load.dst[NV_DST], &words[first]);
+            load.old = mach_emit_collect(&s->walk, NV_GPRS, zeros, MIN(count, 2));
+        nv_emit(s, &load);
+        mach_emit_split(&s->walk, load.dst[NV_DST], &words[first]);
     }
 
     s->has_partial_values |= s->guard.value.kind != MACH_UNDEFINED;
-    nv_define_words(s, s->at, words);
+    nv_define_words(s, s->walk.at, words);
     return true;
 }

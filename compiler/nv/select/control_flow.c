@@ -24,7 +24,6 @@ enum meeting {
 struct frame {
     struct mach_block *end;
     ARRAY(struct mach_operand) sources; /* of all the phis at its end, for each edge */
-    uint32_t outer_scope_end;
     bool was_converged;
     bool is_last; /* the shader ends when it does */
 
@@ -42,52 +41,33 @@ struct frame {
 
 struct nv_control {
     struct frame *frames; /* for each construct */
-    uint32_t innermost;
-    uint32_t loop_depth;
     unsigned open_barriers;
     unsigned barrier_count;
     const uint32_t *group_operations_before; /* each instruction, once that has been needed */
 };
 
-static const struct ir_construct *extent_of(const struct nv_selection *s, uint32_t construct)
-{
-    return &s->shader->constructs.at[construct];
-}
-
 static void emit(struct nv_selection *s, struct nv_template instr)
 {
-    nv_build(&s->builder, &instr);
-}
-
-static void enter(struct nv_selection *s, struct mach_block *block)
-{
-    mach_block_place(s->mach, block, s->control->loop_depth);
-    s->block = block;
-    s->builder.list = &block->instrs;
+    nv_emit(s, &instr);
 }
 
 static void jump(struct nv_selection *s, struct mach_block *to)
 {
-    mach_link(s->mach, MACH_LINEAR, s->block, to);
-    s->block = NULL;
+    mach_link(s->walk.mach, MACH_LINEAR, s->walk.block, to);
+    s->walk.block = NULL;
 }
 
 static void exit_all(struct nv_selection *s)
 {
     emit(s, (struct nv_template){.op = NV_EXIT});
-    s->block = NULL;
+    s->walk.block = NULL;
 }
 
 /* ---- Phis ---- */
 
-static uint32_t phi_count(const struct nv_selection *s, uint32_t marker)
-{
-    return ir_skip_phis(s->shader, marker) - (marker + 1);
-}
-
 static struct mach_operand phi_source(struct nv_selection *s, ir_value phi, uint32_t edge)
 {
-    ir_value value = ir_sources(s->shader, nv_def(s, phi)).at[edge];
+    ir_value value = mach_phi_operand(&s->walk, phi, edge);
     struct nv_input source = nv_value(s, value);
 
     if (nv_def(s, value)->op == IR_UNDEF)
@@ -102,11 +82,9 @@ static struct mach_operand phi_source(struct nv_selection *s, ir_value phi, uint
 static struct mach_instr *emit_phi(struct nv_selection *s, ir_value value, uint32_t edges)
 {
     const struct ir_instr *def = nv_def(s, value);
-    struct mach_instr *phi = mach_instr_create(s->mach, MACH_PHI, 1, edges);
+    struct mach_instr *phi =
+        mach_emit_phi(&s->walk, def->bits == 1 ? NV_PREDS : NV_GPRS, ir_word_count(def), edges);
 
-    mach_defs(phi)[0] =
-        mach_new_temp(s->mach, def->bits == 1 ? NV_PREDS : NV_GPRS, ir_word_count(def));
-    mach_append(s->mach, s->builder.list, phi);
     s->values[value].whole = mach_defs(phi)[0];
     return phi;
 }
@@ -114,7 +92,7 @@ static struct mach_instr *emit_phi(struct nv_selection *s, ir_value value, uint3
 /* The value that a phi stands for, if it needs no code: it has one edge, or one earlier value. */
 static ir_value sole_operand(const struct nv_selection *s, ir_value phi, uint32_t construct)
 {
-    struct ir_sources operands = ir_sources(s->shader, nv_def(s, phi));
+    struct ir_sources operands = ir_sources(s->walk.shader, nv_def(s, phi));
     ir_value only = operands.at[0];
 
     for (uint32_t i = 1; i < operands.count; i++) {
@@ -127,8 +105,8 @@ static ir_value sole_operand(const struct nv_selection *s, ir_value phi, uint32_
     /* A thread that has left a loop keeps its last values, since in a loop where threads part none
      * is in a uniform register. */
     bool is_sole_edge =
-        s->partings[construct].arrivals == 1 || s->control->frames[construct].is_guarded;
-    return only < extent_of(s, construct)->begin || is_sole_edge ? only : IR_NONE;
+        s->walk.partings[construct].arrivals == 1 || s->control->frames[construct].is_guarded;
+    return only < mach_extent(&s->walk, construct)->begin || is_sole_edge ? only : IR_NONE;
 }
 
 static void alias(struct nv_selection *s, ir_value phi, ir_value value)
@@ -141,8 +119,8 @@ static void alias(struct nv_selection *s, ir_value phi, ir_value value)
 static void arrive(struct nv_selection *s, uint32_t construct, uint32_t edge)
 {
     struct frame *frame = &s->control->frames[construct];
-    uint32_t end = extent_of(s, construct)->end;
-    uint32_t count = phi_count(s, end);
+    uint32_t end = mach_extent(&s->walk, construct)->end;
+    uint32_t count = mach_phis_after(&s->walk, end);
 
     if (frame->is_last) {
         exit_all(s);
@@ -152,7 +130,7 @@ static void arrive(struct nv_selection *s, uint32_t construct, uint32_t edge)
     for (ir_value phi = end + 1; phi <= end + count; phi++) {
         struct mach_operand source =
             sole_operand(s, phi, construct) ? mach_undefined(1) : phi_source(s, phi, edge);
-        *ARRAY_ADD(s->arena, &frame->sources) = source;
+        *ARRAY_ADD(s->walk.mach->arena, &frame->sources) = source;
     }
     jump(s, frame->end);
 }
@@ -160,9 +138,9 @@ static void arrive(struct nv_selection *s, uint32_t construct, uint32_t edge)
 static void emit_end_phis(struct nv_selection *s, uint32_t construct)
 {
     const struct frame *frame = &s->control->frames[construct];
-    uint32_t end = extent_of(s, construct)->end;
-    uint32_t count = phi_count(s, end);
-    uint32_t edges = s->block->predecessors[MACH_LINEAR].count;
+    uint32_t end = mach_extent(&s->walk, construct)->end;
+    uint32_t count = mach_phis_after(&s->walk, end);
+    uint32_t edges = s->walk.block->predecessors[MACH_LINEAR].count;
 
     for (uint32_t i = 0; i < count; i++) {
         ir_value only = sole_operand(s, end + 1 + i, construct);
@@ -180,7 +158,7 @@ static void emit_end_phis(struct nv_selection *s, uint32_t construct)
 /* Splits the wide phis after a marker, once all phis are there. */
 static uint32_t define_phis(struct nv_selection *s, uint32_t marker)
 {
-    uint32_t next = ir_skip_phis(s->shader, marker);
+    uint32_t next = ir_skip_phis(s->walk.shader, marker);
 
     for (ir_value phi = marker + 1; phi < next; phi++) {
         if (!s->values[phi].words)
@@ -196,18 +174,18 @@ static uint32_t define_phis(struct nv_selection *s, uint32_t marker)
  */
 static bool needs_meeting(const struct nv_selection *s, uint32_t construct)
 {
-    const struct ir_parting *parting = &s->partings[construct];
+    const struct ir_parting *parting = &s->walk.partings[construct];
 
     if (s->control->frames[construct].is_last || !parting->arrivals)
         return false;
-    return nv_def(s, s->at)->op != IR_IF || parting->arrivals > 1 || s->is_converged;
+    return nv_def(s, s->walk.at)->op != IR_IF || parting->arrivals > 1 || s->is_converged;
 }
 
 static const uint32_t *count_group_operations(const struct nv_selection *s)
 {
-    uint32_t *counts = ARENA_NEW(s->arena, uint32_t, s->shader->instrs.count + 1);
+    uint32_t *counts = ARENA_NEW(s->walk.mach->arena, uint32_t, s->walk.shader->instrs.count + 1);
 
-    for (uint32_t at = 0; at < s->shader->instrs.count; at++)
+    for (uint32_t at = 0; at < s->walk.shader->instrs.count; at++)
         counts[at + 1] = counts[at] + ir_has(nv_def(s, at), IR_IS_CONVERGENT | IR_NEEDS_QUAD);
     return counts;
 }
@@ -216,7 +194,8 @@ static const uint32_t *count_group_operations(const struct nv_selection *s)
 static bool must_be_together(struct nv_selection *s, uint32_t construct)
 {
     struct nv_control *control = s->control;
-    const struct ir_construct *outer = extent_of(s, control->frames[construct].barrier_holder);
+    const struct ir_construct *outer =
+        mach_extent(&s->walk, control->frames[construct].barrier_holder);
 
     if (!control->group_operations_before)
         control->group_operations_before = count_group_operations(s);
@@ -227,14 +206,14 @@ static bool must_be_together(struct nv_selection *s, uint32_t construct)
 static void plan_meeting(struct nv_selection *s, uint32_t construct)
 {
     struct nv_control *control = s->control;
-    const struct ir_construct *extent = extent_of(s, construct);
-    const struct ir_construct *outer = extent_of(s, extent->parent);
+    const struct ir_construct *extent = mach_extent(&s->walk, construct);
+    const struct ir_construct *outer = mach_extent(&s->walk, extent->parent);
     struct frame *frame = &control->frames[construct];
-    uint32_t next = ir_skip_phis(s->shader, extent->end);
+    uint32_t next = ir_skip_phis(s->walk.shader, extent->end);
 
     /* Half of the barriers are kept for the constructs that threads escape from. */
     bool is_deep = control->open_barriers >= control->barrier_count / 2;
-    bool threads_escape = s->partings[construct].first_escape;
+    bool threads_escape = s->walk.partings[construct].first_escape;
 
     if (control->frames[extent->parent].meeting && nv_def(s, outer->begin)->op != IR_LOOP &&
         (next == outer->end || next == outer->middle)) {
@@ -263,7 +242,8 @@ static void meet(struct nv_selection *s, const struct frame *frame)
 
 static void leave_barriers(struct nv_selection *s, uint32_t target, struct nv_input guard)
 {
-    for (uint32_t open = s->control->innermost; open != target; open = extent_of(s, open)->parent) {
+    for (uint32_t open = s->walk.innermost; open != target;
+         open = mach_extent(&s->walk, open)->parent) {
         const struct frame *frame = &s->control->frames[open];
         if (frame->meeting == AT_BARRIER)
             emit(s, (struct nv_template){
@@ -275,46 +255,42 @@ static void leave_barriers(struct nv_selection *s, uint32_t target, struct nv_in
 
 static struct frame *open_construct(struct nv_selection *s)
 {
-    struct nv_control *control = s->control;
-    uint32_t construct = nv_def(s, s->at)->index;
-    struct frame *frame = &control->frames[construct];
+    const struct frame *outer = &s->control->frames[s->walk.innermost];
+    uint32_t construct = mach_open_construct(&s->walk);
+    struct frame *frame = &s->control->frames[construct];
 
-    frame->is_last =
-        ir_is_last(s->shader, construct, control->frames[control->innermost].is_last, false);
-    frame->barrier_holder = control->frames[control->innermost].barrier_holder;
-    frame->outer_scope_end = s->scope_end;
+    frame->is_last = ir_is_last(s->walk.shader, construct, outer->is_last, false);
+    frame->barrier_holder = outer->barrier_holder;
     frame->was_converged = s->is_converged;
-    frame->end = mach_block_create(s->mach);
-    control->innermost = construct;
+    frame->end = mach_block_create(s->walk.mach);
     return frame;
 }
 
 static void let_threads_part(struct nv_selection *s)
 {
     if (nv_may_define_uniform(s))
-        nv_hoist_descriptors(s, extent_of(s, s->control->innermost));
-    if (needs_meeting(s, s->control->innermost))
-        plan_meeting(s, s->control->innermost);
+        nv_hoist_descriptors(s, mach_extent(&s->walk, s->walk.innermost));
+    if (needs_meeting(s, s->walk.innermost))
+        plan_meeting(s, s->walk.innermost);
     s->is_converged = false;
 }
 
 static uint32_t close_construct(struct nv_selection *s)
 {
     struct nv_control *control = s->control;
-    uint32_t construct = control->innermost;
+    uint32_t construct = s->walk.innermost;
     const struct frame *frame = &control->frames[construct];
-    const struct ir_construct *extent = extent_of(s, construct);
+    const struct ir_construct *extent = mach_extent(&s->walk, construct);
 
-    control->innermost = extent->parent;
+    mach_close_construct(&s->walk);
     control->open_barriers -= frame->meeting == AT_BARRIER;
-    s->scope_end = frame->outer_scope_end;
     s->is_converged = frame->was_converged;
-    s->at = extent->end;
+    s->walk.at = extent->end;
 
     if (!frame->end->predecessors[MACH_LINEAR].count)
-        return ir_skip_phis(s->shader, extent->end);
+        return ir_skip_phis(s->walk.shader, extent->end);
 
-    enter(s, frame->end);
+    mach_enter_block(&s->walk, frame->end);
     emit_end_phis(s, construct);
     meet(s, frame);
     return define_phis(s, extent->end);
@@ -323,73 +299,65 @@ static uint32_t close_construct(struct nv_selection *s)
 static uint32_t begin_block_or_loop(struct nv_selection *s)
 {
     struct frame *frame = open_construct(s);
-    uint32_t count = phi_count(s, s->at);
+    uint32_t count = mach_phis_after(&s->walk, s->walk.at);
 
     /* Threads that leave the last construct exit, so the others are still together. */
-    if (s->divergent[s->at] && !frame->is_last)
+    if (s->walk.divergent[s->walk.at] && !frame->is_last)
         let_threads_part(s);
 
-    if (nv_def(s, s->at)->op == IR_LOOP) {
-        struct mach_operand *entries = ARENA_RAW(s->arena, struct mach_operand, count);
+    if (nv_def(s, s->walk.at)->op == IR_LOOP) {
+        struct mach_operand *entries = ARENA_RAW(s->walk.mach->arena, struct mach_operand, count);
         for (uint32_t i = 0; i < count; i++)
-            entries[i] = phi_source(s, s->at + 1 + i, 0);
+            entries[i] = phi_source(s, s->walk.at + 1 + i, 0);
 
-        frame->header = mach_block_create(s->mach);
+        frame->header = mach_block_create(s->walk.mach);
         jump(s, frame->header);
-        s->control->loop_depth++;
-        enter(s, frame->header);
+        s->walk.loop_depth++;
+        mach_enter_block(&s->walk, frame->header);
         for (uint32_t i = 0; i < count; i++)
-            mach_sources(emit_phi(s, s->at + 1 + i, 2))[0] = entries[i];
+            mach_sources(emit_phi(s, s->walk.at + 1 + i, 2))[0] = entries[i];
     }
 
-    s->scope_end = extent_of(s, s->control->innermost)->end;
-    return define_phis(s, s->at);
+    s->walk.scope_end = mach_extent(&s->walk, s->walk.innermost)->end;
+    return define_phis(s, s->walk.at);
 }
 
 static void close_loop(struct nv_selection *s, struct frame *frame, uint32_t begin)
 {
-    uint32_t count = phi_count(s, begin);
+    uint32_t count = mach_phis_after(&s->walk, begin);
 
     for (uint32_t i = 0; i < count; i++) {
         struct mach_instr *phi = frame->header->instrs.at[i];
-        if (s->block)
+        if (s->walk.block)
             mach_sources(phi)[1] = phi_source(s, begin + 1 + i, 1);
         else
             phi->source_count = 1;
     }
 
-    if (s->block)
+    if (s->walk.block)
         jump(s, frame->header);
-    s->control->loop_depth--;
+    s->walk.loop_depth--;
 }
 
 /* ---- Ifs ---- */
-
-/* The break that is all of a side of an if, or NULL. */
-static const struct ir_instr *lone_break(const struct nv_selection *s, uint32_t marker,
-                                         uint32_t end)
-{
-    return marker + 2 == end && nv_def(s, marker + 1)->op == IR_BREAK ? nv_def(s, marker + 1)
-                                                                      : NULL;
-}
 
 static bool is_exit(const struct nv_selection *s, const struct ir_instr *instr)
 {
     return instr && instr->op == IR_BREAK && s->control->frames[instr->index].is_last;
 }
 
-static bool only_exits(const struct nv_selection *s, const struct frame *frame, uint32_t marker,
-                       uint32_t end)
+static bool only_exits(const struct nv_selection *s, const struct frame *frame, bool is_else)
 {
-    return marker + 1 == end ? frame->is_last : is_exit(s, lone_break(s, marker, end));
+    struct mach_side side = mach_side_of(&s->walk, is_else);
+    return side.first == side.end ? frame->is_last : is_exit(s, mach_lone_break(&s->walk, side));
 }
 
 static bool can_be_guarded(const struct nv_selection *s, const struct ir_construct *extent)
 {
-    uint32_t limit = s->divergent[extent->begin] ? MAX_DIVERGENT_GUARDED : MAX_UNIFORM_GUARDED;
+    uint32_t limit = s->walk.divergent[extent->begin] ? MAX_DIVERGENT_GUARDED : MAX_UNIFORM_GUARDED;
 
-    if (!s->partings[s->control->innermost].arrivals ||
-        extent->end - extent->begin - 2 + phi_count(s, extent->end) > limit)
+    if (!s->walk.partings[s->walk.innermost].arrivals ||
+        extent->end - extent->begin - 2 + mach_phis_after(&s->walk, extent->end) > limit)
         return false;
 
     for (uint32_t at = extent->begin + 1; at < extent->end; at++) {
@@ -403,59 +371,59 @@ static bool can_be_guarded(const struct nv_selection *s, const struct ir_constru
 
 static uint32_t finish_guarded_if(struct nv_selection *s, const struct ir_construct *extent)
 {
-    uint32_t next = ir_skip_phis(s->shader, extent->end);
+    uint32_t next = ir_skip_phis(s->walk.shader, extent->end);
 
     s->guard = (struct nv_input){0};
-    for (s->at = extent->end + 1; s->at < next; s->at++) {
-        const ir_value *operands = ir_sources(s->shader, nv_def(s, s->at)).at;
-        ir_value only = sole_operand(s, s->at, s->control->innermost);
+    for (s->walk.at = extent->end + 1; s->walk.at < next; s->walk.at++) {
+        const ir_value *operands = ir_sources(s->walk.shader, nv_def(s, s->walk.at)).at;
+        ir_value only = sole_operand(s, s->walk.at, s->walk.innermost);
 
         if (only)
-            alias(s, s->at, only);
+            alias(s, s->walk.at, only);
         else
             nv_select_choice(s, nv_def(s, extent->begin)->src[0], operands[0], operands[1]);
     }
 
     s->has_partial_values = false;
-    s->control->innermost = extent->parent;
+    mach_close_construct(&s->walk);
     return next;
 }
 
 static void branch(struct nv_selection *s, struct frame *frame, struct nv_input condition)
 {
-    const struct ir_construct *extent = extent_of(s, s->control->innermost);
-    const struct ir_instr *then_break = lone_break(s, extent->begin, extent->middle);
-    const struct ir_instr *else_break = lone_break(s, extent->middle, extent->end);
-    struct mach_block *then_block = mach_block_create(s->mach);
+    struct mach_side then_side = mach_side_of(&s->walk, false);
+    const struct ir_instr *then_break = mach_lone_break(&s->walk, then_side);
+    const struct ir_instr *else_break = mach_lone_break(&s->walk, mach_side_of(&s->walk, true));
+    struct mach_block *then_block = mach_block_create(s->walk.mach);
 
     /* With its BREAKs here, the side of a lone break is empty, and the branch goes straight out. */
-    if (s->divergent[s->at])
+    if (s->walk.divergent[s->walk.at])
         let_threads_part(s);
     if (then_break)
         leave_barriers(s, then_break->index, condition);
     if (else_break)
         leave_barriers(s, else_break->index, nv_negated(condition));
 
-    frame->else_block = mach_block_create(s->mach);
+    frame->else_block = mach_block_create(s->walk.mach);
     emit(s, (struct nv_template){.op = NV_BRA, .guard = nv_negated(condition)});
-    mach_link(s->mach, MACH_LINEAR, s->block, frame->else_block);
+    mach_link(s->walk.mach, MACH_LINEAR, s->walk.block, frame->else_block);
     jump(s, then_block);
-    enter(s, then_block);
-    s->scope_end = extent->middle;
+    mach_enter_block(&s->walk, then_block);
+    s->walk.scope_end = then_side.end;
 }
 
 static uint32_t begin_if(struct nv_selection *s, struct nv_input condition)
 {
     struct frame *frame = open_construct(s);
-    const struct ir_construct *extent = extent_of(s, s->control->innermost);
+    const struct ir_construct *extent = mach_extent(&s->walk, s->walk.innermost);
 
-    if (only_exits(s, frame, extent->begin, extent->middle)) {
+    if (only_exits(s, frame, false)) {
         frame->has_one_side = true;
         emit(s, (struct nv_template){.op = NV_EXIT, .guard = condition});
         return extent->middle + 1;
     }
 
-    if (only_exits(s, frame, extent->middle, extent->end)) {
+    if (only_exits(s, frame, true)) {
         frame->has_one_side = true;
         emit(s, (struct nv_template){.op = NV_EXIT, .guard = nv_negated(condition)});
     } else if (can_be_guarded(s, extent)) {
@@ -464,13 +432,13 @@ static uint32_t begin_if(struct nv_selection *s, struct nv_input condition)
     } else {
         branch(s, frame, condition);
     }
-    return s->at + 1;
+    return s->walk.at + 1;
 }
 
 static void select_break(struct nv_selection *s, const struct ir_instr *instr)
 {
-    const struct frame *open = &s->control->frames[s->control->innermost];
-    enum ir_op before = nv_def(s, s->at - 1)->op;
+    const struct frame *open = &s->control->frames[s->walk.innermost];
+    enum ir_op before = nv_def(s, s->walk.at - 1)->op;
     bool has_left_barriers = open->else_block && (before == IR_IF || before == IR_ELSE);
 
     if (open->is_guarded) {
@@ -486,42 +454,42 @@ static void select_break(struct nv_selection *s, const struct ir_instr *instr)
 /* At an `else` or an `end`. */
 static uint32_t finish_scope(struct nv_selection *s)
 {
-    uint32_t construct = s->control->innermost;
-    const struct ir_construct *extent = extent_of(s, construct);
+    uint32_t construct = s->walk.innermost;
+    const struct ir_construct *extent = mach_extent(&s->walk, construct);
     struct frame *frame = &s->control->frames[construct];
-    bool is_else = s->at != extent->end;
+    bool is_else = s->walk.at != extent->end;
 
     if (frame->is_guarded && !is_else)
         return finish_guarded_if(s, extent);
     if (frame->is_guarded) {
         s->guard = nv_negated(s->guard);
-        return s->at + 1;
+        return s->walk.at + 1;
     }
 
     /* The code of an edge counts as part of its scope's last instruction. */
-    s->at--;
+    s->walk.at--;
     if (frame->header)
         close_loop(s, frame, extent->begin);
-    else if (s->block)
+    else if (s->walk.block)
         arrive(s, construct,
                nv_def(s, extent->begin)->op == IR_IF ? !is_else : extent->break_count);
 
     if (!is_else || frame->has_one_side)
         return close_construct(s);
 
-    enter(s, frame->else_block);
-    s->scope_end = extent->end;
+    mach_enter_block(&s->walk, frame->else_block);
+    s->walk.scope_end = extent->end;
     return extent->middle + 1;
 }
 
-uint32_t nv_select_control(struct nv_selection *s)
+uint32_t nv_select_control(struct mach_walk *walk, const struct ir_instr *instr)
 {
-    const struct ir_instr *instr = nv_def(s, s->at);
+    struct nv_selection *s = CONTAINER_OF(walk, struct nv_selection, walk);
 
     switch (instr->op) {
     case IR_BREAK:
         select_break(s, instr);
-        return s->at + 1;
+        return s->walk.at + 1;
     case IR_IF:
         return begin_if(s, nv_value(s, instr->src[0]));
     case IR_BLOCK:
@@ -534,17 +502,17 @@ uint32_t nv_select_control(struct nv_selection *s)
 
 void nv_begin_control(struct nv_selection *s)
 {
-    s->control = ARENA_NEW(s->arena, struct nv_control, 1);
-    s->control->frames = ARENA_NEW(s->arena, struct frame, s->shader->constructs.count);
-    s->control->barrier_count = compile_has_debug(s->shader->compile, COMPILER_FEW_REGISTERS)
+    s->control = ARENA_NEW(s->walk.mach->arena, struct nv_control, 1);
+    s->control->frames =
+        ARENA_NEW(s->walk.mach->arena, struct frame, s->walk.shader->constructs.count);
+    s->control->barrier_count = compile_has_debug(s->walk.shader->compile, COMPILER_FEW_REGISTERS)
                                     ? FEW_BARRIERS
                                     : NV_BARRIER_COUNT;
-    s->scope_end = s->shader->instrs.count;
-    enter(s, mach_block_create(s->mach));
 }
 
 void nv_finish_control(struct nv_selection *s)
 {
-    if (s->block)
-        nv_build_exit(&s->builder, s->pixel_outputs, s->program->output_gprs);
+    if (s->walk.block)
+        nv_build_exit(&(struct nv_builder){s->program, &s->walk.block->instrs}, s->pixel_outputs,
+                      s->program->output_gprs);
 }

@@ -22,29 +22,30 @@ static struct nv_input float_number(float value)
 
 uint32_t nv_flush_flag(const struct nv_selection *s, unsigned bits)
 {
-    return bits < 64 && ir_float_mode(s->shader, bits) & IR_FLOAT_FLUSH_DENORMALS ? NV_FTZ : 0;
+    return bits < 64 && ir_float_mode(s->walk.shader, bits) & IR_FLOAT_FLUSH_DENORMALS ? NV_FTZ : 0;
 }
 
 static enum nv_round rounding_of(const struct nv_selection *s, unsigned bits)
 {
-    return ir_float_mode(s->shader, bits) & IR_FLOAT_TOWARD_ZERO ? NV_ROUND_ZERO : NV_ROUND_EVEN;
+    return ir_float_mode(s->walk.shader, bits) & IR_FLOAT_TOWARD_ZERO ? NV_ROUND_ZERO
+                                                                      : NV_ROUND_EVEN;
 }
 
 static struct nv_input constant_source(struct nv_selection *s, struct ir_signed source)
 {
     unsigned bits = nv_def(s, source.value)->bits;
     uint64_t sign = UINT64_C(1) << (bits - 1);
-    uint64_t constant = mach_constant_bits(s->mach, s->values[source.value].whole);
+    uint64_t constant = mach_constant_bits(s->walk.mach, s->values[source.value].whole);
 
     constant = (constant & (source.abs ? ~sign : UINT64_MAX)) ^ (source.neg ? sign : 0);
     if (bits == 64)
-        return nv_plain(mach_constant64(s->mach, constant));
+        return nv_plain(mach_constant64(s->walk.mach, constant));
     return nv_number(bits == 16 ? (uint16_t)constant * 0x10001U : constant);
 }
 
 struct nv_input nv_float_source(struct nv_selection *s, ir_value value, bool negate)
 {
-    struct ir_signed source = ir_find_signs(&s->ir, value);
+    struct ir_signed source = ir_find_signs(&s->walk.ir, value);
     enum nv_swizzle swizzle = NV_SWIZZLE_NONE;
 
     source.neg ^= negate;
@@ -52,7 +53,7 @@ struct nv_input nv_float_source(struct nv_selection *s, ir_value value, bool neg
         return constant_source(s, source);
 
     if (nv_def(s, value)->bits == 16) {
-        struct ir_field half = ir_find_field(&s->ir, source.value, true);
+        struct ir_field half = ir_find_field(&s->walk.ir, source.value, true);
         bool is_in_place = half.count == 16 && half.offset % 16 == 0;
 
         source.value = is_in_place ? half.value : source.value;
@@ -65,8 +66,8 @@ static void define_as(struct nv_selection *s, struct nv_template instr)
 {
     struct mach_operand result = nv_compute(s, instr);
 
-    s->values[s->at].maker = nv_last(s);
-    nv_define(s, s->at, result);
+    s->values[s->walk.at].maker = mach_last_emitted(&s->walk);
+    nv_define(s, s->walk.at, result);
 }
 
 /* ---- Arithmetic ---- */
@@ -87,7 +88,7 @@ static struct nv_template arithmetic(struct nv_selection *s, enum ir_op op, unsi
 
 static void select_multiply_add(struct nv_selection *s, const struct ir_instr *instr)
 {
-    struct ir_multiply_add found = ir_as_multiply_add(&s->ir, instr);
+    struct ir_multiply_add found = ir_as_multiply_add(&s->walk.ir, instr);
     bool is_fused = found.sources[1] && found.sources[2];
     struct nv_template operation = arithmetic(s, is_fused ? IR_FFMA : instr->op, instr->bits);
 
@@ -100,7 +101,7 @@ static void select_multiply_add(struct nv_selection *s, const struct ir_instr *i
 
 static struct nv_input pair_source(const struct nv_selection *s, ir_value value)
 {
-    struct ir_halves halves = ir_find_halves(&s->ir, value);
+    struct ir_halves halves = ir_find_halves(&s->walk.ir, value);
 
     if (halves.neg[0] != halves.neg[1] || halves.is_high[0] > halves.is_high[1] ||
         s->values[halves.value].whole.kind == MACH_CONSTANT)
@@ -114,12 +115,12 @@ static struct nv_input pair_source(const struct nv_selection *s, ir_value value)
 
 static void select_pair(struct nv_selection *s, const struct ir_instr *instr)
 {
-    struct ir_instr fused = ir_fuse_pair(&s->ir, instr);
+    struct ir_instr fused = ir_fuse_pair(&s->walk.ir, instr);
     struct nv_template operation = arithmetic(s, IR_FADD + (fused.op - IR_FADD_PAIR), 16);
 
     for (unsigned i = 0; i < ir_ops[fused.op].source_count; i++)
         operation.src[i] = pair_source(s, fused.src[i]);
-    nv_define(s, s->at, nv_compute(s, operation));
+    nv_define(s, s->walk.at, nv_compute(s, operation));
 }
 
 /* Adding a negative zero gives the value itself, after its modifiers and the float mode. */
@@ -135,7 +136,7 @@ static struct nv_template pass_through(struct nv_selection *s, ir_value value)
 static void select_sign(struct nv_selection *s, const struct ir_instr *instr)
 {
     if (nv_flush_flag(s, instr->bits)) {
-        define_as(s, pass_through(s, s->at));
+        define_as(s, pass_through(s, s->walk.at));
         return;
     }
 
@@ -148,7 +149,7 @@ static void select_sign(struct nv_selection *s, const struct ir_instr *instr)
     struct mach_operand words[2] = {nv_word(s, instr->src[0], 0).value};
 
     words[top] = nv_compute(s, logic);
-    nv_define_words(s, s->at, words);
+    nv_define_words(s, s->walk.at, words);
 }
 
 static void select_saturation(struct nv_selection *s, const struct ir_instr *instr)
@@ -159,11 +160,11 @@ static void select_saturation(struct nv_selection *s, const struct ir_instr *ins
     if (instr->bits == 64)
         nv_reject(s);
 
-    if (ir_uses(&s->ir, instr->src[0]) == 1 && source >= IR_FADD && source <= IR_FFMA) {
-        nv_define(s, s->at, s->values[instr->src[0]].whole);
+    if (ir_uses(&s->walk.ir, instr->src[0]) == 1 && source >= IR_FADD && source <= IR_FFMA) {
+        nv_define(s, s->walk.at, s->values[instr->src[0]].whole);
     } else {
         define_as(s, pass_through(s, instr->src[0]));
-        maker = s->values[s->at].maker;
+        maker = s->values[s->walk.at].maker;
     }
     nv_fields(maker)->modifiers.flags |= NV_SAT;
 }
@@ -220,7 +221,7 @@ static void select_function(struct nv_selection *s, const struct ir_instr *instr
     static const uint8_t functions[] = {NV_MUFU_RCP, NV_MUFU_RSQ, NV_MUFU_SQRT, NV_MUFU_EX2,
                                         NV_MUFU_LG2, NV_MUFU_SIN, NV_MUFU_COS};
     enum nv_mufu function = functions[instr->op - IR_FRCP];
-    bool needs_scaling = ir_float_mode(s->shader, 32) & IR_FLOAT_KEEP_DENORMALS &&
+    bool needs_scaling = ir_float_mode(s->walk.shader, 32) & IR_FLOAT_KEEP_DENORMALS &&
                          function != NV_MUFU_EX2 && function != NV_MUFU_SIN &&
                          function != NV_MUFU_COS;
 
@@ -230,7 +231,7 @@ static void select_function(struct nv_selection *s, const struct ir_instr *instr
     struct nv_input result =
         needs_scaling ? compute_scaled(s, function, nv_value(s, instr->src[0]))
                       : compute_function(s, function, nv_float_source(s, instr->src[0], false));
-    nv_define(s, s->at, result.value);
+    nv_define(s, s->walk.at, result.value);
 }
 
 /* ---- Conversions ---- */
@@ -276,7 +277,7 @@ static void select_from_integer(struct nv_selection *s, const struct ir_instr *i
     static const uint8_t byte_swizzles[] = {NV_SWIZZLE_NONE, NV_SWIZZLE_B1, NV_SWIZZLE_B2,
                                             NV_SWIZZLE_B3};
     bool is_signed = instr->op == IR_I2F;
-    struct ir_field field = ir_find_field(&s->ir, instr->src[0], true);
+    struct ir_field field = ir_find_field(&s->walk.ir, instr->src[0], true);
     struct nv_template convert = {.op = NV_I2F, .src = {nv_value(s, instr->src[0])}};
 
     convert.modifiers.type = float_types[instr->bits / 32];
@@ -316,7 +317,8 @@ static void select_narrowing_to_half(struct nv_selection *s, const struct ir_ins
     }
     convert.modifiers.round = is_toward_zero ? NV_ROUND_ZERO : NV_ROUND_EVEN;
     define_as(s, convert);
-    s->values[s->at].is_zero_extended = convert.op == NV_F2FP;
+    if (convert.op == NV_F2FP)
+        s->values[s->walk.at].upper = MACH_UPPER_ZERO;
 }
 
 static void select_conversion(struct nv_selection *s, const struct ir_instr *instr)

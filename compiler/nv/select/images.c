@@ -6,9 +6,9 @@
 
 static const uint8_t *find_used_components(const struct nv_selection *s)
 {
-    uint8_t *masks = ARENA_NEW(s->arena, uint8_t, s->shader->instrs.count);
+    uint8_t *masks = ARENA_NEW(s->walk.mach->arena, uint8_t, s->walk.shader->instrs.count);
 
-    for (uint32_t at = 1; at < s->shader->instrs.count; at++) {
+    for (uint32_t at = 1; at < s->walk.shader->instrs.count; at++) {
         const struct ir_instr *user = nv_def(s, at);
 
         for (unsigned i = 0; i < ir_ops[user->op].source_count; i++)
@@ -17,16 +17,16 @@ static const uint8_t *find_used_components(const struct nv_selection *s)
     return masks;
 }
 
-/* A mask of the channels of the value at s->at that something uses; never empty. */
+/* A mask of the channels of the value at s->walk.at that something uses; never empty. */
 static unsigned used_channels(struct nv_selection *s)
 {
-    unsigned count = nv_def(s, s->at)->components;
+    unsigned count = nv_def(s, s->walk.at)->components;
     if (count == 1)
         return 1;
     if (!s->used_components)
         s->used_components = find_used_components(s);
 
-    return MAX(s->used_components[s->at] & low_bits(count), 1);
+    return MAX(s->used_components[s->walk.at] & low_bits(count), 1);
 }
 
 static struct nv_input in_gprs(struct nv_selection *s, const struct mach_operand *words,
@@ -37,13 +37,14 @@ static struct nv_input in_gprs(struct nv_selection *s, const struct mach_operand
 
     /* These instructions do not take RZ. */
     bool is_ready = count == 1 && (words->kind != MACH_CONSTANT || words->value);
-    return nv_plain(is_ready ? nv_to_gpr(s, *words) : nv_collect(s, words, count));
+    return nv_plain(is_ready ? nv_to_gpr(s, *words)
+                             : mach_emit_collect(&s->walk, NV_GPRS, words, count));
 }
 
 static unsigned list_words(const struct nv_selection *s, ir_value list, struct mach_operand *words)
 {
     ir_value items[NV_ARGUMENT_COUNT];
-    unsigned count = ir_list_items(s->shader->instrs.at, list, items);
+    unsigned count = ir_list_items(s->walk.shader->instrs.at, list, items);
 
     for (unsigned i = 0; i < count; i++)
         words[i] = nv_value(s, items[i]).value;
@@ -56,7 +57,7 @@ static void emit_access(struct nv_selection *s, const struct ir_instr *instr,
     access->guard = s->guard;
     s->has_partial_values |= s->guard.value.kind != MACH_UNDEFINED;
 
-    struct mach_instr *emitted = nv_build(&s->builder, access);
+    struct mach_instr *emitted = nv_emit(s, access);
     if (instr->flags & IR_REORDERABLE)
         emitted->flags |= MACH_IS_REORDERABLE;
     if (ir_has(instr, IR_NEEDS_QUAD))
@@ -71,15 +72,12 @@ static void define_channels(struct nv_selection *s, const struct nv_template *ac
     struct mach_operand channels[CHANNELS];
     unsigned count = 0;
 
-    for (unsigned i = 0; i < 2 && results[i].kind == MACH_TEMP; count += results[i++].words) {
-        packed[count] = results[i];
-        if (results[i].words > 1)
-            nv_split(s, results[i], &packed[count]);
-    }
+    for (unsigned i = 0; i < 2 && results[i].kind == MACH_TEMP; count += results[i++].words)
+        mach_emit_split(&s->walk, results[i], &packed[count]);
 
     for (unsigned channel = 0, next = 0; channel < CHANNELS; channel++)
         channels[channel] = mask >> channel & 1 ? packed[next++] : mach_constant(0);
-    nv_define_words(s, s->at, channels);
+    nv_define_words(s, s->walk.at, channels);
 }
 
 /* Two arguments need not be neighbours if each has a source of its own. */
@@ -120,9 +118,9 @@ void nv_select_texture(struct nv_selection *s, const struct ir_instr *instr)
     unsigned mask = used_channels(s);
     unsigned count = count_bits(mask);
     texture.modifiers.mask = mask;
-    texture.dst[NV_DST] = mach_new_temp(s->mach, NV_GPRS, MIN(count, 2));
+    texture.dst[NV_DST] = mach_new_temp(s->walk.mach, NV_GPRS, MIN(count, 2));
     if (count > 2)
-        texture.dst[NV_DST_UPPER] = mach_new_temp(s->mach, NV_GPRS, count - 2);
+        texture.dst[NV_DST_UPPER] = mach_new_temp(s->walk.mach, NV_GPRS, count - 2);
 
     emit_access(s, instr, &texture);
     define_channels(s, &texture, mask);
@@ -135,7 +133,7 @@ void nv_select_layer(struct nv_selection *s, const struct ir_instr *instr)
         .src = {nv_float_source(s, instr->src[0], false)},
         .modifiers = {.type = NV_TYPE_U16, .src_type = NV_TYPE_F32, .flags = NV_NTZ},
     };
-    nv_define(s, s->at, nv_compute(s, convert));
+    nv_define(s, s->walk.at, nv_compute(s, convert));
 }
 
 static void select_surface_load(struct nv_selection *s, const struct ir_instr *instr,
@@ -146,11 +144,11 @@ static void select_surface_load(struct nv_selection *s, const struct ir_instr *i
 
     load->op = NV_SULD;
     load->modifiers.mask = low_bits(count);
-    load->dst[NV_DST] = mach_new_temp(s->mach, NV_GPRS, count);
+    load->dst[NV_DST] = mach_new_temp(s->walk.mach, NV_GPRS, count);
     emit_access(s, instr, load);
 
     if (count == instr->components)
-        nv_define(s, s->at, load->dst[NV_DST]);
+        nv_define(s, s->walk.at, load->dst[NV_DST]);
     else
         define_channels(s, load, load->modifiers.mask);
 }
@@ -159,7 +157,7 @@ static void select_surface_atomic(struct nv_selection *s, const struct ir_instr 
                                   struct nv_template *atomic)
 {
     enum ir_atomic kind = nv_ir_fields(instr).function;
-    bool is_used = ir_uses(&s->ir, s->at);
+    bool is_used = ir_uses(&s->walk.ir, s->walk.at);
 
     if (kind == IR_ATOMIC_COMPARE_SWAP)
         atomic->op = NV_SUATOM_CAS;
@@ -168,11 +166,11 @@ static void select_surface_atomic(struct nv_selection *s, const struct ir_instr 
 
     nv_describe_atomic(kind, instr->bits, &atomic->modifiers);
     if (is_used)
-        atomic->dst[NV_DST] = mach_new_temp(s->mach, NV_GPRS, 1);
+        atomic->dst[NV_DST] = mach_new_temp(s->walk.mach, NV_GPRS, 1);
 
     emit_access(s, instr, atomic);
     if (is_used)
-        nv_define(s, s->at, atomic->dst[NV_DST]);
+        nv_define(s, s->walk.at, atomic->dst[NV_DST]);
 }
 
 void nv_select_surface(struct nv_selection *s, const struct ir_instr *instr)

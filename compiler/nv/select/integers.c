@@ -27,7 +27,7 @@ static bool fuse_term(const struct nv_selection *s, ir_value term, bool subtract
                       struct nv_input other, struct nv_template *fused)
 {
     const struct ir_instr *inner = nv_def(s, term);
-    if (ir_uses(&s->ir, term) > 1 || ir_ops[inner->op].source_count != 2)
+    if (ir_uses(&s->walk.ir, term) > 1 || ir_ops[inner->op].source_count != 2)
         return false;
 
     struct nv_input x = nv_value(s, inner->src[0]);
@@ -80,8 +80,9 @@ static struct mach_operand select_high_product(struct nv_selection *s, const str
         return nv_compute(s, product);
 
     struct mach_operand halves[2];
-    nv_split(s, nv_multiply_wide(s, is_signed, product.src[0], product.src[1], mach_undefined(2)),
-             halves);
+    mach_emit_split(
+        &s->walk, nv_multiply_wide(s, is_signed, product.src[0], product.src[1], mach_undefined(2)),
+        halves);
     return halves[1];
 }
 
@@ -141,7 +142,7 @@ void nv_select_integer(struct nv_selection *s, const struct ir_instr *instr)
 {
     if (instr->bits != 32)
         nv_reject(s);
-    nv_define(s, s->at, select_word(s, instr));
+    nv_define(s, s->walk.at, select_word(s, instr));
 }
 
 /* ---- 64 bits ---- */
@@ -155,7 +156,7 @@ struct wide_product {
 static bool find_product(const struct nv_selection *s, ir_value value, struct wide_product *found)
 {
     const struct ir_instr *def = nv_def(s, value);
-    const struct ir_instr *high = ir_find_wide_product(&s->ir, value);
+    const struct ir_instr *high = ir_find_wide_product(&s->walk.ir, value);
     unsigned shift = 0;
 
     if (high) {
@@ -164,7 +165,7 @@ static bool find_product(const struct nv_selection *s, ir_value value, struct wi
         return true;
     }
 
-    if (def->op == IR_ISHL && ir_is_constant(&s->ir, def->src[1]) &&
+    if (def->op == IR_ISHL && ir_is_constant(&s->walk.ir, def->src[1]) &&
         nv_def(s, def->src[1])->constant < 31) {
         shift = nv_def(s, def->src[1])->constant;
         value = def->src[0];
@@ -182,7 +183,7 @@ static void multiply_add(struct nv_selection *s, struct wide_product product,
                          struct mach_operand addend)
 {
     nv_define(
-        s, s->at,
+        s, s->walk.at,
         nv_multiply_wide(s, product.is_signed, product.factors[0], product.factors[1], addend));
 }
 
@@ -191,7 +192,7 @@ static void select_wide_sum(struct nv_selection *s, const struct ir_instr *instr
     struct wide_product product;
 
     for (unsigned i = 0; i < 2 && instr->op == IR_IADD; i++) {
-        if (!ir_is_constant(&s->ir, instr->src[1 - i]) &&
+        if (!ir_is_constant(&s->walk.ir, instr->src[1 - i]) &&
             find_product(s, instr->src[i], &product)) {
             multiply_add(s, product, nv_value(s, instr->src[1 - i]).value);
             return;
@@ -219,7 +220,7 @@ static void select_wide_shift(struct nv_selection *s, const struct ir_instr *ins
     struct nv_input count = nv_value(s, instr->src[1]);
     bool is_signed = instr->op == IR_ISHR;
 
-    if (s->shader->ranges.at[instr->src[1]].max >= 64)
+    if (s->walk.shader->ranges.at[instr->src[1]].max >= 64)
         count = nv_plain(nv_mask(s, count, 63));
 
     struct nv_template funnel = {.op = NV_SHF, .src = {low, count, high}};
@@ -240,7 +241,7 @@ static void select_wide_shift(struct nv_selection *s, const struct ir_instr *ins
     struct mach_operand words[2];
     words[instr->op == IR_ISHL] = nv_compute(s, funnel);
     words[instr->op != IR_ISHL] = nv_compute(s, single);
-    nv_define_words(s, s->at, words);
+    nv_define_words(s, s->walk.at, words);
 }
 
 static void select_extension(struct nv_selection *s, const struct ir_instr *instr)
@@ -250,7 +251,7 @@ static void select_extension(struct nv_selection *s, const struct ir_instr *inst
     bool is_signed = instr->op == IR_SEXT;
     struct nv_input low = nv_value(s, instr->src[0]);
 
-    if (bits < 32 && !(is_signed ? source->is_sign_extended : source->is_zero_extended)) {
+    if (bits < 32 && source->upper != mach_extension(is_signed)) {
         struct nv_template extend = {.op = NV_SGXT, .src = {low, nv_number(bits)}};
         extend.modifiers.type = is_signed ? NV_TYPE_S32 : NV_TYPE_U32;
         low = nv_plain(nv_compute(s, extend));
@@ -261,11 +262,11 @@ static void select_extension(struct nv_selection *s, const struct ir_instr *inst
 
 static void select_pack(struct nv_selection *s, const struct ir_instr *instr)
 {
-    ir_value vector = ir_find_packed_vector(&s->ir, s->at);
+    ir_value vector = ir_find_packed_vector(&s->walk.ir, s->walk.at);
 
     nv_define_pair(s, nv_value(s, instr->src[0]).value, nv_value(s, instr->src[1]).value);
     if (vector)
-        s->values[s->at].whole = s->values[vector].whole;
+        s->values[s->walk.at].whole = s->values[vector].whole;
 }
 
 void nv_select_wide_integer(struct nv_selection *s, const struct ir_instr *instr)
@@ -273,12 +274,12 @@ void nv_select_wide_integer(struct nv_selection *s, const struct ir_instr *instr
     struct wide_product product;
 
     if (instr->op == IR_TRUNC || instr->op == IR_HIGH)
-        nv_define(s, s->at, nv_word(s, instr->src[0], instr->op == IR_HIGH).value);
+        nv_define(s, s->walk.at, nv_word(s, instr->src[0], instr->op == IR_HIGH).value);
     else if (instr->op == IR_ZEXT || instr->op == IR_SEXT)
         select_extension(s, instr);
     else if (instr->op == IR_IADD || instr->op == IR_ISUB)
         select_wide_sum(s, instr);
-    else if (instr->bits == 64 && find_product(s, s->at, &product))
+    else if (instr->bits == 64 && find_product(s, s->walk.at, &product))
         multiply_add(s, product, mach_undefined(2));
     else if (instr->op == IR_PACK)
         select_pack(s, instr);

@@ -55,16 +55,16 @@ static struct nv_template prepare_logic(const struct nv_selection *s, ir_value v
 /* A vote, and logic on words, can also say whether their result is zero. */
 static bool test_for_zero(struct nv_selection *s, const struct ir_instr *instr)
 {
-    const struct ir_instr *ballot = ir_foldable(&s->ir, instr->src[0], IR_BALLOT);
-    const struct ir_instr *masked = ir_foldable(&s->ir, instr->src[0], IR_IAND);
+    const struct ir_instr *ballot = ir_foldable(&s->walk.ir, instr->src[0], IR_BALLOT);
+    const struct ir_instr *masked = ir_foldable(&s->walk.ir, instr->src[0], IR_IAND);
     struct nv_input is_set;
 
     if ((instr->op != IR_IEQ && instr->op != IR_INE) ||
-        !ir_is_constant_of(&s->ir, instr->src[1], 0))
+        !ir_is_constant_of(&s->walk.ir, instr->src[1], 0))
         return false;
 
     /* The vote has to be among the same threads, so it must come just before. */
-    if (ballot && instr->src[0] + 1 == s->at) {
+    if (ballot && instr->src[0] + 1 == s->walk.at) {
         struct nv_template vote = {.op = NV_VOTE, .modifiers.function = NV_VOTE_ANY};
         vote.src[NV_SRC_P0] = nv_value(s, ballot->src[0]);
         is_set = nv_test(s, vote);
@@ -74,14 +74,14 @@ static bool test_for_zero(struct nv_selection *s, const struct ir_instr *instr)
         return false;
     }
 
-    nv_define_boolean(s, s->at, instr->op == IR_INE ? is_set : nv_negated(is_set));
+    nv_define_boolean(s, s->walk.at, instr->op == IR_INE ? is_set : nv_negated(is_set));
     return true;
 }
 
 void nv_select_comparison(struct nv_selection *s, const struct ir_instr *instr)
 {
     if (!test_for_zero(s, instr))
-        nv_define_boolean(s, s->at, nv_test(s, prepare_comparison(s, instr)));
+        nv_define_boolean(s, s->walk.at, nv_test(s, prepare_comparison(s, instr)));
 }
 
 /* ---- Logic ---- */
@@ -124,8 +124,8 @@ static bool grow(const struct nv_selection *s, struct tree *tree, ir_value value
     for (unsigned i = 0; i < ir_ops[def->op].source_count; i++) {
         ir_value source = def->src[i];
         enum ir_op op = nv_def(s, source)->op;
-        bool is_private = op >= IR_IAND && op <= IR_IXOR && ir_uses(&s->ir, source) == 1 &&
-                          s->divergent[source] == s->divergent[value];
+        bool is_private = op >= IR_IAND && op <= IR_IXOR && ir_uses(&s->walk.ir, source) == 1 &&
+                          s->walk.divergent[source] == s->walk.divergent[value];
 
         bool fits =
             depths[i] && (is_private || op == IR_INOT)
@@ -160,8 +160,8 @@ static struct nv_template prepare_logic(const struct nv_selection *s, ir_value v
 static struct nv_input combine_predicates(struct nv_selection *s, struct nv_template logic)
 {
     logic.op = NV_PLOP3;
-    logic.dst[NV_DST_P0] = mach_new_temp(s->mach, NV_PREDS, 1);
-    nv_build(&s->builder, &logic);
+    logic.dst[NV_DST_P0] = mach_new_temp(s->walk.mach, NV_PREDS, 1);
+    nv_emit(s, &logic);
     return nv_plain(logic.dst[NV_DST_P0]);
 }
 
@@ -177,41 +177,41 @@ static bool combine_with_comparison(struct nv_selection *s, const struct ir_inst
     ir_value later = MAX(instr->src[0], instr->src[1]);
     const struct ir_instr *comparison = nv_def(s, later);
 
-    if (!relations[comparison->op] || ir_uses(&s->ir, later) > 1 ||
-        ir_foldable(&s->ir, comparison->src[0], IR_IAND) ||
-        ir_foldable(&s->ir, comparison->src[0], IR_BALLOT))
+    if (!relations[comparison->op] || ir_uses(&s->walk.ir, later) > 1 ||
+        ir_foldable(&s->walk.ir, comparison->src[0], IR_IAND) ||
+        ir_foldable(&s->walk.ir, comparison->src[0], IR_BALLOT))
         return false;
 
     struct nv_template test = prepare_comparison(s, comparison);
     test.modifiers.combine = NV_COMBINE_AND + (instr->op - IR_IAND);
     test.src[NV_SRC_P0] = nv_value(s, MIN(instr->src[0], instr->src[1]));
-    nv_define_boolean(s, s->at, nv_test(s, test));
+    nv_define_boolean(s, s->walk.at, nv_test(s, test));
     return true;
 }
 
 static void select_boolean(struct nv_selection *s, const struct ir_instr *instr)
 {
     if (instr->op == IR_INOT)
-        nv_define_boolean(s, s->at, nv_negated(nv_value(s, instr->src[0])));
+        nv_define_boolean(s, s->walk.at, nv_negated(nv_value(s, instr->src[0])));
     else if (!combine_with_comparison(s, instr))
-        nv_define_boolean(s, s->at, combine_predicates(s, prepare_logic(s, s->at, 0)));
+        nv_define_boolean(s, s->walk.at, combine_predicates(s, prepare_logic(s, s->walk.at, 0)));
 }
 
 /* An `or` of a shifted value with one that fits below it is a sum, which LEA does with the shift.
  */
 static bool shift_and_insert(struct nv_selection *s, ir_value shifted, ir_value low)
 {
-    const struct ir_instr *shift = ir_foldable(&s->ir, shifted, IR_ISHL);
-    if (!shift || !ir_is_constant(&s->ir, shift->src[1]))
+    const struct ir_instr *shift = ir_foldable(&s->walk.ir, shifted, IR_ISHL);
+    if (!shift || !ir_is_constant(&s->walk.ir, shift->src[1]))
         return false;
 
     unsigned count = nv_def(s, shift->src[1])->constant % 32;
-    if (s->shader->ranges.at[low].max >> count || ir_foldable(&s->ir, low, IR_IAND))
+    if (s->walk.shader->ranges.at[low].max >> count || ir_foldable(&s->walk.ir, low, IR_IAND))
         return false;
 
     struct nv_template sum = {.op = NV_LEA, .src = {nv_value(s, shift->src[0]), nv_value(s, low)}};
     sum.modifiers.shift = count;
-    nv_define(s, s->at, nv_compute(s, sum));
+    nv_define(s, s->walk.at, nv_compute(s, sum));
     return true;
 }
 
@@ -234,8 +234,8 @@ void nv_select_logic(struct nv_selection *s, const struct ir_instr *instr)
         select_boolean(s, instr);
     } else if (instr->bits == 64 || !select_other_than_logic(s, instr)) {
         for (unsigned i = 0; i < ir_word_count(instr); i++)
-            words[i] = nv_compute(s, prepare_logic(s, s->at, i));
-        nv_define_words(s, s->at, words);
+            words[i] = nv_compute(s, prepare_logic(s, s->walk.at, i));
+        nv_define_words(s, s->walk.at, words);
     }
 }
 
@@ -247,7 +247,7 @@ static struct nv_input choice_condition(struct nv_selection *s, ir_value conditi
     const struct ir_instr *def = nv_def(s, condition);
 
     if (s->wants_uniform && relations[def->op] && !ir_has(def, IR_IS_FLOAT) &&
-        nv_def(s, def->src[0])->bits == 32 && ir_uses(&s->ir, condition) == 1)
+        nv_def(s, def->src[0])->bits == 32 && ir_uses(&s->walk.ir, condition) == 1)
         return nv_test(s, prepare_comparison(s, def));
     return nv_value(s, condition);
 }
@@ -255,14 +255,14 @@ static struct nv_input choice_condition(struct nv_selection *s, ir_value conditi
 void nv_select_choice(struct nv_selection *s, ir_value condition, ir_value if_true,
                       ir_value if_false)
 {
-    const struct ir_instr *result = nv_def(s, s->at);
+    const struct ir_instr *result = nv_def(s, s->walk.at);
 
     if (result->bits == 1) {
         struct nv_template logic = {
             .src = {nv_value(s, condition), nv_value(s, if_true), nv_value(s, if_false)},
             .modifiers.lut = (NV_LUT_A & NV_LUT_B) | (~NV_LUT_A & NV_LUT_C),
         };
-        nv_define_boolean(s, s->at, combine_predicates(s, logic));
+        nv_define_boolean(s, s->walk.at, combine_predicates(s, logic));
         return;
     }
 
@@ -270,11 +270,11 @@ void nv_select_choice(struct nv_selection *s, ir_value condition, ir_value if_tr
     struct mach_operand words[2];
     choice.src[NV_SRC_P0] = choice_condition(s, condition);
 
-    if (ir_is_increment(&s->ir, if_true, if_false)) {
+    if (ir_is_increment(&s->walk.ir, if_true, if_false)) {
         struct nv_template sum = {.op = NV_IADD3, .modifiers.flags = NV_X};
         sum.src[1] = nv_value(s, if_false);
         sum.src[NV_SRC_P0] = choice.src[NV_SRC_P0];
-        nv_define(s, s->at, nv_compute(s, sum));
+        nv_define(s, s->walk.at, nv_compute(s, sum));
         return;
     }
 
@@ -283,5 +283,5 @@ void nv_select_choice(struct nv_selection *s, ir_value condition, ir_value if_tr
         choice.src[1] = nv_word(s, if_false, i);
         words[i] = nv_compute(s, choice);
     }
-    nv_define_words(s, s->at, words);
+    nv_define_words(s, s->walk.at, words);
 }

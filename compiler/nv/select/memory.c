@@ -18,12 +18,12 @@ static enum nv_type access_type(const struct ir_instr *data)
 /* The shift of an offset that cannot lose bits by it, if that is at most `max_count`; or 0. */
 static unsigned exact_shift(const struct nv_selection *s, ir_value offset, unsigned max_count)
 {
-    const struct ir_instr *shift = ir_foldable(&s->ir, offset, IR_ISHL);
-    if (!shift || !ir_is_constant(&s->ir, shift->src[1]))
+    const struct ir_instr *shift = ir_foldable(&s->walk.ir, offset, IR_ISHL);
+    if (!shift || !ir_is_constant(&s->walk.ir, shift->src[1]))
         return 0;
 
     uint64_t count = nv_def(s, shift->src[1])->constant;
-    return count <= max_count && s->shader->ranges.at[shift->src[0]].max <= UINT32_MAX >> count
+    return count <= max_count && s->walk.shader->ranges.at[shift->src[0]].max <= UINT32_MAX >> count
                ? count
                : 0;
 }
@@ -54,12 +54,12 @@ static void address_global(struct nv_selection *s, const struct ir_instr *instr,
     /* Neighbouring accesses mostly differ only in their constants. */
     struct nv_address *last = &s->last_address;
     if (last->base != instr->src[IR_BASE] || last->offset != offset ||
-        s->at >= last->usable_before) {
+        s->walk.at >= last->usable_before) {
         unsigned shift = exact_shift(s, offset, 16);
         struct nv_input index = nv_value(s, shift ? nv_def(s, offset)->src[0] : offset);
 
         *last = (struct nv_address){
-            instr->src[IR_BASE], offset, s->scope_end,
+            instr->src[IR_BASE], offset, s->walk.scope_end,
             nv_multiply_wide(s, false, index, nv_number(1U << shift), base->whole)};
     }
     *address = nv_plain(last->sum);
@@ -73,7 +73,7 @@ static void address_window(struct nv_selection *s, const struct ir_instr *instr,
     uint32_t constant_B = start_B + instr->offset_B;
     const struct ir_instr *def = nv_def(s, offset);
 
-    if (def->op == IR_IADD && ir_is_constant(&s->ir, def->src[1]) &&
+    if (def->op == IR_IADD && ir_is_constant(&s->walk.ir, def->src[1]) &&
         nv_def(s, def->src[1])->constant + constant_B <= MAX_OFFSET_B) {
         constant_B += nv_def(s, def->src[1])->constant;
         offset = def->src[0];
@@ -82,7 +82,7 @@ static void address_window(struct nv_selection *s, const struct ir_instr *instr,
     struct nv_input address = offset ? nv_value(s, offset) : nv_number(0);
     const struct ir_instr *shift = nv_def(s, offset);
     bool is_scaled = instr->space == IR_SPACE_SHARED && s->program->sm < 90 &&
-                     shift->op == IR_ISHL && ir_is_constant(&s->ir, shift->src[1]) &&
+                     shift->op == IR_ISHL && ir_is_constant(&s->walk.ir, shift->src[1]) &&
                      nv_def(s, shift->src[1])->constant - 2 <= 2 &&
                      nv_is_in(s, s->values[shift->src[0]].whole, NV_GPRS);
 
@@ -146,21 +146,21 @@ static void finish_access(struct nv_selection *s, const struct ir_instr *instr,
     set_address(s, instr, access);
     set_order(instr, access);
 
-    struct mach_instr *emitted = nv_build(&s->builder, access);
+    struct mach_instr *emitted = nv_emit(s, access);
     if (instr->flags & (IR_COHERENT | IR_VOLATILE))
         emitted->writes |= emitted->reads & MACH_ALL_MEMORY;
 
     s->has_partial_values |= access->guard.value.kind != MACH_UNDEFINED;
     if (access->dst[NV_DST].kind == MACH_TEMP)
-        nv_define(s, s->at, access->dst[NV_DST]);
+        nv_define(s, s->walk.at, access->dst[NV_DST]);
 }
 
 enum nv_type nv_load_type(struct nv_selection *s, const struct ir_instr *instr)
 {
-    bool is_signed = instr->bits < 32 && nv_def(s, s->ir.last_users[s->at])->op == IR_SEXT;
+    bool is_signed =
+        instr->bits < 32 && nv_def(s, s->walk.ir.last_users[s->walk.at])->op == IR_SEXT;
 
-    s->values[s->at].is_sign_extended = is_signed;
-    s->values[s->at].is_zero_extended = !is_signed;
+    s->values[s->walk.at].upper = mach_extension(is_signed);
     if (is_signed)
         return instr->bits == 8 ? NV_TYPE_S8 : NV_TYPE_S16;
     return access_type(instr);
@@ -170,7 +170,7 @@ static void select_load(struct nv_selection *s, const struct ir_instr *instr)
 {
     struct nv_template load = {
         .op = for_space(instr, NV_LDG, NV_LDS, NV_LDL),
-        .dst = {mach_new_temp(s->mach, NV_GPRS, ir_word_count(instr))},
+        .dst = {mach_new_temp(s->walk.mach, NV_GPRS, ir_word_count(instr))},
         .modifiers.type = nv_load_type(s, instr),
     };
 
@@ -227,7 +227,7 @@ static void select_atomic(struct nv_selection *s, const struct ir_instr *instr)
     struct nv_template atomic = {.op = for_space(instr, NV_ATOMG, NV_ATOMS, NV_OP_NONE),
                                  .guard = s->guard};
     struct nv_input data = nv_plain(nv_gprs(s, instr->src[IR_DATA]));
-    bool is_used = ir_uses(&s->ir, s->at);
+    bool is_used = ir_uses(&s->walk.ir, s->walk.at);
     if (!atomic.op)
         nv_reject(s);
 
@@ -238,15 +238,16 @@ static void select_atomic(struct nv_selection *s, const struct ir_instr *instr)
 
         /* Turing cannot compare with RZ. */
         struct mach_operand compared = nv_gprs(s, instr->src[IR_COMPARE]);
-        atomic.src[NV_SRC_DATA] =
-            nv_plain(compared.kind == MACH_TEMP ? compared : nv_collect(s, &compared, 1));
+        atomic.src[NV_SRC_DATA] = nv_plain(
+            compared.kind == MACH_TEMP ? compared
+                                       : mach_emit_collect(&s->walk, NV_GPRS, &compared, 1));
         atomic.src[NV_SRC_DATA1] = data;
     } else if (atomic.op == NV_ATOMG && !is_used && instr->atomic != IR_ATOMIC_SWAP) {
         atomic.op = NV_RED;
     }
 
     if (is_used)
-        atomic.dst[NV_DST] = mach_new_temp(s->mach, NV_GPRS, ir_word_count(instr));
+        atomic.dst[NV_DST] = mach_new_temp(s->walk.mach, NV_GPRS, ir_word_count(instr));
     finish_access(s, instr, &atomic);
 }
 
@@ -265,7 +266,7 @@ void nv_select_access(struct nv_selection *s, const struct ir_instr *instr)
  * the workgroup, L1 holds no writes back, but may hold stale lines. */
 void nv_select_barrier(struct nv_selection *s, const struct ir_instr *instr)
 {
-    bool has_several_warps = ir_workgroup_lanes(s->shader) > NV_WARP_LANES;
+    bool has_several_warps = ir_workgroup_lanes(s->walk.shader) > NV_WARP_LANES;
     bool waits = instr->barrier.control >= IR_SCOPE_WORKGROUP && has_several_warps;
     bool is_device_wide =
         instr->barrier.memory == IR_SCOPE_DEVICE && instr->barrier.spaces & 1U << IR_SPACE_GLOBAL;
@@ -274,20 +275,20 @@ void nv_select_barrier(struct nv_selection *s, const struct ir_instr *instr)
     bool orders_parted_threads = !s->is_converged && instr->barrier.control == IR_SCOPE_NONE &&
                                  instr->barrier.memory >= IR_SCOPE_SUBGROUP &&
                                  instr->barrier.spaces;
-    bool orders_patch = s->shader->stage == COMPILER_STAGE_TESS_CONTROL && instr->barrier.spaces;
+    bool orders_patch =
+        s->walk.shader->stage == COMPILER_STAGE_TESS_CONTROL && instr->barrier.spaces;
 
     if (is_device_wide || (is_group_wide && !waits) || orders_parted_threads || orders_patch) {
         struct nv_template fence = {
             .op = NV_MEMBAR, .modifiers.scope = is_device_wide ? NV_SCOPE_GPU : NV_SCOPE_CTA};
-        nv_build(&s->builder, &fence);
+        nv_emit(s, &fence);
     }
     if (is_device_wide)
-        nv_build(&s->builder, &(struct nv_template){.op = NV_ERRBAR});
+        nv_emit(s, &(struct nv_template){.op = NV_ERRBAR});
     if (waits)
-        nv_build(&s->builder, &(struct nv_template){
-                                  .op = NV_BAR,
-                                  .modifiers.flags = s->program->sm >= 86 ? NV_DEFER_BLOCKING : 0});
+        nv_emit(s,
+                &(struct nv_template){
+                    .op = NV_BAR, .modifiers.flags = s->program->sm >= 86 ? NV_DEFER_BLOCKING : 0});
     if (is_device_wide && instr->barrier.acquire)
-        nv_build(&s->builder,
-                 &(struct nv_template){.op = NV_CCTL, .modifiers.function = NV_CCTL_IVALL});
+        nv_emit(s, &(struct nv_template){.op = NV_CCTL, .modifiers.function = NV_CCTL_IVALL});
 }

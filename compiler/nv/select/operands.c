@@ -4,29 +4,6 @@
 /* How many IR instructions may share a copy. */
 #define COPY_REACH 96
 
-static struct mach_operand move(struct nv_selection *s, enum mach_op op, enum nv_mach_file file,
-                                unsigned words, const struct mach_operand *sources, unsigned count)
-{
-    struct mach_operand result = mach_new_temp(s->mach, file, words);
-    nv_build_move(&s->builder, op, &result, 1, sources, count);
-    return result;
-}
-
-void nv_split(struct nv_selection *s, struct mach_operand whole, struct mach_operand *words)
-{
-    for (unsigned i = 0; i < whole.words; i++) {
-        if (whole.kind == MACH_BANK)
-            words[i] = mach_bank(whole.reg, whole.value + 4 * i, 1);
-        else if (whole.kind == MACH_CONSTANT)
-            words[i] = mach_constant(mach_constant_bits(s->mach, whole) >> 32 * i);
-        else
-            words[i] = mach_new_temp(s->mach, mach_file_of(s->mach, whole), 1);
-    }
-
-    if (whole.kind == MACH_TEMP)
-        nv_build_move(&s->builder, MACH_SPLIT, words, whole.words, &whole, 1);
-}
-
 /* ---- Copies ---- */
 
 static const struct nv_copy *find_copy(const struct nv_selection *s, struct mach_operand from,
@@ -35,7 +12,7 @@ static const struct nv_copy *find_copy(const struct nv_selection *s, struct mach
     for (unsigned i = 0; i < NV_CACHED_COPIES; i++) {
         const struct nv_copy *copy = &s->copies[i];
 
-        if (copy->from.value == from.value && s->at < copy->usable_before &&
+        if (copy->from.value == from.value && s->walk.at < copy->usable_before &&
             copy->from.kind == from.kind && copy->from.words == from.words &&
             copy->from.reg == from.reg && nv_is_in(s, copy->to, file))
             return copy;
@@ -49,16 +26,16 @@ static struct mach_operand load_from_bank(struct nv_selection *s, struct mach_op
     bool is_move = file == NV_GPRS && nv_has_bank_operands(s);
 
     if (is_move && from.words == 2)
-        return move(s, MACH_COPY, file, 2, &from, 1);
+        return mach_emit_copy(&s->walk, file, from);
 
     struct nv_template load = {
         .op = is_move ? NV_MOV : NV_LDC,
         .uniform = file == NV_UGPRS,
-        .dst = {mach_new_temp(s->mach, file, from.words)},
+        .dst = {mach_new_temp(s->walk.mach, file, from.words)},
         .src = {nv_plain(from)},
         .modifiers.type = from.words == 2 ? NV_TYPE_U64 : NV_TYPE_U32,
     };
-    nv_build(&s->builder, &load);
+    nv_emit(s, &load);
     return load.dst[NV_DST];
 }
 
@@ -76,21 +53,20 @@ static struct mach_operand copy_to(struct nv_selection *s, struct mach_operand f
     if (from.kind == MACH_BANK) {
         to = load_from_bank(s, from, file);
     } else if (nv_is_in(s, from, NV_GPRS)) {
-        to = mach_new_temp(s->mach, NV_UGPRS, 1);
-        nv_build(&s->builder,
-                 &(struct nv_template){.op = NV_R2UR, .dst = {to}, .src = {nv_plain(from)}});
+        to = mach_new_temp(s->walk.mach, NV_UGPRS, 1);
+        nv_emit(s, &(struct nv_template){.op = NV_R2UR, .dst = {to}, .src = {nv_plain(from)}});
     } else {
-        to = move(s, MACH_COPY, file, from.words, &from, 1);
+        to = mach_emit_copy(&s->walk, file, from);
     }
 
-    uint32_t usable_before = MIN(s->scope_end, s->at + COPY_REACH);
+    uint32_t usable_before = mach_share_until(&s->walk, COPY_REACH);
     s->copies[s->copy_count++ % NV_CACHED_COPIES] = (struct nv_copy){from, to, usable_before};
     return to;
 }
 
 static bool is_zero(const struct nv_selection *s, struct mach_operand operand)
 {
-    return operand.kind == MACH_CONSTANT && !mach_constant_bits(s->mach, operand);
+    return operand.kind == MACH_CONSTANT && !mach_constant_bits(s->walk.mach, operand);
 }
 
 struct mach_operand nv_to_gpr(struct nv_selection *s, struct mach_operand operand)
@@ -108,19 +84,13 @@ bool nv_needs_uniform_load(const struct nv_selection *s, struct mach_operand ope
     return operand.kind == MACH_BANK && !find_copy(s, operand, NV_UGPRS);
 }
 
-struct mach_operand nv_collect(struct nv_selection *s, const struct mach_operand *words,
-                               unsigned count)
-{
-    return move(s, MACH_COLLECT, NV_GPRS, count, words, count);
-}
-
 struct mach_operand nv_gprs(struct nv_selection *s, ir_value value)
 {
     const struct nv_value *held = &s->values[value];
     unsigned count = ir_word_count(nv_def(s, value));
 
     if (count > 1 && !nv_is_in(s, held->whole, NV_GPRS))
-        return nv_collect(s, held->words, count);
+        return mach_emit_collect(&s->walk, NV_GPRS, held->words, count);
     return nv_to_gpr(s, held->whole);
 }
 
@@ -138,7 +108,7 @@ static void offer_uniform_pair(struct nv_selection *s, ir_value value)
 {
     struct nv_value *held = &s->values[value];
 
-    if (nv_def(s, value)->bits != 64 || s->divergent[value] || !nv_may_define_uniform(s) ||
+    if (nv_def(s, value)->bits != 64 || s->walk.divergent[value] || !nv_may_define_uniform(s) ||
         s->has_partial_values)
         return;
 
@@ -152,7 +122,7 @@ static void offer_uniform_pair(struct nv_selection *s, ir_value value)
         bool is_constant = held->words[i].kind == MACH_CONSTANT;
         words[i] = is_constant ? held->words[i] : nv_to_uniform(s, held->words[i]);
     }
-    held->uniform_pair = move(s, MACH_COLLECT, NV_UGPRS, 2, words, 2);
+    held->uniform_pair = mach_emit_collect(&s->walk, NV_UGPRS, words, 2);
 }
 
 void nv_define(struct nv_selection *s, ir_value value, struct mach_operand whole)
@@ -161,8 +131,8 @@ void nv_define(struct nv_selection *s, ir_value value, struct mach_operand whole
 
     held->whole = whole;
     if (whole.words > 1) {
-        held->words = ARENA_RAW(s->arena, struct mach_operand, whole.words);
-        nv_split(s, whole, held->words);
+        held->words = ARENA_RAW(s->walk.mach->arena, struct mach_operand, whole.words);
+        mach_emit_split(&s->walk, whole, held->words);
         offer_uniform_pair(s, value);
     }
 }
@@ -184,12 +154,12 @@ void nv_define_words(struct nv_selection *s, ir_value value, const struct mach_o
         return;
     }
 
-    held->words =
-        memcpy(ARENA_RAW(s->arena, struct mach_operand, count), words, count * sizeof(*words));
+    held->words = memcpy(ARENA_RAW(s->walk.mach->arena, struct mach_operand, count), words,
+                         count * sizeof(*words));
     if (count == 2 && is_bank_pair(words))
         held->whole = mach_bank(words[0].reg, words[0].value, 2);
     else
-        held->whole = nv_collect(s, words, count);
+        held->whole = mach_emit_collect(&s->walk, NV_GPRS, words, count);
     offer_uniform_pair(s, value);
 
     bool is_in_gprs = nv_is_in(s, words[0], NV_GPRS) || nv_is_in(s, words[1], NV_GPRS);
@@ -199,7 +169,7 @@ void nv_define_words(struct nv_selection *s, ir_value value, const struct mach_o
 
 void nv_define_pair(struct nv_selection *s, struct mach_operand low, struct mach_operand high)
 {
-    nv_define_words(s, s->at, (const struct mach_operand[]){low, high});
+    nv_define_words(s, s->walk.at, (const struct mach_operand[]){low, high});
 }
 
 void nv_define_boolean(struct nv_selection *s, ir_value value, struct nv_input predicate)

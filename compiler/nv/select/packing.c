@@ -18,11 +18,11 @@ static struct mach_operand permute(struct nv_selection *s, struct nv_input first
 bool nv_select_permutation(struct nv_selection *s, unsigned least_replaced)
 {
     struct ir_permutation found;
-    if (!ir_find_permutation(&s->ir, s->at, &found) || found.replaced < least_replaced)
+    if (!ir_find_permutation(&s->walk.ir, s->walk.at, &found) || found.replaced < least_replaced)
         return false;
 
     /* Zeros have to come from the second source. */
-    unsigned size_B = nv_def(s, s->at)->bits / 8;
+    unsigned size_B = nv_def(s, s->walk.at)->bits / 8;
     uint32_t selectors = 0;
     for (unsigned i = 0; i < size_B; i++) {
         if (found.bytes[i] == IR_ZERO_BYTE && found.sources[1])
@@ -31,7 +31,7 @@ bool nv_select_permutation(struct nv_selection *s, unsigned least_replaced)
     }
 
     struct nv_input last = found.sources[1] ? nv_value(s, found.sources[1]) : nv_number(0);
-    nv_define(s, s->at, permute(s, nv_value(s, found.sources[0]), last, selectors));
+    nv_define(s, s->walk.at, permute(s, nv_value(s, found.sources[0]), last, selectors));
     return true;
 }
 
@@ -72,28 +72,19 @@ static struct mach_operand cut_out(struct nv_selection *s, struct ir_field field
                          });
 }
 
-static bool is_extended_already(const struct nv_selection *s, struct ir_field field)
-{
-    const struct nv_value *source = &s->values[field.value];
-    unsigned end = field.offset + field.count;
-
-    return end == 32 || (end == nv_def(s, field.value)->bits &&
-                         (field.is_signed ? source->is_sign_extended : source->is_zero_extended));
-}
-
 bool nv_select_field(struct nv_selection *s, const struct ir_instr *instr)
 {
-    struct ir_field field = ir_find_field(&s->ir, s->at, true);
-    if (field.value == s->at)
+    struct ir_field field = ir_find_field(&s->walk.ir, s->walk.at, true);
+    if (field.value == s->walk.at)
         return false;
 
     /* Any other field takes two instructions, of which the shift may be there already. */
-    bool is_extended = is_extended_already(s, field);
+    bool is_extended = mach_is_extended(&s->walk, field, s->values[field.value].upper);
     bool is_one_step = is_extended || field.count >= instr->bits || !field.offset ||
                        (field.offset | field.count) % 8 == 0;
     if (!is_one_step) {
-        field = ir_find_field(&s->ir, s->at, false);
-        is_extended = is_extended_already(s, field);
+        field = ir_find_field(&s->walk.ir, s->walk.at, false);
+        is_extended = mach_is_extended(&s->walk, field, s->values[field.value].upper);
     }
 
     /* A plain mask may join other logic. */
@@ -101,9 +92,9 @@ bool nv_select_field(struct nv_selection *s, const struct ir_instr *instr)
         return false;
 
     bool needs_cut = !is_extended && field.count < instr->bits;
-    nv_define(s, s->at, needs_cut ? cut_out(s, field) : shift_down(s, field));
-    s->values[s->at].is_zero_extended = (is_extended || needs_cut) && !field.is_signed;
-    s->values[s->at].is_sign_extended = (is_extended || needs_cut) && field.is_signed;
+    nv_define(s, s->walk.at, needs_cut ? cut_out(s, field) : shift_down(s, field));
+    if (is_extended || needs_cut)
+        s->values[s->walk.at].upper = mach_extension(field.is_signed);
     return true;
 }
 
@@ -120,7 +111,7 @@ static bool pack_conversions(struct nv_selection *s, const struct ir_instr *inst
     struct nv_template pack = {.op = NV_F2FP, .modifiers = nv_fields(low)->modifiers};
     for (unsigned i = 0; i < 2; i++)
         pack.src[i] = nv_value(s, nv_def(s, instr->src[1 - i])->src[0]);
-    nv_define(s, s->at, nv_compute(s, pack));
+    nv_define(s, s->walk.at, nv_compute(s, pack));
     return true;
 }
 
@@ -130,7 +121,7 @@ static void pack_halves(struct nv_selection *s, const struct ir_instr *instr)
     uint32_t selectors = 0;
 
     for (unsigned i = 0; i < 2; i++) {
-        struct ir_field half = ir_find_field(&s->ir, instr->src[i], true);
+        struct ir_field half = ir_find_field(&s->walk.ir, instr->src[i], true);
         if (half.count != 16 || half.offset % 8)
             half = (struct ir_field){.value = instr->src[i]};
 
@@ -138,7 +129,7 @@ static void pack_halves(struct nv_selection *s, const struct ir_instr *instr)
         selectors |= (byte | (byte + 1) << 4) << 8 * i;
         sources[i] = nv_value(s, half.value);
     }
-    nv_define(s, s->at, permute(s, sources[0], sources[1], selectors));
+    nv_define(s, s->walk.at, permute(s, sources[0], sources[1], selectors));
 }
 
 void nv_select_packing(struct nv_selection *s, const struct ir_instr *instr)
@@ -149,11 +140,11 @@ void nv_select_packing(struct nv_selection *s, const struct ir_instr *instr)
         nv_reject(s);
 
     if (instr->op == IR_EXTRACT) {
-        nv_define(s, s->at, nv_word(s, instr->src[0], instr->index).value);
+        nv_define(s, s->walk.at, nv_word(s, instr->src[0], instr->index).value);
     } else if (instr->op == IR_VECTOR) {
         for (unsigned i = 0; i < instr->components; i++)
             words[i] = nv_value(s, instr->src[i]).value;
-        nv_define_words(s, s->at, words);
+        nv_define_words(s, s->walk.at, words);
     } else if (!pack_conversions(s, instr) && !nv_select_permutation(s, 1)) {
         pack_halves(s, instr);
     }

@@ -1,27 +1,19 @@
 /* The walk over the IR, which hands each instruction to the part that selects its kind. */
 #include "compiler/nv/select/selection.h"
 
-void nv_reject(const struct nv_selection *s)
-{
-    const struct ir_instr *instr = nv_def(s, s->at);
-    compile_fail(s->shader->compile, "sm_%u has no code for %s of %u bits from %u bits",
-                 s->program->sm, ir_ops[instr->op].name, instr->bits,
-                 nv_def(s, instr->src[0])->bits);
-}
-
 /* An undefined value is zero. */
 static void select_constant(struct nv_selection *s, const struct ir_instr *instr)
 {
     uint64_t bits = instr->op == IR_CONST ? instr->constant : 0;
-    struct nv_value *value = &s->values[s->at];
+    struct nv_value *value = &s->values[s->walk.at];
     unsigned count = ir_word_count(instr);
 
-    value->whole = count == 1 ? mach_constant(bits) : mach_constant64(s->mach, bits);
-    value->is_zero_extended = true;
+    value->whole = count == 1 ? mach_constant(bits) : mach_constant64(s->walk.mach, bits);
+    value->upper = MACH_UPPER_ZERO;
     if (count == 1)
         return;
 
-    value->words = ARENA_RAW(s->arena, struct mach_operand, count);
+    value->words = ARENA_RAW(s->walk.mach->arena, struct mach_operand, count);
     for (unsigned i = 0; i < count; i++)
         value->words[i] = mach_constant(i < 2 ? bits >> 32 * i : 0);
 }
@@ -30,11 +22,12 @@ static void select_constant(struct nv_selection *s, const struct ir_instr *instr
  * stands in for the move that a second operand would need, and its user can read the result. */
 static bool suits_uniform_datapath(const struct nv_selection *s, const struct ir_instr *instr)
 {
-    enum ir_op user = nv_def(s, s->ir.last_users[s->at])->op;
+    enum ir_op user = nv_def(s, s->walk.ir.last_users[s->walk.at])->op;
     unsigned loads = 0;
     unsigned operands = 0;
 
-    if (!nv_may_define_uniform(s) || s->divergent[s->at] || instr->bits == 1 || user == IR_PHI)
+    if (!nv_may_define_uniform(s) || s->walk.divergent[s->walk.at] || instr->bits == 1 ||
+        user == IR_PHI)
         return false;
 
     for (unsigned i = 0; i < ir_ops[instr->op].source_count; i++) {
@@ -104,37 +97,24 @@ void nv_select_instr(struct nv_selection *s, const struct ir_instr *instr)
         nv_select_subgroup(s, instr);
 }
 
+static void select_unless_hoisted(struct mach_walk *walk, const struct ir_instr *instr)
+{
+    struct nv_selection *s = CONTAINER_OF(walk, struct nv_selection, walk);
+
+    if (!s->values[walk->at].is_hoisted)
+        nv_select_instr(s, instr);
+}
+
 void nv_select(struct nv_program *program, const struct ir_shader *shader)
 {
     struct nv_selection s = {
+        .walk = mach_begin_walk(&program->mach, shader),
         .program = program,
-        .mach = &program->mach,
-        .arena = program->mach.arena,
-        .shader = shader,
-        .ir = ir_make_matcher(shader),
-        .builder = {.program = program},
+        .values = ARENA_NEW(program->mach.arena, struct nv_value, shader->instrs.count),
         .is_converged = true,
     };
-    struct ir_parting *partings = ARENA_RAW(s.arena, struct ir_parting, shader->constructs.count);
 
-    s.partings = partings;
-    s.divergent = ir_analyse_partings(shader, partings);
-    s.values = ARENA_NEW(s.arena, struct nv_value, shader->instrs.count);
     nv_begin_control(&s);
-
-    for (s.at = 1; s.at < shader->instrs.count;) {
-        const struct ir_instr *instr = nv_def(&s, s.at);
-
-        ir_take_origin(shader, s.at);
-        if (ir_has(instr, IR_IS_CONTROL)) {
-            s.at = nv_select_control(&s);
-        } else {
-            if (!s.values[s.at].is_hoisted)
-                nv_select_instr(&s, instr);
-            s.at++;
-        }
-    }
-
-    shader->compile->origin = 0;
+    mach_run_walk(&s.walk, nv_select_control, select_unless_hoisted);
     nv_finish_control(&s);
 }

@@ -1,16 +1,12 @@
 /* What the parts of instruction selection for NVIDIA share.
  *
- * Selection is one walk in program order. Every IR instruction is given code where it stands, and
- * may fold its sources in; code that is then unused is removed later.
- *
  * A word is a constant, a word of a constant bank, a uniform register or a GPR, and moves towards
  * the last of these only when an instruction cannot read it where it is. A boolean is a predicate
- * or its negation. A value of 8 or 16 bits has a whole register. */
+ * or its negation. */
 #ifndef COMPILER_NV_SELECT_SELECTION_H
 #define COMPILER_NV_SELECT_SELECTION_H
 
-#include "compiler/ir/divergence.h"
-#include "compiler/ir/match.h"
+#include "compiler/mach/walk.h"
 #include "compiler/nv/machine.h"
 
 #define NV_CACHED_COPIES 16
@@ -25,8 +21,7 @@ struct nv_value {
     struct mach_instr *maker;         /* the float instruction whose result it is, if any */
 
     bool is_negated; /* the boolean is the opposite of `whole` */
-    bool is_zero_extended;
-    bool is_sign_extended;
+    uint8_t upper;   /* enum mach_upper_bits */
     bool is_hoisted; /* it was selected ahead of the divergent construct that it is in */
 };
 
@@ -52,22 +47,11 @@ struct nv_bindless_bank {
 };
 
 struct nv_selection {
+    struct mach_walk walk;
     struct nv_program *program;
-    struct mach_program *mach;
-    struct arena *arena;
-    const struct ir_shader *shader;
-
-    struct ir_matcher ir;
-    const bool *divergent;
-    const struct ir_parting *partings;
     struct nv_value *values;
     struct nv_control *control;
 
-    uint32_t at;        /* the IR instruction being selected */
-    uint32_t scope_end; /* of the construct, or side of an if, that holds it */
-
-    struct mach_block *block; /* NULL where nothing can be reached */
-    struct nv_builder builder;
     bool is_converged;  /* all the warp's threads that have not exited run this together */
     bool wants_uniform; /* the instruction is for the uniform datapath, as far as that can be */
 
@@ -91,7 +75,7 @@ struct nv_selection {
 
 static inline const struct ir_instr *nv_def(const struct nv_selection *s, ir_value value)
 {
-    return ir_at(s->shader, value);
+    return ir_at(s->walk.shader, value);
 }
 
 /* ---- operands.c: values, and instructions on operands of any kind ---- */
@@ -120,7 +104,7 @@ static inline struct nv_input nv_value(const struct nv_selection *s, ir_value va
 static inline bool nv_is_in(const struct nv_selection *s, struct mach_operand operand,
                             enum nv_mach_file file)
 {
-    return operand.kind == MACH_TEMP && mach_file_of(s->mach, operand) == file;
+    return operand.kind == MACH_TEMP && mach_file_of(s->walk.mach, operand) == file;
 }
 
 static inline bool nv_may_define_uniform(const struct nv_selection *s)
@@ -134,9 +118,10 @@ static inline bool nv_has_bank_operands(const struct nv_selection *s)
     return s->program->sm < 90;
 }
 
-static inline struct mach_instr *nv_last(const struct nv_selection *s)
+/* Appends an instruction as it is given. */
+static inline struct mach_instr *nv_emit(struct nv_selection *s, const struct nv_template *instr)
 {
-    return ARRAY_LAST(s->builder.list);
+    return nv_build(&(struct nv_builder){s->program, &s->walk.block->instrs}, instr);
 }
 
 void nv_define(struct nv_selection *s, ir_value value, struct mach_operand whole);
@@ -154,10 +139,6 @@ struct mach_operand nv_to_uniform(struct nv_selection *s, struct mach_operand op
 
 /* A value of any number of words in a temp, or RZ. */
 struct mach_operand nv_gprs(struct nv_selection *s, ir_value value);
-
-struct mach_operand nv_collect(struct nv_selection *s, const struct mach_operand *words,
-                               unsigned count);
-void nv_split(struct nv_selection *s, struct mach_operand whole, struct mach_operand *words);
 
 /* Whether nv_to_uniform needs an instruction to load this from a bank. */
 bool nv_needs_uniform_load(const struct nv_selection *s, struct mach_operand operand);
@@ -181,7 +162,7 @@ struct mach_operand nv_shift(struct nv_selection *s, enum ir_op op, struct nv_in
 struct mach_operand nv_multiply_wide(struct nv_selection *s, bool is_signed, struct nv_input x,
                                      struct nv_input y, struct mach_operand addend);
 
-/* ---- The selection of each kind of instruction, which is the one at s->at ---- */
+/* ---- The selection of each kind of instruction, which is the one at s->walk.at ---- */
 
 void nv_select_instr(struct nv_selection *s, const struct ir_instr *instr);
 void nv_select_comparison(struct nv_selection *s, const struct ir_instr *instr);
@@ -227,7 +208,7 @@ void nv_describe_atomic(enum ir_atomic atomic, unsigned bits, struct nv_modifier
 bool nv_select_field(struct nv_selection *s, const struct ir_instr *instr);
 bool nv_select_permutation(struct nv_selection *s, unsigned least_replaced);
 
-/* Defines the value at s->at as one of two others. */
+/* Defines the value at s->walk.at as one of two others. */
 void nv_select_choice(struct nv_selection *s, ir_value condition, ir_value if_true,
                       ir_value if_false);
 
@@ -241,15 +222,17 @@ uint32_t nv_flush_flag(const struct nv_selection *s, unsigned bits);
 struct nv_input nv_combine(struct nv_selection *s, uint8_t lut, struct nv_input a,
                            struct nv_input b);
 
-/* Fails the compile: lowering should have removed the instruction. */
-_Noreturn void nv_reject(const struct nv_selection *s);
+_Noreturn static inline void nv_reject(const struct nv_selection *s)
+{
+    mach_reject(&s->walk, "NVIDIA");
+}
 
 /* ---- control_flow.c ---- */
 
 void nv_begin_control(struct nv_selection *s);
 void nv_finish_control(struct nv_selection *s);
 
-/* Selects a marker or a break, with its phis, and returns the position to go on from. */
-uint32_t nv_select_control(struct nv_selection *s);
+/* For mach_run_walk. */
+uint32_t nv_select_control(struct mach_walk *walk, const struct ir_instr *instr);
 
 #endif

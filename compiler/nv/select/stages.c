@@ -19,8 +19,8 @@ static struct nv_input optional_gpr(struct nv_selection *s, ir_value value)
 static struct mach_operand emit_with_result(struct nv_selection *s, struct nv_template instr,
                                             unsigned words)
 {
-    instr.dst[NV_DST] = mach_new_temp(s->mach, NV_GPRS, words);
-    nv_build(&s->builder, &instr);
+    instr.dst[NV_DST] = mach_new_temp(s->walk.mach, NV_GPRS, words);
+    nv_emit(s, &instr);
     return instr.dst[NV_DST];
 }
 
@@ -51,11 +51,11 @@ static bool store_continues(const struct nv_selection *s, const struct ir_instr 
     unsigned first_B = fields.offset - 4 * (s->stored_count - 1);
     unsigned room_B =
         first_B % NV_ATTRIBUTE_VECTOR_B ? 1U << lowest_bit(first_B) : NV_ATTRIBUTE_VECTOR_B;
-    uint32_t at = s->at + 1;
+    uint32_t at = s->walk.at + 1;
 
-    while (at < s->shader->instrs.count && ir_has(nv_def(s, at), IR_IS_PURE))
+    while (at < s->walk.shader->instrs.count && ir_has(nv_def(s, at), IR_IS_PURE))
         at++;
-    if (at == s->shader->instrs.count || 4 * s->stored_count == room_B)
+    if (at == s->walk.shader->instrs.count || 4 * s->stored_count == room_B)
         return false;
 
     const struct ir_instr *next = nv_def(s, at);
@@ -74,9 +74,10 @@ static void select_store(struct nv_selection *s, const struct ir_instr *instr)
     struct nv_template store = attribute_access(s, instr, count);
     store.offset -= 4 * ((int32_t)count - 1);
     store.src[NV_SRC_DATA] =
-        nv_plain(count > 1 ? nv_collect(s, s->stored, count) : nv_to_gpr(s, s->stored[0]));
+        nv_plain(count > 1 ? mach_emit_collect(&s->walk, NV_GPRS, s->stored, count)
+                           : nv_to_gpr(s, s->stored[0]));
 
-    nv_build(&s->builder, &store);
+    nv_emit(s, &store);
     s->stored_count = 0;
 }
 
@@ -85,14 +86,14 @@ static void select_map_vertex(struct nv_selection *s, ir_value place)
     const struct ir_instr *sum = nv_def(s, place);
     struct nv_template read = {.op = NV_ISBERD, .modifiers.type = NV_TYPE_U8};
 
-    if (s->program->sm >= 86 && sum->op == IR_IADD && ir_is_constant(&s->ir, sum->src[1]) &&
+    if (s->program->sm >= 86 && sum->op == IR_IADD && ir_is_constant(&s->walk.ir, sum->src[1]) &&
         nv_def(s, sum->src[1])->constant < COMPILER_MAX_PATCH_VERTICES) {
         read.offset = (int32_t)nv_def(s, sum->src[1])->constant;
         place = sum->src[0];
     }
 
     read.src[0] = optional_gpr(s, place);
-    nv_define(s, s->at, emit_with_result(s, read, 1));
+    nv_define(s, s->walk.at, emit_with_result(s, read, 1));
 }
 
 static void select_out(struct nv_selection *s, const struct ir_instr *instr)
@@ -105,9 +106,9 @@ static void select_out(struct nv_selection *s, const struct ir_instr *instr)
     };
 
     if (fields.function == NV_OUTPUT_FINAL)
-        nv_build(&s->builder, &out);
+        nv_emit(s, &out);
     else
-        nv_define(s, s->at, emit_with_result(s, out, 1));
+        nv_define(s, s->walk.at, emit_with_result(s, out, 1));
 }
 
 /* ---- Fragments ---- */
@@ -125,7 +126,7 @@ static unsigned output_register(const struct ir_interface *outputs, const struct
 
 static void select_pixel_output(struct nv_selection *s, const struct ir_instr *instr)
 {
-    unsigned reg = output_register(&s->shader->outputs, instr);
+    unsigned reg = output_register(&s->walk.shader->outputs, instr);
 
     while (s->program->output_gprs <= reg)
         s->pixel_outputs[s->program->output_gprs++] = mach_undefined(1);
@@ -151,7 +152,7 @@ static void select_derivative(struct nv_selection *s, const struct ir_instr *ins
         is_vertical
             ? QUAD_OPERATIONS(OTHER_MINUS_OWN, OTHER_MINUS_OWN, OWN_MINUS_OTHER, OWN_MINUS_OTHER)
             : QUAD_OPERATIONS(OTHER_MINUS_OWN, OWN_MINUS_OTHER, OTHER_MINUS_OWN, OWN_MINUS_OTHER);
-    nv_define(s, s->at, emit_with_result(s, subtract, 1));
+    nv_define(s, s->walk.at, emit_with_result(s, subtract, 1));
 }
 
 static void select_is_helper(struct nv_selection *s)
@@ -162,7 +163,7 @@ static void select_is_helper(struct nv_selection *s)
         .src = {nv_plain(emit_with_result(s, read, 1)), nv_number(0)},
         .modifiers.compare = NV_LESS | NV_GREATER,
     };
-    nv_define_boolean(s, s->at, nv_test(s, test));
+    nv_define_boolean(s, s->walk.at, nv_test(s, test));
 }
 
 /* An instruction with at most one source, and a word for a result. */
@@ -175,7 +176,7 @@ static void select_simple(struct nv_selection *s, const struct ir_instr *instr, 
         .offset = fields.offset,
         .modifiers = {.function = fields.function, .mode = fields.mode},
     };
-    nv_define(s, s->at, emit_with_result(s, simple, 1));
+    nv_define(s, s->walk.at, emit_with_result(s, simple, 1));
 }
 
 bool nv_select_stage(struct nv_selection *s, const struct ir_instr *instr)
@@ -190,7 +191,7 @@ bool nv_select_stage(struct nv_selection *s, const struct ir_instr *instr)
     if (simple_ops[instr->op])
         select_simple(s, instr, simple_ops[instr->op]);
     else if (instr->op == IR_NV_INPUTS || instr->op == IR_NV_LOAD_OUTPUT)
-        nv_define(s, s->at, emit_with_result(s, attribute_access(s, instr, words), words));
+        nv_define(s, s->walk.at, emit_with_result(s, attribute_access(s, instr, words), words));
     else if (instr->op == IR_NV_MAP_VERTEX)
         select_map_vertex(s, instr->src[0]);
     else if (instr->op == IR_NV_STORE_OUTPUT)
@@ -202,8 +203,7 @@ bool nv_select_stage(struct nv_selection *s, const struct ir_instr *instr)
     else if (instr->op >= IR_DDX && instr->op <= IR_DDY_FINE)
         select_derivative(s, instr);
     else if (instr->op == IR_DEMOTE)
-        nv_build(&s->builder,
-                 &(struct nv_template){.op = NV_KILL, .guard = nv_value(s, instr->src[0])});
+        nv_emit(s, &(struct nv_template){.op = NV_KILL, .guard = nv_value(s, instr->src[0])});
     else if (instr->op == IR_IS_HELPER)
         select_is_helper(s);
     else

@@ -12,10 +12,10 @@
 /* R2UR may take the value of any thread, so all must have loaded it. */
 static bool all_threads_hold(const struct nv_selection *s)
 {
-    bool helpers_lack_it = s->shader->stage == COMPILER_STAGE_FRAGMENT &&
-                           s->shader->compile->input->helpers_skip_loads;
+    bool helpers_lack_it = s->walk.shader->stage == COMPILER_STAGE_FRAGMENT &&
+                           s->walk.shader->compile->input->helpers_skip_loads;
 
-    return nv_may_define_uniform(s) && !s->divergent[s->at] && !s->has_partial_values &&
+    return nv_may_define_uniform(s) && !s->walk.divergent[s->walk.at] && !s->has_partial_values &&
            !helpers_lack_it;
 }
 
@@ -30,8 +30,8 @@ void nv_offer_uniform_registers(struct nv_selection *s, const struct ir_instr *l
 
     struct mach_operand words[IR_MAX_SOURCES];
     for (unsigned i = 0; i < load->components; i++)
-        words[i] = nv_to_uniform(s, nv_word(s, s->at, i).value);
-    nv_define_words(s, s->at, words);
+        words[i] = nv_to_uniform(s, nv_word(s, s->walk.at, i).value);
+    nv_define_words(s, s->walk.at, words);
 }
 
 /* ---- Ahead of divergent constructs ---- */
@@ -62,17 +62,18 @@ void nv_hoist_descriptors(struct nv_selection *s, const struct ir_construct *ext
 {
     unsigned words = 0;
 
-    for (s->at = extent->begin + 1; s->at < extent->end && words < MAX_HOISTED_WORDS; s->at++) {
-        const struct ir_instr *instr = nv_def(s, s->at);
-        if (s->divergent[s->at] || !is_part_of_descriptor(s, instr) ||
+    for (s->walk.at = extent->begin + 1; s->walk.at < extent->end && words < MAX_HOISTED_WORDS;
+         s->walk.at++) {
+        const struct ir_instr *instr = nv_def(s, s->walk.at);
+        if (s->walk.divergent[s->walk.at] || !is_part_of_descriptor(s, instr) ||
             !has_sources_before(s, instr, extent->begin))
             continue;
 
         nv_select_instr(s, instr);
-        s->values[s->at].is_hoisted = true;
-        if (instr->op != IR_EXTRACT && (s->values[s->at].uniform_pair.kind == MACH_TEMP ||
-                                        nv_is_in(s, nv_word(s, s->at, 0).value, NV_UGPRS)))
+        s->values[s->walk.at].is_hoisted = true;
+        if (instr->op != IR_EXTRACT && (s->values[s->walk.at].uniform_pair.kind == MACH_TEMP ||
+                                        nv_is_in(s, nv_word(s, s->walk.at, 0).value, NV_UGPRS)))
             words += ir_word_count(instr);
     }
-    s->at = extent->begin;
+    s->walk.at = extent->begin;
 }

@@ -22,7 +22,7 @@ static struct mach_operand read_place(struct nv_selection *s, unsigned offset, u
 
 static struct mach_operand subgroup_id(struct nv_selection *s)
 {
-    const uint32_t *size = s->shader->workgroup_size;
+    const uint32_t *size = s->walk.shader->workgroup_size;
     struct nv_input index = read_special(s, NV_SR_TID_X);
     uint32_t stride = size[0];
 
@@ -62,25 +62,25 @@ static struct mach_operand system_value(struct nv_selection *s, enum ir_system_v
 
 void nv_select_system_value(struct nv_selection *s, const struct ir_instr *instr)
 {
-    nv_define(s, s->at, system_value(s, instr->index));
+    nv_define(s, s->walk.at, system_value(s, instr->index));
     s->wants_uniform = false;
 }
 
 /* CS2R reads both halves at once, so the time cannot tear. */
 void nv_select_clock(struct nv_selection *s, const struct ir_instr *instr)
 {
-    struct nv_template read = {.op = NV_CS2R, .dst = {mach_new_temp(s->mach, NV_GPRS, 2)}};
+    struct nv_template read = {.op = NV_CS2R, .dst = {mach_new_temp(s->walk.mach, NV_GPRS, 2)}};
 
     read.modifiers.type = NV_TYPE_U64;
     read.modifiers.function = instr->index == IR_SCOPE_DEVICE ? NV_SR_GLOBALTIMERLO : NV_SR_CLOCKLO;
-    nv_build(&s->builder, &read);
-    nv_define(s, s->at, read.dst[NV_DST]);
+    nv_emit(s, &read);
+    nv_define(s, s->walk.at, read.dst[NV_DST]);
 }
 
 static struct mach_operand shuffle(struct nv_selection *s, const struct ir_instr *instr)
 {
     struct mach_operand data = s->values[instr->src[0]].whole;
-    if (!s->divergent[instr->src[0]])
+    if (!s->walk.divergent[instr->src[0]])
         return data;
 
     bool is_butterfly = instr->op == IR_SHUFFLE_XOR;
@@ -91,11 +91,11 @@ static struct mach_operand shuffle(struct nv_selection *s, const struct ir_instr
 
     struct nv_template read = {
         .op = NV_SHFL,
-        .dst = {mach_new_temp(s->mach, NV_GPRS, 1)},
+        .dst = {mach_new_temp(s->walk.mach, NV_GPRS, 1)},
         .src = {nv_plain(nv_to_gpr(s, data)), nv_plain(lane), nv_number(NV_WARP_LANES - 1)},
         .modifiers.function = is_butterfly ? NV_SHUFFLE_BFLY : NV_SHUFFLE_IDX,
     };
-    nv_build(&s->builder, &read);
+    nv_emit(s, &read);
     return read.dst[NV_DST];
 }
 
@@ -107,10 +107,10 @@ void nv_select_subgroup(struct nv_selection *s, const struct ir_instr *instr)
     if (instr->op == IR_BALLOT) {
         struct nv_template vote = {.op = NV_VOTE, .modifiers.function = NV_VOTE_ANY};
         vote.src[NV_SRC_P0] = nv_value(s, instr->src[0]);
-        nv_define(s, s->at, nv_compute(s, vote));
+        nv_define(s, s->walk.at, nv_compute(s, vote));
     } else if (instr->op == IR_READ_LANE || instr->op == IR_SHUFFLE ||
                instr->op == IR_SHUFFLE_XOR) {
-        nv_define(s, s->at, shuffle(s, instr));
+        nv_define(s, s->walk.at, shuffle(s, instr));
     } else {
         nv_reject(s);
     }

@@ -177,7 +177,8 @@ TEST(each_file_swaps_without_a_free_register)
     const struct mach_operand sources[] = {R(1), R(0), P(1), P(0), UR(1), UR(0)};
 
     begin(86);
-    nv_build_move(&b, MACH_COPY, defs, ARRAY_LENGTH(defs), sources, ARRAY_LENGTH(sources));
+    mach_append_op(&b.program->mach, b.list, MACH_COPY, defs, ARRAY_LENGTH(defs), sources,
+                   ARRAY_LENGTH(sources));
     expect("LOP3.LUT R0, R0, R1, RZ, 0x3c, !PT; stall=4\n"
            "LOP3.LUT R1, R1, R0, RZ, 0x3c, !PT; stall=4\n"
            "LOP3.LUT R0, R0, R1, RZ, 0x3c, !PT; stall=1\n"
@@ -190,10 +191,12 @@ TEST(each_file_swaps_without_a_free_register)
 TEST(spills_go_to_bits_and_to_local_memory)
 {
     begin(86);
-    nv_build_move(&b, MACH_SPILL, NULL, 0, (struct mach_operand[]){P(1), mach_constant(33)}, 2);
-    nv_build_move(&b, MACH_RELOAD, (struct mach_operand[]){P(2)}, 1,
-                  (struct mach_operand[]){mach_constant(33)}, 1);
-    nv_build_move(&b, MACH_SPILL, NULL, 0, (struct mach_operand[]){R_PAIR(2), mach_constant(2)}, 2);
+    mach_append_op(&b.program->mach, b.list, MACH_SPILL, NULL, 0,
+                   (struct mach_operand[]){P(1), mach_constant(33)}, 2);
+    mach_append_op(&b.program->mach, b.list, MACH_RELOAD, (struct mach_operand[]){P(2)}, 1,
+                   (struct mach_operand[]){mach_constant(33)}, 1);
+    mach_append_op(&b.program->mach, b.list, MACH_SPILL, NULL, 0,
+                   (struct mach_operand[]){R_PAIR(2), mach_constant(2)}, 2);
     expect("LOP3.LUT R10, R10, 0x2, RZ, 0x30, !PT; stall=4\n"
            "@P1 LOP3.LUT R10, R10, 0x2, RZ, 0xfc, !PT; stall=4\n"
            "LOP3.LUT P2, RZ, R10, 0x2, RZ, 0xc0, !PT; stall=1\n"
