@@ -10,6 +10,7 @@
 
 #define SECRET_B 256
 #define ALL_CELLS_B (PROGRAM_MAX_INVOCATIONS * CELL_B)
+#define UNIFORM_RECORDS_B (UNIFORM_RECORDS * RECORD_B)
 #define ALL_COUNTERS_B (2 * COUNTER_OPERATIONS * COUNTER_B) /* of 32 and of 64 bits */
 
 /* What robust access may round a buffer's size up to. */
@@ -24,6 +25,8 @@ const struct binding_info binding_infos[BINDING_COUNT] = {
     [BINDING_COUNTERS] = {"counters", 1, .max_B = ALL_COUNTERS_B},
     [BINDING_RESULTS] = {"results", 1, .max_B = PROGRAM_MAX_INVOCATIONS * sizeof(uint32_t)},
     [BINDING_EDGE] = {"edge", 1, .max_B = ALL_CELLS_B},
+    [BINDING_RECORDS] = {"records", 1, .max_B = PROGRAM_MAX_INVOCATIONS * RECORD_B},
+    [BINDING_RECORD_UNIFORMS] = {"uniform records", 1, UNIFORM_RECORDS_B, .is_uniform = true},
     [BINDING_WILD] = {"wild", 2, WILD_B, .is_dynamic = true},
     [BINDING_WILD_UNIFORMS] = {"wild uniforms", 1, WILD_B, .is_uniform = true},
 };
@@ -82,11 +85,19 @@ static uint32_t input_word(uint64_t *state)
     }
 }
 
-static void fill(uint8_t *bytes, uint32_t size_B, uint32_t mask, uint64_t *state)
+static uint32_t word_for(enum binding binding, uint64_t *state)
+{
+    if (binding == BINDING_RECORDS || binding == BINDING_RECORD_UNIFORMS)
+        return (uint32_t)((random_next(state) & ORDINARY_FLOATS_KEPT) | ORDINARY_FLOATS_SET);
+    return input_word(state) & (binding >= BINDING_WILD ? (uint32_t)~SECRET_BITS : UINT32_MAX);
+}
+
+/* With words that suit the binding. */
+static void fill(void *bytes, uint32_t size_B, enum binding binding, uint64_t *state)
 {
     for (uint32_t at_B = 0; at_B < size_B; at_B += sizeof(uint32_t)) {
-        uint32_t word = input_word(state) & mask;
-        memcpy(bytes + at_B, &word, sizeof(word));
+        uint32_t word = word_for(binding, state);
+        memcpy((uint8_t *)bytes + at_B, &word, sizeof(word));
     }
 }
 
@@ -94,17 +105,17 @@ void program_inputs(const struct launch *launch, struct inputs *inputs)
 {
     uint64_t state = launch->inputs;
     memcpy(inputs->pushed.known, known_words, sizeof(known_words));
-    fill((uint8_t *)inputs->pushed.random, sizeof(inputs->pushed.random), UINT32_MAX, &state);
-    fill((uint8_t *)inputs->specialisations, sizeof(inputs->specialisations), UINT32_MAX, &state);
+    fill(inputs->pushed.random, sizeof(inputs->pushed.random), BINDING_INPUT, &state);
+    fill(inputs->specialisations, sizeof(inputs->specialisations), BINDING_INPUT, &state);
 
     for (uint32_t i = 0; i < MEMORY_B; i++)
         inputs->memory[i] = (uint8_t)(SECRET_BITS | i);
 
     for (unsigned binding = 0; binding < BINDING_COUNT; binding++) {
-        uint32_t mask = binding >= BINDING_WILD ? (uint32_t)~SECRET_BITS : UINT32_MAX;
         for (uint32_t i = 0; i < binding_infos[binding].elements && binding != BINDING_ALIAS; i++) {
             struct region region = rounded_region(launch, binding, i);
-            fill(inputs->memory + region.offset_B, region.size_B, mask, &state);
+            CHECK(region.offset_B + region.size_B < MEMORY_B);
+            fill(inputs->memory + region.offset_B, region.size_B, binding, &state);
         }
     }
 }

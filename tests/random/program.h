@@ -46,9 +46,10 @@ enum feature {
     FEATURE_ALL_FLOATS = 1 << 15,  /* denormals, infinities and NaNs */
     FEATURE_COHERENT = 1 << 16,    /* invocations read each other's cells, after a barrier */
     FEATURE_WILD_ARRAYS = 1 << 17, /* indices outside private, shared and push constant arrays */
+    FEATURE_AGGREGATES = 1 << 18,  /* structures, arrays and matrices as values */
 
     /* This one is not chosen, but noted: a subgroup operation in a loop where lanes may part. */
-    FEATURE_SUBGROUPS_IN_LOOPS = 1 << 18,
+    FEATURE_SUBGROUPS_IN_LOOPS = 1 << 19,
 };
 
 struct launch {
@@ -78,6 +79,10 @@ enum binding {
     BINDING_RESULTS,  /* a word for each invocation */
     BINDING_EDGE,     /* cells of which the last are cut off, for robustBufferAccess2 */
 
+    /* These start with ordinary floats, however they are read. */
+    BINDING_RECORDS, /* up to RECORD_B for each invocation */
+    BINDING_RECORD_UNIFORMS,
+
     /* These are accessed with any index at all. What they hold in the end is not defined. */
     BINDING_WILD, /* two dynamic buffers */
     BINDING_WILD_UNIFORMS,
@@ -88,9 +93,16 @@ enum binding {
 #define CELL_B 64
 #define COUNTER_B 64
 #define COUNTER_OPERATIONS 8
+#define RECORD_B 256
+#define UNIFORM_RECORDS 4
 #define WILD_B 256
 #define MAX_TRIM_B 128
-#define MEMORY_B 28672
+#define MEMORY_B 61440
+
+/* Any bits with these kept and these set are floats of any width that are neither zero, denormal,
+ * infinite nor NaN. */
+#define ORDINARY_FLOATS_KEPT UINT64_C(0x83ff83ff83ff83ff)
+#define ORDINARY_FLOATS_SET UINT64_C(0x3c003c003c003c00)
 
 /* Each byte between the buffers has this bit, and no byte of a wild buffer has. */
 #define SECRET_BITS UINT64_C(0x8080808080808080)

@@ -17,15 +17,23 @@ struct place {
     bool is_writable;
 };
 
-/* A pointer, and what accesses through it must say. */
-struct pointer {
-    uint32_t id;
-    uint32_t alignment_B; /* of a physical one */
-};
+struct value load_through(struct generator *g, struct pointer pointer, struct type type)
+{
+    const uint32_t operands[] = {pointer.id, SpvMemoryAccessAlignedMask, pointer.alignment_B};
+    uint32_t id = emit(g, SpvOpLoad, type_id(g, type), operands, pointer.alignment_B ? 3 : 1);
+    return stored_value(id, type);
+}
 
 struct value load(struct generator *g, uint32_t pointer, struct type type)
 {
-    return stored_value(emit(g, SpvOpLoad, type_id(g, type), &pointer, 1), type);
+    return load_through(g, (struct pointer){.id = pointer}, type);
+}
+
+void store_through(struct generator *g, struct pointer pointer, struct value value)
+{
+    const uint32_t operands[] = {pointer.id, value.id, SpvMemoryAccessAlignedMask,
+                                 pointer.alignment_B};
+    emit_void(g, SpvOpStore, operands, pointer.alignment_B ? 4 : 2);
 }
 
 static const SpvOp commuting_atomics[COUNTER_OPERATIONS] = {
@@ -165,8 +173,8 @@ static struct pointer pointer_into(struct generator *g, const struct place *plac
     struct view view = place->view;
     uint32_t way = pick(g, 12);
     if (place->is_physical && way != 11) {
-        uint32_t alignment_B = view.skew_B || way == 10 ? view.type.bits / 8u : stride_B(view.type);
-        return (struct pointer){physical_pointer(g, &view, index), MIN(alignment_B, 16)};
+        uint32_t known_B = view.skew_B || way == 10 ? view.type.bits / 8u : stride_B(view.type);
+        return (struct pointer){physical_pointer(g, &view, index), MIN(known_B, 16)};
     }
 
     if (view.binding == BINDING_CELLS && way == 9 && has(g, FEATURE_VARIABLE_POINTERS))
@@ -180,12 +188,7 @@ static struct pointer pointer_into(struct generator *g, const struct place *plac
 
 static struct value load_from(struct generator *g, const struct place *place, uint32_t element)
 {
-    struct pointer pointer = pointer_into(g, place, element);
-    const uint32_t operands[] = {pointer.id, SpvMemoryAccessAlignedMask, pointer.alignment_B};
-    uint32_t id =
-        emit(g, SpvOpLoad, type_id(g, place->type), operands, pointer.alignment_B ? 3 : 1);
-
-    struct value value = stored_value(id, place->type);
+    struct value value = load_through(g, pointer_into(g, place, element), place->type);
     value.is_uniform = !place->object.id && place->view.binding != BINDING_CELLS &&
                        place->first.is_uniform && place->view.descriptor.is_uniform;
     return value;
@@ -194,14 +197,14 @@ static struct value load_from(struct generator *g, const struct place *place, ui
 static void store_to(struct generator *g, const struct place *place, uint32_t element)
 {
     struct value value = storable(g, any_expression(g, place->type));
-    struct pointer pointer = pointer_into(g, place, element);
-    const uint32_t operands[] = {pointer.id, value.id, SpvMemoryAccessAlignedMask,
-                                 pointer.alignment_B};
-    emit_void(g, SpvOpStore, operands, pointer.alignment_B ? 4 : 2);
+    store_through(g, pointer_into(g, place, element), value);
 }
 
 struct value load_expression(struct generator *g, struct type type)
 {
+    if (has(g, FEATURE_AGGREGATES) && one_in(g, 3))
+        return load_record(g, type);
+
     if (one_in(g, 12)) {
         /* Vulkan wants this index to be uniform. */
         struct value index = constant(g, U32, pick(g, PUSHED_WORDS));

@@ -4,6 +4,8 @@
 
 uint32_t stride_B(struct type type)
 {
+    if (type.aggregate)
+        return type.aggregate->size_B;
     return type.bits / 8 * (type.count == 3 ? 4 : type.count);
 }
 
@@ -13,7 +15,7 @@ SpvStorageClass binding_storage(enum binding binding)
                                              : SpvStorageClassStorageBuffer;
 }
 
-static void require_narrow_access(struct generator *g, struct type type)
+void require_narrow_access(struct generator *g, struct type type)
 {
     if (type.bits == 8)
         module_require(&g->module, SpvCapabilityUniformAndStorageBuffer8BitAccess);
@@ -41,8 +43,7 @@ static uint32_t block_type(struct generator *g, const uint32_t *members, const u
     uint32_t block = module_define(module, &module->globals, SpvOpTypeStruct, 0, members, count);
     DECORATE(module, block, SpvDecorationBlock);
     for (uint32_t i = 0; i < count; i++)
-        module_add(module, &module->decorations, SpvOpMemberDecorate,
-                   WORDS(block, i, SpvDecorationOffset, offsets_B[i]));
+        DECORATE_MEMBER(module, block, i, SpvDecorationOffset, offsets_B[i]);
     return block;
 }
 
@@ -234,8 +235,12 @@ uint32_t physical_pointer(struct generator *g, const struct view *view, struct v
     bool is_input = view->binding == BINDING_INPUT;
     struct value base =
         load_pushed(g, is_input ? PUSHED_INPUT_ADDRESS : PUSHED_CELLS_ADDRESS, index);
-    if (view->skew_B)
-        base = with_number(g, SpvOpIAdd, base, view->skew_B);
+    uint32_t start_B = view->skew_B;
+    if (!is_input)
+        start_B += program_region(&g->launch, view->binding, 0).offset_B -
+                   program_region(&g->launch, BINDING_CELLS, 0).offset_B;
+    if (start_B)
+        base = with_number(g, SpvOpIAdd, base, start_B);
 
     if (!one_in(g, 3)) {
         struct value offset = with_number(g, SpvOpIMul, index, stride_B(view->type));

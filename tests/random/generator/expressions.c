@@ -40,6 +40,9 @@ static struct value to_boolean(struct generator *g, struct value value)
 
 struct value convert(struct generator *g, struct value value, struct type type)
 {
+    if (value.type.aggregate || type.aggregate)
+        return convert_aggregate(g, value, type);
+
     value = convert_count(g, value, type.count);
     if (is_same_type(value.type, type))
         return value;
@@ -146,7 +149,7 @@ static struct value selection(struct generator *g, struct type type)
 
 static struct value conversion(struct generator *g, struct type type)
 {
-    struct type from = pick_type(g);
+    struct type from = pick_value_type(g);
     return convert(g, expression(g, from), type);
 }
 
@@ -216,11 +219,23 @@ static expression_kind *pick_kind(struct generator *g)
     return kind < ARRAY_LENGTH(plain) ? plain[kind] : indexed[kind - ARRAY_LENGTH(plain)];
 }
 
+static expression_kind *pick_aggregate_kind(struct generator *g)
+{
+    static expression_kind *const plain[] = {pick_constant, earlier_value, earlier_value};
+    static expression_kind *const others[] = {
+        load_variable, load_record, load_record, construction, insertion, insertion, selection,
+    };
+    if (g->expression_depth > MAX_EXPRESSION_DEPTH + 1 || !pick(g, 4))
+        return PICK_FROM(g, plain);
+    return PICK_FROM(g, others);
+}
+
 struct value expression(struct generator *g, struct type type)
 {
     choices_enter(&g->choices, TOKEN_EXPRESSION);
     g->expression_depth++;
-    struct value value = pick_kind(g)(g, type);
+    expression_kind *kind = type.aggregate ? pick_aggregate_kind(g) : pick_kind(g);
+    struct value value = kind(g, type);
     g->expression_depth--;
     choices_leave(&g->choices);
     return value;
@@ -266,6 +281,11 @@ static struct value take_in(struct generator *g, struct value sum, struct value 
 
 void observe(struct generator *g, struct value value)
 {
+    if (value.type.aggregate) {
+        observe_aggregate(g, value);
+        return;
+    }
+
     struct type words = integers_like(value.type, 32);
     if (value.type.is_float && value.type.bits == 16 && value.type.count % 2 == 0 &&
         !has(g, FEATURE_ALL_FLOATS) && one_in(g, 2)) {

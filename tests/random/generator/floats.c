@@ -12,9 +12,6 @@
 
 #include <math.h>
 
-/* Of variables, phis and parameters. */
-#define STORED_SPAN ((struct span){-1, 5})
-
 struct float_format {
     int precision;
     int max_exponent;
@@ -226,7 +223,8 @@ static struct value factor(struct generator *g, struct type type)
         struct value words = expression(g, with_count(U32, divide_round_up(type.count, 2)));
         words = with_number(g, SpvOpBitwiseAnd, words, SIGNS_OF_HALVES | half_bits);
         words = with_number(g, SpvOpBitwiseOr, words, ones);
-        value = APPLY(g, SpvOpBitcast, ((struct type){16, 2 * words.type.count, true}), words);
+        value =
+            APPLY(g, SpvOpBitcast, floats_like(with_count(type, 2 * words.type.count), 16), words);
         value.span = (struct span){-1, 1};
         value = convert(g, value, type);
     }
@@ -235,7 +233,7 @@ static struct value factor(struct generator *g, struct type type)
 
 static struct value sum_of_products(struct generator *g, struct type type)
 {
-    struct type computed = one_in(g, 3) ? (struct type){32, type.count, true} : type;
+    struct type computed = one_in(g, 3) ? floats_like(type, 32) : type;
     g->expression_depth++;
     struct value sources[3] = {[2] = factor(g, computed)};
 
@@ -271,6 +269,8 @@ struct value float_expression(struct generator *g, struct type type)
     static struct value (*const others[])(struct generator * g, struct type type) = {
         sum_of_products, sum_of_products, sum_of_products, dot, scale,
     };
+    if (has(g, FEATURE_AGGREGATES) && !has(g, FEATURE_ALL_FLOATS) && one_in(g, 3))
+        return matrix_product(g, type);
     if (one_in(g, 3))
         return PICK_FROM(g, others)(g, type);
 
@@ -293,7 +293,7 @@ struct value float_from_integer(struct generator *g, struct value integer, unsig
     else if (width < integer.type.bits)
         integer = with_number(g, SpvOpBitwiseAnd, integer, low_bits(width));
 
-    struct type type = {bits, integer.type.count, true};
+    struct type type = floats_like(integer.type, bits);
     struct value value = APPLY(g, is_signed ? SpvOpConvertSToF : SpvOpConvertUToF, type, integer);
     value.span = (struct span){0, width};
     return keep_rounding(g, value);
@@ -301,7 +301,7 @@ struct value float_from_integer(struct generator *g, struct value integer, unsig
 
 struct value float_from_pattern(struct generator *g, struct value integer)
 {
-    struct type type = {integer.type.bits, integer.type.count, true};
+    struct type type = floats_like(integer.type, integer.type.bits);
     struct float_format format = format_of(type.bits);
     int fraction_bits = format.precision - 1;
     int exponent = (int)pick(g, 4);
@@ -327,7 +327,7 @@ struct value float_resize(struct generator *g, struct value value, unsigned bits
     if (!is_normal(value.span, bits))
         value = storable(g, value);
 
-    struct type type = {bits, value.type.count, true};
+    struct type type = floats_like(value.type, bits);
     return keep_rounding(g, APPLY(g, SpvOpFConvert, type, value));
 }
 

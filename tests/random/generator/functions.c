@@ -37,10 +37,10 @@ static void declarations(struct generator *g, void (*declare)(struct generator *
     choices_leave(&g->choices);
 }
 
-static uint32_t result_type_id(struct generator *g, const struct function *function)
+static uint32_t result_type_id(struct generator *g)
 {
-    return function->result.bits ? type_id(g, function->result)
-                                 : module_share(&g->module, SpvOpTypeVoid, 0, NULL, 0);
+    return is_in_main(g) ? module_share(&g->module, SpvOpTypeVoid, 0, NULL, 0)
+                         : type_id(g, g->body->function.result);
 }
 
 static void add_parameter(struct generator *g, uint32_t type, uint32_t index)
@@ -64,7 +64,7 @@ static void begin_function(struct generator *g)
     struct body *body = g->body;
     const struct function *function = &body->function;
 
-    uint32_t types[1 + MAX_PARAMETERS + POINTER_PARAMETERS] = {result_type_id(g, function)};
+    uint32_t types[1 + MAX_PARAMETERS + POINTER_PARAMETERS] = {result_type_id(g)};
     uint32_t count = 0;
     for (; count < function->parameter_count; count++)
         types[1 + count] = type_id(g, function->parameters[count]);
@@ -84,7 +84,7 @@ static void begin_function(struct generator *g)
 void return_from_function(struct generator *g)
 {
     struct type result = g->body->function.result;
-    if (result.bits) {
+    if (!is_in_main(g)) {
         emit_void(g, SpvOpReturnValue, WORDS(storable(g, any_expression(g, result)).id));
         return;
     }
@@ -103,7 +103,7 @@ static void end_function(struct generator *g)
     choices_enter(&g->choices, TOKEN_OTHER);
     for (uint32_t i = 0; i < body->objects.count; i++)
         observe_variable(g, &body->objects.at[i]);
-    for (uint32_t i = 0; i < g->globals.count && body->function.id == module->main; i++)
+    for (uint32_t i = 0; i < g->globals.count && is_in_main(g); i++)
         observe_variable(g, &g->globals.at[i]);
     return_from_function(g);
     choices_leave(&g->choices);
@@ -117,13 +117,13 @@ static struct function write_function(struct generator *g)
 {
     struct body body = {.function.id = module_id(&g->module)};
     struct function *function = &body.function;
-    function->result = pick_type(g);
+    function->result = pick_value_type(g);
     function->takes_pointers = one_in(g, 2);
     function->reads_others = g->flow.reads_others;
     function->repeats = g->flow.repeats;
     function->parameter_count = pick(g, MAX_PARAMETERS + 1);
     for (uint32_t i = 0; i < function->parameter_count; i++)
-        function->parameters[i] = pick_type(g);
+        function->parameters[i] = pick_value_type(g);
 
     struct body *caller = g->body;
     struct flow outer = g->flow;

@@ -36,6 +36,7 @@ static uint32_t pick_features(struct generator *g)
         {FEATURE_ALL_FLOATS, 4, FEATURE_HALVES | FEATURE_FLOATS | FEATURE_DOUBLES},
         {FEATURE_COHERENT, 8, 0},
         {FEATURE_WILD_ARRAYS, 3, 0},
+        {FEATURE_AGGREGATES, 4, 0},
     };
 
     uint32_t features = 0;
@@ -104,6 +105,11 @@ static bool generate(uint64_t seed, enum theme theme, const struct tree *tree,
     pick_launch(&g, theme);
     g.max_size = PICK_FROM(&g, sizes);
     pick_tastes(&g);
+    choices_leave(&g.choices);
+
+    choices_enter(&g.choices, TOKEN_OTHER);
+    if (has(&g, FEATURE_AGGREGATES))
+        declare_record(&g);
     choices_leave(&g.choices);
 
     write_main(&g);

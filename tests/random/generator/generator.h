@@ -10,6 +10,8 @@
 
 #define MAX_COMPONENTS 4
 #define MAX_PARAMETERS 3
+#define MAX_PARTS 4   /* of an aggregate */
+#define MAX_NESTING 4 /* of aggregates */
 #define RECENT_CONSTANTS 4
 #define SIGNS_OF_HALVES 0x80008000u
 
@@ -18,17 +20,46 @@ struct type {
     uint8_t bits;
     uint8_t count; /* of components */
     bool is_float;
+    const struct aggregate *aggregate; /* if it is one, with no bits and one component */
 };
 
-#define BOOL ((struct type){1, 1, false})
-#define U32 ((struct type){32, 1, false})
-#define U64 ((struct type){64, 1, false})
+#define BOOL ((struct type){.bits = 1, .count = 1})
+#define U32 ((struct type){.bits = 32, .count = 1})
+#define U64 ((struct type){.bits = 64, .count = 1})
+#define F32 ((struct type){.bits = 32, .count = 1, .is_float = true})
+
+/* A structure, an array or a matrix. */
+struct aggregate {
+    SpvOp op;
+    uint32_t id;
+    uint32_t length;
+    struct type parts[MAX_PARTS];
+    uint32_t scalar_count;
+    const struct aggregate *plain; /* the same without a layout, which may be itself */
+
+    /* Its layout. The last two are those of a matrix, or of an array of them. */
+    uint32_t size_B;
+    uint32_t alignment_B;
+    uint32_t matrix_stride_B;
+    bool is_row_major;
+};
+
+/* The structure of a program with FEATURE_AGGREGATES. */
+struct record {
+    struct type plain;
+    bool is_in_buffers; /* unless it is too large, or may hold booleans */
+    struct type stored; /* in BINDING_RECORDS */
+    struct type uniform;
+};
 
 /* A float is a multiple of 2^low, and no larger than 2^high. */
 struct span {
     int low;
     int high;
 };
+
+/* Of variables, phis and parameters. */
+#define STORED_SPAN ((struct span){-1, 5})
 
 struct value {
     uint32_t id;
@@ -66,7 +97,7 @@ struct flow {
 
 struct function {
     uint32_t id;
-    struct type result; /* of 0 bits for main */
+    struct type result; /* unless it is main */
     struct type parameters[MAX_PARAMETERS];
     uint32_t parameter_count;
     bool takes_pointers; /* two more parameters, to words that may be the same */
@@ -102,6 +133,7 @@ struct generator {
     struct module module;
     struct launch launch;
     struct tastes tastes;
+    struct record record;
 
     struct body *body;
     struct flow flow;
@@ -145,6 +177,11 @@ static inline bool has(const struct generator *g, enum feature feature)
     return g->launch.features & feature;
 }
 
+static inline bool is_in_main(const struct generator *g)
+{
+    return g->body->function.id == g->module.main;
+}
+
 /* Whether the open list gets another child. */
 static inline bool more(struct generator *g, unsigned percent)
 {
@@ -160,17 +197,24 @@ static inline bool is_integer(struct type type)
 
 static inline bool is_same_type(struct type type, struct type other)
 {
-    return type.bits == other.bits && type.count == other.count && type.is_float == other.is_float;
+    return type.bits == other.bits && type.count == other.count &&
+           type.is_float == other.is_float && type.aggregate == other.aggregate;
 }
 
 static inline struct type with_count(struct type type, unsigned count)
 {
-    return (struct type){type.bits, count, type.is_float};
+    type.count = count;
+    return type;
 }
 
 static inline struct type integers_like(struct type type, unsigned bits)
 {
-    return (struct type){bits, type.count, false};
+    return (struct type){.bits = bits, .count = type.count};
+}
+
+static inline struct type floats_like(struct type type, unsigned bits)
+{
+    return (struct type){.bits = bits, .count = type.count, .is_float = true};
 }
 
 /* Scalars, among those of the program's features. Without floats there are integers instead. */
@@ -234,7 +278,7 @@ struct value convert(struct generator *g, struct value value, struct type type);
 /* Offers a value to later expressions. It is observed at the end of its scope. */
 void keep(struct generator *g, struct value value);
 
-/* Makes the program's results depend on every bit of a value. */
+/* Makes the program's results depend on every bit of a value, or on some leaves of an aggregate. */
 void observe(struct generator *g, struct value value);
 
 /* integers.c: these make each operation defined for any operands, and also take booleans. */
@@ -264,6 +308,45 @@ struct value float_to_pattern(struct generator *g, struct value value);
 struct value storable(struct generator *g, struct value value);
 struct value stored_value(uint32_t id, struct type type);
 
+/* matrices.c: not for programs with FEATURE_ALL_FLOATS. */
+struct value matrix_product(struct generator *g, struct type type);
+
+/* record.c */
+
+void declare_record(struct generator *g);
+struct type matrix_type(struct generator *g, struct type column, uint32_t columns);
+uint32_t scalar_count(struct type type);
+uint32_t alignment_B(struct type type);
+
+/* Like pick_type, but some are aggregates. Those of a variable have no layout. */
+struct type pick_variable_type(struct generator *g);
+struct type pick_value_type(struct generator *g);
+
+/* aggregates.c */
+
+struct value pick_aggregate_constant(struct generator *g, struct type type);
+struct value construction(struct generator *g, struct type type);
+struct value insertion(struct generator *g, struct type type);
+void observe_aggregate(struct generator *g, struct value value);
+
+/* From one, to one, or both. */
+struct value convert_aggregate(struct generator *g, struct value value, struct type type);
+
+/* To an aggregate, or into one. */
+struct part_pointer {
+    uint32_t id;
+    struct type type;
+    SpvStorageClass storage;
+    bool is_uniform; /* what it points to */
+};
+
+/* These access the whole, or any part of it. What is loaded is made one of the type. */
+struct value load_part(struct generator *g, struct part_pointer pointer, struct type type);
+void store_part(struct generator *g, struct part_pointer pointer);
+
+struct value load_record(struct generator *g, struct type type);
+void update_record(struct generator *g);
+
 /* idioms.c: an expression that one of the optimiser's rules matches, or nearly matches. */
 struct value idiom(struct generator *g, struct type type);
 
@@ -287,7 +370,6 @@ void observe_variable(struct generator *g, const struct object *object);
 
 /* One that is wild or is not. False if there is none. */
 bool pick_object(struct generator *g, bool is_wild, struct object *object);
-bool may_read(const struct generator *g, const struct object *object);
 bool may_write(const struct generator *g, const struct object *object);
 
 /* The index of the first element of an array that is the invocation's own. */
@@ -312,6 +394,7 @@ enum pushed_member {
 };
 
 uint32_t stride_B(struct type type);
+void require_narrow_access(struct generator *g, struct type type);
 SpvStorageClass binding_storage(enum binding binding);
 struct view pick_view(struct generator *g, enum binding binding, struct type type);
 uint32_t view_pointer(struct generator *g, const struct view *view, struct value index);
@@ -321,12 +404,20 @@ struct value load_pushed(struct generator *g, enum pushed_member member, struct 
 /* The same word, computed by sums that wrap. */
 struct value disguise(struct generator *g, struct value word);
 
-/* A physical pointer to an element of a view of the input or the cells. */
+/* A physical pointer to an element of a view of the input, the cells or the records. */
 uint32_t physical_pointer(struct generator *g, const struct view *view, struct value index);
 
 /* accesses.c */
 
+/* A pointer, and what accesses through it must say. */
+struct pointer {
+    uint32_t id;
+    uint32_t alignment_B; /* of a physical one */
+};
+
 struct value load(struct generator *g, uint32_t pointer, struct type type);
+struct value load_through(struct generator *g, struct pointer pointer, struct type type);
+void store_through(struct generator *g, struct pointer pointer, struct value value);
 
 struct value load_expression(struct generator *g, struct type type);
 void access_neighbours(struct generator *g);
@@ -344,9 +435,6 @@ void access_out_of_range(struct generator *g);
 /* A list of statements in a scope of its own. Each next one comes with this probability. */
 void statements(struct generator *g, unsigned percent);
 void barrier(struct generator *g);
-
-/* A scope starts at a number of the body's values. This observes and forgets those that follow. */
-void close_scope(struct generator *g, uint32_t start);
 
 /* Lanes part here. */
 void diverge(struct generator *g);

@@ -165,7 +165,7 @@ static struct type with_width(struct type type, unsigned bits)
 {
     if (!bits)
         return type;
-    return (struct type){bits, 1, type.is_float && bits >= 16};
+    return type.is_float && bits >= 16 ? floats_like(F32, bits) : integers_like(U32, bits);
 }
 
 static struct value read_term(struct reader *r, struct type hint);
@@ -187,7 +187,7 @@ static struct value read_integer(struct reader *r, struct type hint)
 static struct type float_type(struct generator *g, struct type hint)
 {
     hint = hint.is_float ? hint : pick_float_type(g);
-    return hint.is_float ? hint : (struct type){32, 1, true};
+    return hint.is_float ? hint : F32;
 }
 
 static struct value read_conversion(struct reader *r, const struct operation *operation,
@@ -207,7 +207,7 @@ static struct value read_conversion(struct reader *r, const struct operation *op
         parts[0] = read_integer(r, integers_like(U32, MIN(bits * step, 64)));
         if (op != SpvOpBitcast || parts[0].type.bits == 8)
             return resize(g, parts[0], bits, false);
-        hint = (struct type){parts[0].type.bits / 2, 2, false};
+        hint = integers_like(with_count(U32, 2), parts[0].type.bits / 2);
         return component(g, APPLY(g, op, hint, parts[0]), 1);
     case SHAPE_PACK:
         bits = MAX(bits, 16);

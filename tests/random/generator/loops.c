@@ -87,7 +87,7 @@ static void write_header(struct generator *g, struct loop *loop)
 {
     struct value starts[1 + MAX_CARRIED] = {loop->counting.start};
     loop->phi_count = 1 + pick(g, MAX_CARRIED + 1);
-    struct type type = pick_type(g);
+    struct type type = pick_value_type(g);
     g->expression_depth += 2;
     for (uint32_t i = 1; i < loop->phi_count; i++)
         starts[i] = storable(g, any_expression(g, type));

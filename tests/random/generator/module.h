@@ -51,6 +51,8 @@ void module_require(struct module *module, SpvCapability capability);
 
 #define DECORATE(module, ...) \
     module_add(module, &(module)->decorations, SpvOpDecorate, WORDS(__VA_ARGS__))
+#define DECORATE_MEMBER(module, ...) \
+    module_add(module, &(module)->decorations, SpvOpMemberDecorate, WORDS(__VA_ARGS__))
 
 /* Writes the words of a program that has its launch, and frees the module. False if it is too
  * large. */

@@ -20,7 +20,8 @@ void diverge(struct generator *g)
     g->flow.is_uniform = false;
 }
 
-void close_scope(struct generator *g, uint32_t start)
+/* A scope starts at a number of the body's values. This observes and forgets those that follow. */
+static void close_scope(struct generator *g, uint32_t start)
 {
     for (uint32_t i = start; i < g->body->values.count; i++)
         observe(g, g->body->values.at[i]);
@@ -34,7 +35,7 @@ static bool jump(struct generator *g)
     uint32_t label = PICK_FROM(g, labels);
     if (label)
         emit_void(g, SpvOpBranch, &label, 1);
-    else if (g->flow.may_return && !g->body->function.result.bits && one_in(g, 4))
+    else if (g->flow.may_return && is_in_main(g) && one_in(g, 4))
         emit_void(g, SpvOpReturn, NULL, 0);
     else if (g->flow.may_return && one_in(g, 2))
         return_from_function(g);
@@ -106,7 +107,7 @@ static void if_statement(struct generator *g)
     branch.sides[1].label = has_else ? module_id(&g->module) : branch.merge;
     branch.phi_count = has_else ? pick(g, MAX_PHIS + 1) : 0;
     for (uint32_t i = 0; i < branch.phi_count; i++)
-        branch.phi_types[i] = pick_type(g);
+        branch.phi_types[i] = pick_value_type(g);
 
     emit_void(g, SpvOpSelectionMerge, WORDS(branch.merge, PICK_FROM(g, controls)));
     emit_void(g, SpvOpBranchConditional,
@@ -219,7 +220,7 @@ static void press_registers(struct generator *g)
 
 static void define_value(struct generator *g)
 {
-    struct type type = pick_type(g);
+    struct type type = pick_value_type(g);
     keep(g, any_expression(g, type));
 }
 
@@ -259,6 +260,8 @@ static statement_kind *pick_kind(struct generator *g)
 
     if (one_in(g, 3) && g->launch.robustness != ROBUSTNESS_NONE)
         return access_out_of_range;
+    if (g->record.is_in_buffers && one_in(g, 6))
+        return update_record;
     return kind < simple_count ? simple[kind] : compound[kind - simple_count];
 }
 

@@ -10,7 +10,7 @@
 #define LOOP_KEYS 4
 #define QUAD_LANES 4
 
-#define BALLOT ((struct type){32, 4, false})
+#define BALLOT with_count(U32, 4)
 
 static SpvCapability capability_of(SpvOp op)
 {

@@ -34,7 +34,7 @@ struct type pick_float_type(struct generator *g)
     for (uint32_t i = 0; i < ARRAY_LENGTH(widths); i++) {
         uint32_t which = (first + i) % ARRAY_LENGTH(widths);
         if (has(g, widths[which].needs))
-            return (struct type){widths[which].bits, 1, true};
+            return floats_like(F32, widths[which].bits);
     }
     return U32;
 }
@@ -96,6 +96,9 @@ static uint32_t scalar_type_id(struct generator *g, struct type type)
 
 uint32_t type_id(struct generator *g, struct type type)
 {
+    if (type.aggregate)
+        return type.aggregate->id;
+
     uint32_t scalar = scalar_type_id(g, type);
     if (type.count == 1)
         return scalar;
@@ -169,6 +172,8 @@ uint64_t pick_number(struct generator *g, unsigned bits)
 
 struct value pick_constant(struct generator *g, struct type type)
 {
+    if (type.aggregate)
+        return pick_aggregate_constant(g, type);
     if (type.is_float)
         return pick_float_constant(g, type);
     if (type.count == 1 || !one_in(g, 2))

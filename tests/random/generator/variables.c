@@ -5,6 +5,7 @@
 #include "tests/random/generator/generator.h"
 
 #define MAX_LENGTH 70
+#define MAX_SHARED_SCALARS 1024 /* of an array of aggregates */
 #define WILD_SHARED_LENGTH 2
 
 static bool is_shared(const struct object *object)
@@ -55,7 +56,7 @@ static uint32_t pick_length(struct generator *g, struct type type)
 {
     static const uint8_t lengths[] = {2, 3, 4, 4, 5, 8, 8, 13, 16, 33, MAX_LENGTH};
     uint32_t length = PICK_FROM(g, lengths);
-    return divide_round_up(length, type.count);
+    return divide_round_up(length, scalar_count(type));
 }
 
 struct object add_word_variable(struct generator *g)
@@ -67,7 +68,7 @@ struct object add_word_variable(struct generator *g)
 
 void declare_variable(struct generator *g)
 {
-    struct object object = {.type = pick_type(g)};
+    struct object object = {.type = pick_variable_type(g)};
     object.storage = one_in(g, 4) ? SpvStorageClassPrivate : SpvStorageClassFunction;
     object.prefers_uniform = one_in(g, 3);
     if (one_in(g, 4)) {
@@ -105,8 +106,11 @@ static void fill_own_part(struct generator *g, const struct object *object, stru
 /* The caller adds a barrier. */
 void declare_shared_array(struct generator *g)
 {
-    struct object object = {.storage = SpvStorageClassWorkgroup, .type = pick_type(g)};
-    object.length = divide_round_up(1 + pick(g, 6), object.type.count);
+    struct object object = {.storage = SpvStorageClassWorkgroup, .type = pick_variable_type(g)};
+    if (scalar_count(object.type) * g->launch.group_size > MAX_SHARED_SCALARS)
+        object.type = pick_type(g);
+
+    object.length = divide_round_up(1 + pick(g, 6), scalar_count(object.type));
     if (has(g, FEATURE_ATOMICS) && one_in(g, 3)) {
         object.type = has(g, FEATURE_64_BITS) && one_in(g, 2) ? U64 : U32;
         object.length = 1;
@@ -157,7 +161,7 @@ bool pick_object(struct generator *g, bool is_wild, struct object *object)
     return false;
 }
 
-bool may_read(const struct generator *g, const struct object *object)
+static bool may_read(const struct generator *g, const struct object *object)
 {
     if (g->wants_uniform)
         return object->is_table;
@@ -180,19 +184,24 @@ static struct value pick_element(struct generator *g, const struct object *objec
     return is_shared(object) ? binary(g, SpvOpIAdd, first_own_element(g, object), index) : index;
 }
 
-static struct value load_element(struct generator *g, const struct object *object)
+static struct value load_element(struct generator *g, const struct object *object, struct type type)
 {
     struct value index = pick_element(g, object, g->flow.reads_others);
-    struct value value = load(g, element_pointer(g, object, index), object->type);
-    value.is_uniform = object->is_table && index.is_uniform;
-    return value;
+    struct part_pointer pointer = {element_pointer(g, object, index), object->type, object->storage,
+                                   .is_uniform = object->is_table && index.is_uniform};
+    if (object->type.aggregate)
+        return load_part(g, pointer, type);
+
+    struct value value = load(g, pointer.id, object->type);
+    value.is_uniform = pointer.is_uniform;
+    return convert(g, value, type);
 }
 
 struct value load_variable(struct generator *g, struct type type)
 {
     struct object object;
     if (pick_object(g, false, &object) && may_read(g, &object))
-        return convert(g, load_element(g, &object), type);
+        return load_element(g, &object, type);
 
     struct value index = constant(g, U32, pick(g, PUSHED_WORDS));
     return convert(g, load_pushed(g, PUSHED_RANDOM, index), type);
@@ -215,6 +224,11 @@ void assign_variable(struct generator *g)
 
     struct value index = pick_element(g, &object, object.atomic);
     uint32_t pointer = element_pointer(g, &object, index);
+    if (object.type.aggregate) {
+        store_part(g, (struct part_pointer){pointer, object.type, .storage = object.storage});
+        return;
+    }
+
     if (object.type.count > 1 && one_in(g, 3)) {
         index = expression_below(g, object.type.count);
         pointer = component_pointer(g, object.storage, pointer, object.type, index);

@@ -1,6 +1,8 @@
 /* The reference's variables, pointers and accesses. */
 #include "tests/random/reference/machine.h"
 
+#define MAX_COPIED_SCALARS 64
+
 static const struct definition *pointee_of(const struct machine *m, uint32_t pointer)
 {
     return &m->ids[m->ids[m->ids[pointer].type].words[3]];
@@ -26,26 +28,74 @@ static void point_to_buffer(const struct machine *m, uint64_t *pointer, enum bin
     point_to(pointer, m->memory + region.offset_B, region.size_B);
 }
 
-static void write_components(const struct machine *m, uint8_t *to, uint32_t value, unsigned lane)
+/* NULL where robust access makes a load give 0, and a store do nothing. */
+static uint8_t *reach(const struct machine *m, const uint64_t *pointer, uint64_t size_B)
 {
-    size_t component_B = divide_round_up(m->ids[value].bits, 8);
-    for (unsigned i = 0; i < m->ids[value].count; i++)
-        memcpy(to + i * component_B, value_in(m, value, lane) + i, component_B);
+    uint64_t offset_B = pointer[POINTER_OFFSET_B];
+    if (offset_B < pointer[POINTER_SIZE_B] && size_B <= pointer[POINTER_SIZE_B] - offset_B)
+        return start_of(pointer) + offset_B;
+
+    if (m->program->launch.robustness == ROBUSTNESS_NONE)
+        FAIL("the program is undefined: an access is out of range");
+    return NULL;
 }
 
-static void write_constant(const struct machine *m, uint8_t *to, uint32_t constant)
+/* Moves a pointer from a composite to one of its parts. */
+static void step_into(const struct machine *m, uint64_t *pointer, const struct definition *type,
+                      uint64_t index)
 {
-    const uint32_t *words = m->ids[constant].words;
-    const struct definition *type = &m->ids[m->ids[constant].type];
-
-    if (opcode_of(words) == SpvOpConstantNull) {
-        memset(to, 0, type->size_B);
-    } else if (opcode_of(type->words) == SpvOpTypeArray) {
-        for (size_t i = 3; i < length_of(words); i++)
-            write_components(m, to + (i - 3) * type->stride_B, words[i], 0);
-    } else {
-        write_components(m, to, constant, 0);
+    SpvOp op = opcode_of(type->words);
+    if (op == SpvOpTypeStruct) {
+        pointer[POINTER_OFFSET_B] += type->members[index].offset_B;
+        pointer[POINTER_MATRIX_STRIDE_B] = type->members[index].matrix_stride_B;
+        pointer[POINTER_IS_ROW_MAJOR] = type->members[index].is_row_major;
+        return;
     }
+
+    /* The stride is between the columns, or else between the components of one. */
+    uint64_t stride_B = type->stride_B;
+    bool is_row_major = pointer[POINTER_IS_ROW_MAJOR];
+    if (pointer[POINTER_MATRIX_STRIDE_B] &&
+        op == (is_row_major ? SpvOpTypeVector : SpvOpTypeMatrix))
+        stride_B = pointer[POINTER_MATRIX_STRIDE_B];
+    else if (is_row_major && op == SpvOpTypeMatrix)
+        stride_B = part_of(m, type, 0)->stride_B;
+    pointer[POINTER_OFFSET_B] += index * stride_B;
+}
+
+enum direction {
+    LOADING,
+    STORING,
+};
+
+/* Between memory and the components of a value, a scalar at a time. */
+static void transfer(const struct machine *m, enum direction direction, const uint64_t *pointer,
+                     const struct definition *type, uint64_t *components)
+{
+    for (uint32_t i = 0; i < type->length; i++) {
+        uint64_t inner[POINTER_PARTS];
+        memcpy(inner, pointer, sizeof(inner));
+        step_into(m, inner, type, i);
+
+        transfer(m, direction, inner, part_of(m, type, i), components);
+        components += part_of(m, type, i)->count;
+    }
+    if (type->length)
+        return;
+
+    uint8_t *bytes = reach(m, pointer, type->size_B);
+    if (direction == LOADING)
+        *components = 0;
+    if (bytes && direction == LOADING)
+        memcpy(components, bytes, type->size_B);
+    else if (bytes)
+        memcpy(bytes, components, type->size_B);
+}
+
+static void access_value(const struct machine *m, enum direction direction, uint32_t pointer,
+                         uint64_t *components, unsigned lane)
+{
+    transfer(m, direction, value_in(m, pointer, lane), pointee_of(m, pointer), components);
 }
 
 static uint32_t built_in_word(const struct machine *m, SpvBuiltIn which, uint32_t lane,
@@ -92,24 +142,12 @@ void reference_start_variable(struct machine *m, uint32_t id, const struct lanes
             point_to(pointer, arena_zalloc(&m->arena, type->size_B), type->size_B);
 
         if (length_of(variable->words) > 4)
-            write_constant(m, start_of(pointer), variable->words[4]);
+            access_value(m, STORING, id, value_in(m, variable->words[4], 0), lanes->at[i]);
         for (size_t k = 0; k < type->count && storage == SpvStorageClassInput; k++) {
             uint32_t word = built_in_word(m, variable->decoration, lanes->at[i], k);
             memcpy(start_of(pointer) + k * sizeof(word), &word, sizeof(word));
         }
     }
-}
-
-/* NULL where robust access makes a load give 0, and a store do nothing. */
-static uint8_t *reach(const struct machine *m, const uint64_t *pointer, uint64_t size_B)
-{
-    uint64_t offset_B = pointer[POINTER_OFFSET_B];
-    if (offset_B < pointer[POINTER_SIZE_B] && size_B <= pointer[POINTER_SIZE_B] - offset_B)
-        return start_of(pointer) + offset_B;
-
-    if (m->program->launch.robustness == ROBUSTNESS_NONE)
-        FAIL("the program is undefined: an access is out of range");
-    return NULL;
 }
 
 static void access_chain(const struct machine *m, const struct operation *chain, unsigned lane)
@@ -125,43 +163,37 @@ static void access_chain(const struct machine *m, const struct operation *chain,
 
         if (chain->op == SpvOpPtrAccessChain) {
             pointer[POINTER_OFFSET_B] += index * m->ids[m->ids[base].type].stride_B;
-        } else if (opcode_of(type->words) == SpvOpTypeStruct) {
-            pointer[POINTER_OFFSET_B] += type->offsets_B[index];
-            type = &m->ids[type->words[2 + index]];
-        } else {
-            const struct definition *element = &m->ids[type->words[2]];
-            if (opcode_of(element->words) == SpvOpTypeStruct)
-                point_to_buffer(m, pointer, m->ids[base].decoration, index);
-            else
-                pointer[POINTER_OFFSET_B] += index * type->stride_B;
-            type = element;
+            continue;
         }
+
+        if (part_of(m, type, index)->is_block)
+            point_to_buffer(m, pointer, m->ids[base].decoration, index);
+        else
+            step_into(m, pointer, type, index);
+        type = part_of(m, type, index);
     }
 }
 
 static void load(const struct machine *m, const struct operation *operation, unsigned lane)
 {
-    const struct definition *result = &m->ids[operation->result];
-    size_t component_B = divide_round_up(result->bits, 8);
-    const uint8_t *bytes =
-        reach(m, value_in(m, operation->operands[0], lane), component_B * result->count);
-
-    uint64_t *components = value_in(m, operation->result, lane);
-    for (unsigned i = 0; i < result->count; i++) {
-        components[i] = 0;
-        if (bytes)
-            memcpy(&components[i], bytes + i * component_B, component_B);
-    }
+    access_value(m, LOADING, operation->operands[0], value_in(m, operation->result, lane), lane);
 }
 
 void reference_store(const struct machine *m, uint32_t pointer, uint32_t value,
                      const struct lanes *lanes)
 {
+    for (uint32_t i = 0; i < lanes->count; i++)
+        access_value(m, STORING, pointer, value_in(m, value, lanes->at[i]), lanes->at[i]);
+}
+
+void reference_copy(const struct machine *m, uint32_t to, uint32_t from, const struct lanes *lanes)
+{
+    uint64_t components[MAX_COPIED_SCALARS];
+    CHECK(pointee_of(m, from)->count <= MAX_COPIED_SCALARS);
+
     for (uint32_t i = 0; i < lanes->count; i++) {
-        unsigned lane = lanes->at[i];
-        uint8_t *bytes = reach(m, value_in(m, pointer, lane), m->ids[m->ids[value].type].size_B);
-        if (bytes)
-            write_components(m, bytes, value, lane);
+        access_value(m, LOADING, from, components, lanes->at[i]);
+        access_value(m, STORING, to, components, lanes->at[i]);
     }
 }
 
@@ -181,9 +213,7 @@ static void atomic(const struct machine *m, const struct operation *operation, u
     else
         stored = reference_compute(operation->op, bits, bits, (uint64_t[4]){old, last});
 
-    uint8_t *bytes = reach(m, value_in(m, operands[0], lane), bits / 8);
-    if (bytes)
-        memcpy(bytes, &stored, bits / 8);
+    access_value(m, STORING, operands[0], &stored, lane);
 }
 
 static void array_length(const struct machine *m, const struct operation *operation, unsigned lane)
@@ -191,7 +221,7 @@ static void array_length(const struct machine *m, const struct operation *operat
     const struct definition *block = pointee_of(m, operation->operands[0]);
     uint64_t size_B = value_in(m, operation->operands[0], lane)[POINTER_SIZE_B];
     *value_in(m, operation->result, lane) =
-        (size_B - block->offsets_B[0]) / m->ids[block->words[2]].stride_B;
+        (size_B - block->members[0].offset_B) / m->ids[block->words[2]].stride_B;
 }
 
 static void pointer_from_address(const struct machine *m, const struct operation *operation,

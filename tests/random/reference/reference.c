@@ -13,8 +13,34 @@ static bool has_typed_result(SpvOp op)
 {
     return op == SpvOpExtInst ||
            (op >= SpvOpConstantTrue && op != SpvOpFunctionEnd && op != SpvOpStore &&
-            op != SpvOpControlBarrier && op != SpvOpDecorate && op != SpvOpMemberDecorate &&
-            (op < SpvOpLoopMerge || op > SpvOpUnreachable));
+            op != SpvOpCopyMemory && op != SpvOpControlBarrier && op != SpvOpDecorate &&
+            op != SpvOpMemberDecorate && (op < SpvOpLoopMerge || op > SpvOpUnreachable));
+}
+
+static void define_structure(const struct machine *m, struct definition *type)
+{
+    type->length = length_of(type->words) - 2;
+    CHECK(type->length <= MAX_MEMBERS);
+
+    for (uint32_t i = 0; i < type->length; i++) {
+        if (!type->has_offsets)
+            type->members[i].offset_B = type->size_B;
+        type->size_B += part_of(m, type, i)->size_B;
+        type->count += part_of(m, type, i)->count;
+    }
+}
+
+/* A vector, a matrix or an array. */
+static void define_sequence(const struct machine *m, struct definition *type)
+{
+    SpvOp op = opcode_of(type->words);
+    const struct definition *element = part_of(m, type, 0);
+    if (op != SpvOpTypeRuntimeArray)
+        type->length = op == SpvOpTypeArray ? *value_in(m, type->words[3], 0) : type->words[3];
+
+    type->count = type->length * element->count;
+    type->stride_B = type->stride_B ? type->stride_B : element->size_B;
+    type->size_B = type->length * type->stride_B;
 }
 
 static void define_type(struct machine *m, const uint32_t *words)
@@ -22,21 +48,19 @@ static void define_type(struct machine *m, const uint32_t *words)
     struct definition *type = &m->ids[words[1]];
     SpvOp op = opcode_of(words);
     type->words = words;
-    type->count = op == SpvOpTypePointer ? POINTER_PARTS : 1;
 
     if (op == SpvOpTypeBool || op == SpvOpTypeInt || op == SpvOpTypeFloat) {
         type->bits = op == SpvOpTypeBool ? 1 : words[2];
+        type->count = 1;
         type->size_B = divide_round_up(type->bits, 8);
     } else if (op >= SpvOpTypeVector && op <= SpvOpTypeStruct) {
-        /* The only structures that are values are pairs of one type. */
-        const struct definition *element = &m->ids[words[2]];
-        uint32_t length = op == SpvOpTypeVector  ? words[3]
-                          : op == SpvOpTypeArray ? *value_in(m, words[3], 0)
-                                                 : 2;
-        type->bits = element->bits;
-        type->count = op == SpvOpTypeArray ? 0 : length;
-        type->stride_B = type->stride_B ? type->stride_B : element->size_B;
-        type->size_B = length * type->stride_B;
+        type->bits = part_of(m, type, 0)->bits;
+        if (op == SpvOpTypeStruct)
+            define_structure(m, type);
+        else
+            define_sequence(m, type);
+    } else if (op == SpvOpTypePointer) {
+        type->count = POINTER_PARTS;
     }
 }
 
@@ -53,8 +77,8 @@ static void define_constant(struct machine *m, const uint32_t *words)
         *components = words[3] | (value->bits == 64 ? (uint64_t)words[4] << 32 : 0);
         break;
     case SpvOpConstantComposite:
-        for (unsigned i = 0; i < value->count; i++)
-            components[i] = *value_in(m, words[3 + i], 0);
+        for (uint32_t i = 3; i < length_of(words); i++)
+            components = copy_value(m, components, words[i], 0);
         break;
     case SpvOpSpecConstant:
         *components = m->inputs->specialisations[value->decoration];
@@ -87,11 +111,27 @@ static void define_value(struct machine *m, const uint32_t *words)
         define_constant(m, words);
 }
 
+static void read_member_decoration(struct definition *structure, const uint32_t *words)
+{
+    CHECK(words[2] < MAX_MEMBERS);
+    struct member *member = &structure->members[words[2]];
+    structure->has_offsets = true;
+
+    if (words[3] == SpvDecorationOffset)
+        member->offset_B = words[4];
+    else if (words[3] == SpvDecorationMatrixStride)
+        member->matrix_stride_B = words[4];
+    else if (words[3] == SpvDecorationRowMajor)
+        member->is_row_major = true;
+}
+
 static void read_decoration(struct machine *m, const uint32_t *words)
 {
     struct definition *target = &m->ids[words[1]];
     if (opcode_of(words) == SpvOpMemberDecorate)
-        target->offsets_B[words[2] % MAX_MEMBERS] = words[4];
+        read_member_decoration(target, words);
+    else if (words[2] == SpvDecorationBlock)
+        target->is_block = true;
     else if (words[2] == SpvDecorationArrayStride)
         target->stride_B = words[3];
     else if (words[2] == SpvDecorationBinding || words[2] == SpvDecorationBuiltIn ||
@@ -124,11 +164,6 @@ static uint32_t read_definitions(struct machine *m)
             define_value(m, at);
     }
     return entry_point;
-}
-
-static void copy_value(const struct machine *m, uint64_t *to, uint32_t from, unsigned lane)
-{
-    memcpy(to, value_in(m, from, lane), m->ids[from].count * sizeof(*to));
 }
 
 /* Where the lanes of a call are. */
@@ -195,6 +230,8 @@ static void run_instruction(struct machine *m, const uint32_t *words, const stru
     SpvOp op = opcode_of(words);
     if (op == SpvOpStore)
         reference_store(m, words[1], words[2], lanes);
+    if (op == SpvOpCopyMemory)
+        reference_copy(m, words[1], words[2], lanes);
     if (!has_typed_result(op))
         return;
 

@@ -35,6 +35,21 @@ static void bit_cast(const struct definition *from, const uint64_t *source,
         memcpy(&result[i], bytes + i * to->bits / 8, to->bits / 8);
 }
 
+/* Where the part with these indices starts among the components of a value. */
+static uint32_t start_of_part(const struct machine *m, uint32_t value, const uint32_t *indices,
+                              uint32_t index_count)
+{
+    const struct definition *type = &m->ids[m->ids[value].type];
+    uint32_t start = 0;
+
+    for (const uint32_t *index = indices; index < indices + index_count; index++) {
+        for (uint32_t before = 0; before < *index; before++)
+            start += part_of(m, type, before)->count;
+        type = part_of(m, type, *index);
+    }
+    return start;
+}
+
 /* False if the operation is none of those that only move components. */
 static bool move(const struct machine *m, const struct operation *operation, unsigned lane)
 {
@@ -46,6 +61,7 @@ static bool move(const struct machine *m, const struct operation *operation, uns
 
     switch (operation->op) {
     case SpvOpCopyObject:
+    case SpvOpCopyLogical:
         memcpy(result, source, count * sizeof(*result));
         return true;
     case SpvOpSelect:
@@ -53,11 +69,17 @@ static bool move(const struct machine *m, const struct operation *operation, uns
             result[i] = value_in(m, operands[source[i % first->count] ? 1 : 2], lane)[i];
         return true;
     case SpvOpCompositeConstruct:
-        for (unsigned i = 0; i < count; i++)
-            result[i] = *value_in(m, operands[i], lane);
+        for (uint32_t i = 0; i < operation->operand_count; i++)
+            result = copy_value(m, result, operands[i], lane);
         return true;
     case SpvOpCompositeExtract:
-        *result = source[operands[1]];
+        source += start_of_part(m, operands[0], operands + 1, operation->operand_count - 1);
+        memcpy(result, source, count * sizeof(*result));
+        return true;
+    case SpvOpCompositeInsert:
+        copy_value(m, result, operands[1], lane);
+        result += start_of_part(m, operands[1], operands + 2, operation->operand_count - 2);
+        copy_value(m, result, operands[0], lane);
         return true;
     case SpvOpVectorShuffle:
         for (unsigned i = 0; i < count; i++)
@@ -93,17 +115,10 @@ static bool combine(const struct machine *m, const struct operation *operation, 
             *result = op == SpvOpAny ? *result | a[i] : *result & a[i];
         return true;
     }
-    if (op != SpvOpDot && (op < SpvOpIAddCarry || op > SpvOpSMulExtended))
-        return false;
+    if (op < SpvOpIAddCarry || op > SpvOpSMulExtended)
+        return reference_multiply(m, operation, lane);
 
     const uint64_t *b = value_in(m, operation->operands[1], lane);
-    if (op == SpvOpDot) {
-        *result = 0;
-        for (unsigned i = 0; i < first->count; i++)
-            *result = reference_compute(GLSL(Fma), bits, bits, (uint64_t[]){a[i], b[i], *result});
-        return true;
-    }
-
     result[0] = op == SpvOpIAddCarry ? *a + *b : op == SpvOpISubBorrow ? *a - *b : *a * *b;
     result[0] &= low_bits(bits);
     result[1] = reference_compute(op, bits, bits, (uint64_t[4]){*a, *b}) & low_bits(bits);
