@@ -50,6 +50,15 @@ GPU_TEST(demoted_and_uncovered_lanes_serve_derivatives)
               "........ ..g.g.g. ..g.g.g. ........");
 }
 
+GPU_TEST(helper_lanes_keep_the_inputs_that_spill)
+{
+    struct drawing drawing;
+    canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
+    drawing.shaders[1] = "shaders/pressure.frag";
+    draw_with(gpu, &drawing, (struct box){1, 1, 4, 2, RED, 0},
+              "........ .gggg... .gggg... ........");
+}
+
 GPU_TEST(vertices_and_fragments_have_private_memory)
 {
     struct drawing drawing;

@@ -31,7 +31,6 @@ struct root_reads {
     uint16_t words[ROOT_WORDS]; /* in the order of their first use */
     unsigned count;
     bool is_indexed;
-    uint32_t launch_sgprs; /* a mask of enum amd_launch_sgpr */
 };
 
 static void note_root_word(struct root_reads *reads, uint32_t word)
@@ -67,7 +66,9 @@ static void find_reads(struct amd_selection *s, struct root_reads *reads)
         if (instr->op == IR_SYSTEM)
             note_system_value(s, instr->index);
         else if (instr->op == IR_AMD_SGPR)
-            reads->launch_sgprs |= 1U << instr->index;
+            s->inputs.sgprs_read |= 1U << instr->index;
+        else if (instr->op == IR_AMD_WHOLE_QUADS)
+            s->inputs.needs_helpers = true;
         else if (instr->op == IR_AMD_VGPR)
             s->program->info.input_vgprs |= 1U << instr->index;
         else if (instr->op == IR_LOAD && instr->space == IR_SPACE_ROOT && instr->src[IR_OFFSET])
@@ -186,7 +187,7 @@ void amd_begin_abi(struct amd_selection *s)
 
     find_reads(s, &reads);
     struct mach_operand root_address = assign_user_sgprs(s, &reads);
-    amd_launch_wave(s, reads.launch_sgprs);
+    amd_launch_wave(s);
 
     if (root_address.kind == MACH_TEMP) {
         struct mach_operand high =

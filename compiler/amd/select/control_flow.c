@@ -84,15 +84,19 @@ static struct mach_operand save_and_keep_lanes(struct amd_selection *s,
     return saved;
 }
 
-void amd_select_lane_change(struct amd_selection *s, const struct ir_instr *instr)
+struct mach_operand amd_add_helper_lanes(struct amd_selection *s)
 {
-    if (instr->op == IR_AMD_WHOLE_QUADS) {
-        struct mach_operand exec = amd_exec(s->program);
+    struct mach_operand exec = amd_exec(s->program);
+    struct mach_operand launched = amd_active_lanes(s);
 
-        amd_define(s, s->walk.at, amd_active_lanes(s));
-        amd_emit(s, AMD_MASK_OP(s, AMD_S_WQM), AMD_LIST(exec), AMD_LIST(exec));
-        forget_lanes(s);
-    } else if (amd_def(s, instr->src[0])->op == IR_AMD_WHOLE_QUADS) {
+    amd_emit(s, AMD_MASK_OP(s, AMD_S_WQM), AMD_LIST(exec), AMD_LIST(exec));
+    forget_lanes(s);
+    return launched;
+}
+
+void amd_select_kept_lanes(struct amd_selection *s, const struct ir_instr *instr)
+{
+    if (amd_def(s, instr->src[0])->op == IR_AMD_WHOLE_QUADS) {
         set_exec(s, amd_value(s, instr->src[0]));
         s->lanes.copy = amd_value(s, instr->src[0]);
     } else {

@@ -137,11 +137,12 @@ static void add_graphics_sgprs(struct amd_selection *s, struct input_list *list,
     }
 }
 
-static void launch_graphics(struct amd_selection *s, uint32_t sgprs_read)
+static void launch_graphics(struct amd_selection *s)
 {
     const struct amd_launch *launch = s->walk.shader->back_end;
     const struct mach_operand *sgprs = s->inputs.launch_sgprs;
     enum compiler_amd_stage stage = s->program->info.stage;
+    uint32_t sgprs_read = s->inputs.sgprs_read;
     struct input_list list = {.count = 0};
 
     unsigned wave_offset = amd_is_merged(stage) ? AMD_SGPR_MERGED_SCRATCH_OFFSET
@@ -174,16 +175,19 @@ static void launch_graphics(struct amd_selection *s, uint32_t sgprs_read)
     if (amd_is_merged(stage))
         amd_emit(s, AMD_S_MOV_B64, AMD_LIST(amd_exec(s->program)),
                  AMD_LIST(amd_mask_constant(s, true)));
+
+    if (s->inputs.needs_helpers)
+        s->inputs.launched_lanes = amd_add_helper_lanes(s);
 }
 
-void amd_launch_wave(struct amd_selection *s, uint32_t sgprs_read)
+void amd_launch_wave(struct amd_selection *s)
 {
     if (s->program->info.stage == COMPILER_AMD_CS)
         launch_compute(s);
     else
-        launch_graphics(s, sgprs_read);
+        launch_graphics(s);
 
-    /* No VGPR may move or spill before this. */
+    /* No VGPR may move or spill before scratch is set up and all the lanes that need it are on. */
     if (s->program->uses_scratch || amd_is_merged(s->program->info.stage))
         amd_emit(s, MACH_LOGICAL_START, AMD_NO_OPERANDS, AMD_NO_OPERANDS);
 }

@@ -50,10 +50,15 @@ struct amd_cached_sum {
 
 /* The registers that a wave starts with; undefined where the shader does not need them. */
 struct amd_inputs {
+    /* What a graphics program asks for. */
+    uint32_t sgprs_read; /* a mask of enum amd_launch_sgpr */
+    bool needs_helpers;
+
     struct mach_operand user_sgprs[COMPILER_AMD_MAX_USER_SGPRS];
     struct mach_operand root_address;
     struct mach_operand workgroup_id[3];
     struct mach_operand workgroup_info;
+    struct mach_operand launched_lanes; /* EXEC, before the helpers were added */
     struct mach_operand launch_sgprs[AMD_SGPR_LAUNCH_COUNT];
     struct mach_operand launch_vgprs[AMD_VGPR_LAUNCH_COUNT]; /* in compute, the local ids */
 
@@ -227,8 +232,8 @@ struct mach_operand amd_lane_id(struct amd_selection *s);
 
 /* ---- launch.c ---- */
 
-/* Defines the inputs, once the user SGPRs are chosen. `sgprs_read` is of enum amd_launch_sgpr. */
-void amd_launch_wave(struct amd_selection *s, uint32_t sgprs_read);
+/* Defines the inputs, once the user SGPRs are chosen. */
+void amd_launch_wave(struct amd_selection *s);
 
 /* ---- control_flow.c ---- */
 
@@ -238,8 +243,10 @@ void amd_finish_control(struct amd_selection *s);
 /* EXEC, as a temp or a constant. */
 struct mach_operand amd_active_lanes(struct amd_selection *s);
 
-/* Selects IR_AMD_WHOLE_QUADS or IR_AMD_KEEP_LANES. */
-void amd_select_lane_change(struct amd_selection *s, const struct ir_instr *instr);
+/* Switches on the rest of each quad, and returns what EXEC was. */
+struct mach_operand amd_add_helper_lanes(struct amd_selection *s);
+
+void amd_select_kept_lanes(struct amd_selection *s, const struct ir_instr *instr);
 
 /* For mach_run_walk. */
 uint32_t amd_select_control(struct mach_walk *walk, const struct ir_instr *instr);

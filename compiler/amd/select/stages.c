@@ -183,8 +183,10 @@ void amd_select_stage_operation(struct amd_selection *s, const struct ir_instr *
         select_first_lanes(s, instr);
         break;
     case IR_AMD_WHOLE_QUADS:
+        amd_define(s, s->walk.at, s->inputs.launched_lanes);
+        break;
     case IR_AMD_KEEP_LANES:
-        amd_select_lane_change(s, instr);
+        amd_select_kept_lanes(s, instr);
         break;
     case IR_AMD_VALU:
         amd_define(

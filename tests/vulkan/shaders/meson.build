@@ -29,6 +29,7 @@ foreach name : [
   'input.frag',
   'left_half.tese',
   'patch_color.tesc',
+  'pressure.frag',
   'private.frag',
   'private.vert',
   'texture.frag',
