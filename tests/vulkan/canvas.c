@@ -155,6 +155,21 @@ void canvas_add_tessellation(struct drawing *drawing)
     drawing->assembly.topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
 }
 
+void canvas_add_vertices(struct drawing *drawing)
+{
+    static const VkVertexInputBindingDescription binding = {.stride = sizeof(struct vertex)};
+    static const VkVertexInputAttributeDescription attributes[] = {
+        {0, 0, VK_FORMAT_R32G32_SFLOAT, offsetof(struct vertex, x)},
+        {1, 0, CANVAS_FORMAT, offsetof(struct vertex, color)},
+    };
+
+    drawing->shaders[0] = "shaders/vertices.vert";
+    drawing->vertices.vertexBindingDescriptionCount = 1;
+    drawing->vertices.pVertexBindingDescriptions = &binding;
+    drawing->vertices.vertexAttributeDescriptionCount = ARRAY_LENGTH(attributes);
+    drawing->vertices.pVertexAttributeDescriptions = attributes;
+}
+
 static VkPipelineShaderStageCreateInfo create_stage(struct gpu *gpu, const char *name)
 {
     /* In the order of VkShaderStageFlagBits. */
@@ -238,6 +253,24 @@ void canvas_begin(VkCommandBuffer commands, const struct picture *color,
         info.pStencilAttachment = &depths;
     }
     vkCmdBeginRendering(commands, &info);
+}
+
+VkRenderPassBeginInfo canvas_pass(struct gpu *gpu, const VkRenderPassCreateInfo *info,
+                                  const VkImageView *views, const VkClearValue *clears)
+{
+    VkRenderPassBeginInfo begin =
+        INFO(RENDER_PASS_BEGIN_INFO, .renderArea = CANVAS_AREA,
+             .clearValueCount = info->attachmentCount, .pClearValues = clears);
+    CHECK_VK(vkCreateRenderPass(gpu->device, info, NULL, &begin.renderPass));
+    GPU_OWN(gpu, RENDER_PASS, begin.renderPass);
+
+    VkFramebufferCreateInfo framebuffer =
+        INFO(FRAMEBUFFER_CREATE_INFO, .renderPass = begin.renderPass,
+             .attachmentCount = info->attachmentCount, .pAttachments = views, .width = CANVAS_WIDTH,
+             .height = CANVAS_HEIGHT, .layers = 1);
+    CHECK_VK(vkCreateFramebuffer(gpu->device, &framebuffer, NULL, &begin.framebuffer));
+    GPU_OWN(gpu, FRAMEBUFFER, begin.framebuffer);
+    return begin;
 }
 
 void canvas_set_box(VkCommandBuffer commands, const struct drawing *drawing, struct box box)

@@ -80,6 +80,16 @@ VkPipeline canvas_pipeline(struct gpu *gpu, const struct drawing *drawing);
 void canvas_add_depth(struct drawing *drawing);
 void canvas_add_tessellation(struct drawing *drawing);
 
+/* In pixels. */
+struct vertex {
+    float x;
+    float y;
+    uint32_t color;
+};
+
+/* Changes a description to draw such vertices, from the first vertex buffer, in place of boxes. */
+void canvas_add_vertices(struct drawing *drawing);
+
 /* Makes the pipeline and binds it. */
 void canvas_bind(struct gpu *gpu, VkCommandBuffer commands, const struct drawing *drawing);
 
@@ -97,6 +107,11 @@ VkRenderingInfo canvas_rendering(const VkRenderingAttachmentInfo *color);
  * its stencil to 0. */
 void canvas_begin(VkCommandBuffer commands, const struct picture *color,
                   const struct picture *depth);
+
+/* Makes a pass and a framebuffer of the whole canvas. Each attachment has a view and a clear value.
+ */
+VkRenderPassBeginInfo canvas_pass(struct gpu *gpu, const VkRenderPassCreateInfo *info,
+                                  const VkImageView *views, const VkClearValue *clears);
 
 /* The push constants of box.vert, in pixels. A box has six vertices, and faces the front. Each
  * instance lies to the right of the one before, and each draw of an indirect command below it. */

@@ -40,6 +40,13 @@ VkInstance create_instance_with_extensions(const VkAllocationCallbacks *allocato
     return instance;
 }
 
+struct gpu find_with_extensions(void)
+{
+    struct gpu gpu = {.instance = create_instance_with_extensions(NULL)};
+    CHECK_VK(vkEnumeratePhysicalDevices(gpu.instance, &(uint32_t){1}, &gpu.physical));
+    return gpu;
+}
+
 void create_device_with_extensions(struct gpu *gpu, const VkAllocationCallbacks *allocator)
 {
     static struct extension_list list;
@@ -69,10 +76,9 @@ struct gpu open_with_extensions(const char *model)
 {
     setenv("SCORIA_DEVICE", model, true);
     setenv("SCORIA_CACHE", "off", true);
-    struct gpu gpu = {.model = model, .instance = create_instance_with_extensions(NULL)};
 
-    uint32_t count = 1;
-    CHECK_VK(vkEnumeratePhysicalDevices(gpu.instance, &count, &gpu.physical));
+    struct gpu gpu = find_with_extensions();
+    gpu.model = model;
     create_device_with_extensions(&gpu, NULL);
     return gpu;
 }

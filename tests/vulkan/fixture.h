@@ -39,7 +39,10 @@ struct gpu {
 void gpu_add_test(const char *name, void (*run)(struct gpu *gpu, const void *argument),
                   const void *argument);
 
-/* The same for one model of each kernel driver. */
+/* One model of each kernel driver. */
+#define GPU_WINSYS_MODELS "navi21", "ga104", "gh100"
+
+/* As gpu_add_test, for only those. */
 void gpu_add_winsys_test(const char *name, void (*run)(struct gpu *gpu, const void *argument),
                          const void *argument);
 
@@ -126,6 +129,11 @@ void gpu_own(struct gpu *gpu, VkObjectType type, uint64_t handle);
 
 VkDeviceMemory gpu_memory(struct gpu *gpu, VkMemoryRequirements needs, VkMemoryPropertyFlags flags);
 
+/* One byte of the first type, with a chain for its pNext. */
+VkDeviceMemory gpu_small_memory(struct gpu *gpu, const void *chain);
+
+int export_memory(struct gpu *gpu, VkDeviceMemory memory, VkExternalMemoryHandleTypeFlagBits type);
+
 /* Buffers, for every usage. */
 
 struct buffer {
@@ -183,6 +191,10 @@ gpu_plain_set_layout(struct gpu *gpu, const VkDescriptorSetLayoutBinding *bindin
 VkPipelineLayout gpu_pipeline_layout(struct gpu *gpu, const VkDescriptorSetLayout *sets,
                                      uint32_t count);
 
+VkDescriptorPool gpu_descriptor_pool(struct gpu *gpu, const VkDescriptorPoolCreateInfo *info);
+VkDescriptorUpdateTemplate gpu_update_template(struct gpu *gpu,
+                                               const VkDescriptorUpdateTemplateCreateInfo *info);
+
 /* A set from a pool of its own. */
 VkDescriptorSet gpu_set(struct gpu *gpu, VkDescriptorSetLayout layout, uint32_t variable_count);
 
@@ -205,6 +217,13 @@ VkPrivateDataSlot gpu_private_data_slot(struct gpu *gpu);
 
 VkCommandBuffer gpu_begin(struct gpu *gpu);
 VkCommandBuffer gpu_begin_secondary(struct gpu *gpu);
+
+/* A secondary buffer that runs inside a render pass or a rendering. */
+VkCommandBuffer gpu_begin_continuation(struct gpu *gpu,
+                                       const VkCommandBufferInheritanceInfo *inheritance);
+
+void gpu_begin_label(struct gpu *gpu, VkCommandBuffer commands, const char *text);
+void gpu_end_label(struct gpu *gpu, VkCommandBuffer commands);
 
 /* Dispatches a shader that stores a word, which is a way to lose the device. */
 void gpu_record_store(struct gpu *gpu, VkCommandBuffer commands, VkDeviceAddress address);

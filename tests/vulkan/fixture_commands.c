@@ -1,31 +1,53 @@
 /* The fixture's command buffers. */
 #include "tests/vulkan/fixture.h"
 
-static VkCommandBuffer begin(struct gpu *gpu, VkCommandBufferLevel level)
+/* A buffer that inherits is secondary. */
+static VkCommandBuffer begin(struct gpu *gpu, VkCommandBufferUsageFlags flags,
+                             const VkCommandBufferInheritanceInfo *inheritance)
 {
+    VkCommandBufferLevel level =
+        inheritance ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY;
     VkCommandBufferAllocateInfo info =
         INFO(COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = gpu->command_pool, .level = level,
              .commandBufferCount = 1);
     VkCommandBuffer commands;
     CHECK_VK(vkAllocateCommandBuffers(gpu->device, &info, &commands));
 
-    VkCommandBufferInheritanceInfo inheritance =
-        INFO(COMMAND_BUFFER_INHERITANCE_INFO, .pNext = NULL);
-    VkCommandBufferBeginInfo begin_info =
-        INFO(COMMAND_BUFFER_BEGIN_INFO, .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
-             .pInheritanceInfo = &inheritance);
+    VkCommandBufferBeginInfo begin_info = INFO(
+        COMMAND_BUFFER_BEGIN_INFO, .flags = flags | VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+        .pInheritanceInfo = inheritance);
     CHECK_VK(vkBeginCommandBuffer(commands, &begin_info));
     return commands;
 }
 
 VkCommandBuffer gpu_begin(struct gpu *gpu)
 {
-    return begin(gpu, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    return begin(gpu, 0, NULL);
 }
 
 VkCommandBuffer gpu_begin_secondary(struct gpu *gpu)
 {
-    return begin(gpu, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+    VkCommandBufferInheritanceInfo nothing = INFO(COMMAND_BUFFER_INHERITANCE_INFO, .pNext = NULL);
+    return begin(gpu, 0, &nothing);
+}
+
+VkCommandBuffer gpu_begin_continuation(struct gpu *gpu,
+                                       const VkCommandBufferInheritanceInfo *inheritance)
+{
+    return begin(gpu, VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT, inheritance);
+}
+
+void gpu_begin_label(struct gpu *gpu, VkCommandBuffer commands, const char *text)
+{
+    GPU_LOAD(gpu, vkCmdBeginDebugUtilsLabelEXT);
+    VkDebugUtilsLabelEXT label = INFO(DEBUG_UTILS_LABEL_EXT, .pLabelName = text);
+    vkCmdBeginDebugUtilsLabelEXT(commands, &label);
+}
+
+void gpu_end_label(struct gpu *gpu, VkCommandBuffer commands)
+{
+    GPU_LOAD(gpu, vkCmdEndDebugUtilsLabelEXT);
+    vkCmdEndDebugUtilsLabelEXT(commands);
 }
 
 void gpu_bind_buffers(struct gpu *gpu, VkCommandBuffer commands, const struct buffer *buffers,

@@ -10,6 +10,16 @@
 #define POOL_DESCRIPTORS 256
 #define MAX_SHADER_B (16 << 20)
 
+static VkDeviceMemory allocate(struct gpu *gpu, const void *chain, uint64_t size_B, uint32_t type)
+{
+    VkMemoryAllocateInfo info = INFO(MEMORY_ALLOCATE_INFO, .pNext = chain, .allocationSize = size_B,
+                                     .memoryTypeIndex = type);
+    VkDeviceMemory memory;
+    CHECK_VK(vkAllocateMemory(gpu->device, &info, NULL, &memory));
+    GPU_OWN(gpu, DEVICE_MEMORY, memory);
+    return memory;
+}
+
 VkDeviceMemory gpu_memory(struct gpu *gpu, VkMemoryRequirements needs, VkMemoryPropertyFlags flags)
 {
     VkPhysicalDeviceMemoryProperties offered;
@@ -22,12 +32,22 @@ VkDeviceMemory gpu_memory(struct gpu *gpu, VkMemoryRequirements needs, VkMemoryP
 
     VkMemoryAllocateFlagsInfo addressable =
         INFO(MEMORY_ALLOCATE_FLAGS_INFO, .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT);
-    VkMemoryAllocateInfo info = INFO(MEMORY_ALLOCATE_INFO, .pNext = &addressable,
-                                     .allocationSize = needs.size, .memoryTypeIndex = type);
-    VkDeviceMemory memory;
-    CHECK_VK(vkAllocateMemory(gpu->device, &info, NULL, &memory));
-    GPU_OWN(gpu, DEVICE_MEMORY, memory);
-    return memory;
+    return allocate(gpu, &addressable, needs.size, type);
+}
+
+VkDeviceMemory gpu_small_memory(struct gpu *gpu, const void *chain)
+{
+    return allocate(gpu, chain, 1, 0);
+}
+
+int export_memory(struct gpu *gpu, VkDeviceMemory memory, VkExternalMemoryHandleTypeFlagBits type)
+{
+    GPU_LOAD(gpu, vkGetMemoryFdKHR);
+    VkMemoryGetFdInfoKHR info = INFO(MEMORY_GET_FD_INFO_KHR, .memory = memory, .handleType = type);
+    int fd;
+
+    CHECK_VK(vkGetMemoryFdKHR(gpu->device, &info, &fd));
+    return fd;
 }
 
 struct buffer gpu_buffer_in(struct gpu *gpu, uint64_t size_B, VkMemoryPropertyFlags flags)
@@ -164,6 +184,23 @@ VkPipelineLayout gpu_pipeline_layout(struct gpu *gpu, const VkDescriptorSetLayou
     return layout;
 }
 
+VkDescriptorPool gpu_descriptor_pool(struct gpu *gpu, const VkDescriptorPoolCreateInfo *info)
+{
+    VkDescriptorPool pool;
+    CHECK_VK(vkCreateDescriptorPool(gpu->device, info, NULL, &pool));
+    GPU_OWN(gpu, DESCRIPTOR_POOL, pool);
+    return pool;
+}
+
+VkDescriptorUpdateTemplate gpu_update_template(struct gpu *gpu,
+                                               const VkDescriptorUpdateTemplateCreateInfo *info)
+{
+    VkDescriptorUpdateTemplate template;
+    CHECK_VK(vkCreateDescriptorUpdateTemplate(gpu->device, info, NULL, &template));
+    GPU_OWN(gpu, DESCRIPTOR_UPDATE_TEMPLATE, template);
+    return template;
+}
+
 VkDescriptorSet gpu_set(struct gpu *gpu, VkDescriptorSetLayout layout, uint32_t variable_count)
 {
     const VkDescriptorPoolSize sizes[] = {
@@ -185,9 +222,7 @@ VkDescriptorSet gpu_set(struct gpu *gpu, VkDescriptorSetLayout layout, uint32_t 
         INFO(DESCRIPTOR_POOL_CREATE_INFO, .pNext = &blocks,
              .flags = VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT, .maxSets = 1,
              .poolSizeCount = ARRAY_LENGTH(sizes), .pPoolSizes = sizes);
-    VkDescriptorPool pool;
-    CHECK_VK(vkCreateDescriptorPool(gpu->device, &pool_info, NULL, &pool));
-    GPU_OWN(gpu, DESCRIPTOR_POOL, pool);
+    VkDescriptorPool pool = gpu_descriptor_pool(gpu, &pool_info);
 
     VkDescriptorSetVariableDescriptorCountAllocateInfo counts =
         INFO(DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO, .descriptorSetCount = 1,

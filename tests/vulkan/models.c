@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static const char *const models[] = {"navi21", "vangogh", "tu102", "ga104", "ad102", "gh100"};
-static const char *const one_for_each_winsys[] = {"navi21", "ga104", "gh100"};
+static const char *const one_for_each_winsys[] = {GPU_WINSYS_MODELS};
 
 struct gpu_test {
     struct gpu_test *next; /* keeps the tests reachable, for the leak checker */

@@ -127,11 +127,7 @@ static VkDescriptorUpdateTemplate create_template(struct gpu *gpu, const struct 
              .pDescriptorUpdateEntries = entries, .templateType = type,
              .descriptorSetLayout = gather->set_layout, .pipelineBindPoint = COMPUTE,
              .pipelineLayout = gather->layout);
-
-    VkDescriptorUpdateTemplate template;
-    CHECK_VK(vkCreateDescriptorUpdateTemplate(gpu->device, &info, NULL, &template));
-    GPU_OWN(gpu, DESCRIPTOR_UPDATE_TEMPLATE, template);
-    return template;
+    return gpu_update_template(gpu, &info);
 }
 
 GPU_TEST(set_is_updated_by_a_template)
@@ -251,9 +247,7 @@ GPU_TEST(full_pool_says_so_and_takes_back_freed_sets)
     VkDescriptorPoolCreateInfo pool_info = INFO(
         DESCRIPTOR_POOL_CREATE_INFO, .flags = VK_DESCRIPTOR_POOL_CREATE_FREE_DESCRIPTOR_SET_BIT,
         .maxSets = 3, .poolSizeCount = 1, .pPoolSizes = &size);
-    VkDescriptorPool pool;
-    CHECK_VK(vkCreateDescriptorPool(gpu->device, &pool_info, NULL, &pool));
-    GPU_OWN(gpu, DESCRIPTOR_POOL, pool);
+    VkDescriptorPool pool = gpu_descriptor_pool(gpu, &pool_info);
 
     VkDescriptorSetLayout layouts[] = {layout, layout, layout};
     VkDescriptorSet sets[3];

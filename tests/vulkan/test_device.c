@@ -90,12 +90,15 @@ GPU_TEST(sm_built_ins_agree_with_the_properties_or_do_not_compile)
     }
 }
 
-static VkResult try_device(struct gpu *gpu, const void *features, VkDevice *device)
+static VkResult try_device(struct gpu *gpu, const void *features, const char *extension,
+                           VkDevice *device)
 {
     VkDeviceQueueCreateInfo queue =
         INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1});
-    VkDeviceCreateInfo info = INFO(DEVICE_CREATE_INFO, .pNext = features, .queueCreateInfoCount = 1,
-                                   .pQueueCreateInfos = &queue);
+    VkDeviceCreateInfo info =
+        INFO(DEVICE_CREATE_INFO, .pNext = features, .queueCreateInfoCount = 1,
+             .pQueueCreateInfos = &queue, .enabledExtensionCount = !!extension,
+             .ppEnabledExtensionNames = &extension);
     return vkCreateDevice(gpu->physical, &info, NULL, device);
 }
 
@@ -106,7 +109,7 @@ GPU_TEST(invalid_feature_is_refused_by_name)
     VkDevice device;
 
     check_begin_capture();
-    CHECK_EQUAL(try_device(gpu, &features, &device), VK_ERROR_FEATURE_NOT_PRESENT);
+    CHECK_EQUAL(try_device(gpu, &features, NULL, &device), VK_ERROR_FEATURE_NOT_PRESENT);
     CHECK_CONTAINS(check_end_capture(), "protectedMemory");
 }
 
@@ -123,14 +126,8 @@ GPU_TEST(later_name_of_an_extension_has_its_own_commands)
     /* Debian 12's layer does not know the name. */
     gpu_leave_validation(gpu);
 
-    const char *name = "VK_KHR_line_rasterization";
-    VkDeviceQueueCreateInfo queue =
-        INFO(DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &(float){1});
-    VkDeviceCreateInfo info =
-        INFO(DEVICE_CREATE_INFO, .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
-             .enabledExtensionCount = 1, .ppEnabledExtensionNames = &name);
     VkDevice device;
-    CHECK_VK(vkCreateDevice(gpu->physical, &info, NULL, &device));
+    CHECK_VK(try_device(gpu, NULL, "VK_KHR_line_rasterization", &device));
 
     CHECK(vkGetDeviceProcAddr(device, "vkCmdSetLineStippleKHR"));
     CHECK(!vkGetDeviceProcAddr(device, "vkCmdSetLineStippleEXT"));
@@ -152,26 +149,36 @@ GPU_TEST(invalid_allocation_size_is_out_of_memory)
     CHECK_EQUAL(vkAllocateMemory(gpu->device, &info, NULL, &memory), VK_ERROR_OUT_OF_DEVICE_MEMORY);
 }
 
+static uint64_t private_data(struct gpu *gpu, uint64_t buffer, VkPrivateDataSlot slot)
+{
+    uint64_t value;
+    vkGetPrivateData(gpu->device, VK_OBJECT_TYPE_BUFFER, buffer, slot, &value);
+    return value;
+}
+
 GPU_TEST(private_data_belongs_to_one_slot_and_one_object)
 {
     const VkObjectType type = VK_OBJECT_TYPE_BUFFER;
     uint64_t first = (uint64_t)gpu_buffer(gpu, 4).handle;
     uint64_t second = (uint64_t)gpu_buffer(gpu, 4).handle;
     VkPrivateDataSlotCreateInfo info = INFO(PRIVATE_DATA_SLOT_CREATE_INFO, .flags = 0);
+    VkPrivateDataSlot lasting = gpu_private_data_slot(gpu);
+    CHECK_VK(vkSetPrivateData(gpu->device, type, first, lasting, 33));
 
     for (unsigned round = 0; round < 2; round++) {
         VkPrivateDataSlot slot;
-        uint64_t value;
         CHECK_VK(vkCreatePrivateDataSlot(gpu->device, &info, NULL, &slot));
-        vkGetPrivateData(gpu->device, type, first, slot, &value);
-        CHECK_EQUAL(value, 0);
+        CHECK_EQUAL(private_data(gpu, first, slot), 0);
 
         CHECK_VK(vkSetPrivateData(gpu->device, type, first, slot, 11));
         CHECK_VK(vkSetPrivateData(gpu->device, type, second, slot, 22));
-        vkGetPrivateData(gpu->device, type, first, slot, &value);
-        CHECK_EQUAL(value, 11);
+        CHECK_EQUAL(private_data(gpu, first, slot), 11);
+        CHECK_EQUAL(private_data(gpu, second, slot), 22);
         vkDestroyPrivateDataSlot(gpu->device, slot, NULL);
     }
+
+    CHECK_EQUAL(private_data(gpu, first, lasting), 33);
+    CHECK_EQUAL(private_data(gpu, second, lasting), 0);
 }
 
 GPU_TEST(invalid_image_usage_of_an_absent_extension_is_ignored)

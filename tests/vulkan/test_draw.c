@@ -1,26 +1,10 @@
 /* Draws of every kind, and what they read. */
 #include "tests/vulkan/canvas.h"
 
-struct vertex {
-    float x;
-    float y;
-    uint32_t color;
-};
-
 static void bind_vertices(struct gpu *gpu, VkCommandBuffer commands, struct drawing *drawing,
                           const struct vertex *vertices, size_t count)
 {
-    static const VkVertexInputBindingDescription binding = {.stride = sizeof(struct vertex)};
-    static const VkVertexInputAttributeDescription attributes[] = {
-        {0, 0, VK_FORMAT_R32G32_SFLOAT, offsetof(struct vertex, x)},
-        {1, 0, CANVAS_FORMAT, offsetof(struct vertex, color)},
-    };
-
-    drawing->shaders[0] = "shaders/vertices.vert";
-    drawing->vertices.vertexBindingDescriptionCount = 1;
-    drawing->vertices.pVertexBindingDescriptions = &binding;
-    drawing->vertices.vertexAttributeDescriptionCount = ARRAY_LENGTH(attributes);
-    drawing->vertices.pVertexAttributeDescriptions = attributes;
+    canvas_add_vertices(drawing);
     canvas_bind(gpu, commands, drawing);
 
     struct buffer buffer = gpu_buffer_with(gpu, vertices, count * sizeof(*vertices));

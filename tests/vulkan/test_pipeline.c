@@ -14,7 +14,7 @@ static unsigned count_lines(const char *text)
 GPU_TEST(specialisation_constant_is_applied)
 {
     const uint32_t data[] = {99, 6};
-    const VkSpecializationMapEntry entries[] = {{8, 0, 4}, {3, 4, 4}};
+    const VkSpecializationMapEntry entries[] = {{8, 0, 4}, {ADDER_FACTOR_ID, 4, 4}};
     VkSpecializationInfo constants = {2, entries, sizeof(data), data};
 
     adder_try(gpu, &(struct pipeline_options){.specialisation = &constants}, 7, 42);
@@ -93,7 +93,7 @@ GPU_TEST(private_memory_that_cannot_fit_is_refused_with_the_pipeline)
 /* The stages hold their code themselves, with no module. */
 GPU_TEST(batch_goes_on_after_a_failure_unless_it_is_told_not_to)
 {
-    /* The failure comes from a stage without a module. */
+    /* The layer refuses a stage without a module. */
     gpu_leave_validation(gpu);
 
     VkShaderModuleCreateInfo code = gpu_read_shader("shaders/add");

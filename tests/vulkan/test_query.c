@@ -1,6 +1,7 @@
-/* The queries that count, and transform feedback. */
+/* Queries of every type, and the transform feedback that one of them counts. */
 #include "tests/vulkan/adder.h"
 #include "tests/vulkan/canvas.h"
+#include "tests/vulkan/syncs.h"
 
 #define WAIT_FOR_LONGS (VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_64_BIT)
 
@@ -186,4 +187,39 @@ GPU_TEST(feedback_is_resumed_and_stops_when_its_buffer_is_full)
                                    WAIT_FOR_LONGS));
     CHECK_EQUAL(counts[0], 5);
     CHECK_EQUAL(counts[1], 7);
+}
+
+GPU_TEST(timestamps_are_read_copied_and_reset)
+{
+    const VkQueryResultFlags flags = VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT;
+    struct adder adder = adder_create(gpu, NULL);
+    VkQueryPool pool = gpu_query_pool(gpu, VK_QUERY_TYPE_TIMESTAMP, 3);
+    uint64_t read[3][2] = {0};
+    struct buffer copied = gpu_buffer(gpu, sizeof(read));
+    struct buffer narrow = gpu_buffer(gpu, 2 * sizeof(uint32_t));
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, pool, 0);
+    adder_record(&adder, commands, 1);
+    vkCmdWriteTimestamp2(commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, pool, 1);
+    vkCmdCopyQueryPoolResults(commands, pool, 0, 3, copied.handle, 0, sizeof(read[0]), flags);
+    vkCmdCopyQueryPoolResults(commands, pool, 0, 2, narrow.handle, 0, sizeof(uint32_t),
+                              VK_QUERY_RESULT_WAIT_BIT);
+    gpu_finish(gpu, commands);
+
+    CHECK_EQUAL(
+        vkGetQueryPoolResults(gpu->device, pool, 0, 3, sizeof(read), read, sizeof(read[0]), flags),
+        VK_NOT_READY);
+    CHECK(read[0][0] && read[0][0] <= read[1][0]);
+    CHECK(read[0][1] && read[1][1] && !read[2][1]);
+    CHECK(memcmp(copied.bytes, read, sizeof(read)) == 0);
+    CHECK_EQUAL(narrow.words[1], (uint32_t)read[1][0]);
+
+    commands = gpu_begin(gpu);
+    vkCmdResetQueryPool(commands, pool, 1, 1);
+    gpu_finish(gpu, commands);
+    CHECK_EQUAL(
+        vkGetQueryPoolResults(gpu->device, pool, 0, 2, sizeof(read), read, sizeof(read[0]), flags),
+        VK_NOT_READY);
+    CHECK(read[0][1] && !read[1][1]);
 }

@@ -29,23 +29,11 @@ static VkRenderPass begin_pass(struct gpu *gpu, VkCommandBuffer commands, const 
         INFO(RENDER_PASS_CREATE_INFO, .pNext = chain, .attachmentCount = view_count,
              .pAttachments = attachments, .subpassCount = 2, .pSubpasses = subpasses,
              .dependencyCount = 1, .pDependencies = &first_to_second);
-    VkRenderPass pass;
-    CHECK_VK(vkCreateRenderPass(gpu->device, &info, NULL, &pass));
-    GPU_OWN(gpu, RENDER_PASS, pass);
-
-    VkFramebufferCreateInfo framebuffer_info =
-        INFO(FRAMEBUFFER_CREATE_INFO, .renderPass = pass, .attachmentCount = view_count,
-             .pAttachments = views, .width = CANVAS_WIDTH, .height = CANVAS_HEIGHT, .layers = 1);
-    VkFramebuffer framebuffer;
-    CHECK_VK(vkCreateFramebuffer(gpu->device, &framebuffer_info, NULL, &framebuffer));
-    GPU_OWN(gpu, FRAMEBUFFER, framebuffer);
 
     const VkClearValue blues[] = {{{{0, 0, 1, 1}}}, {{{0, 0, 1, 1}}}};
-    VkRenderPassBeginInfo begin =
-        INFO(RENDER_PASS_BEGIN_INFO, .renderPass = pass, .framebuffer = framebuffer,
-             .renderArea = CANVAS_AREA, .clearValueCount = view_count, .pClearValues = blues);
+    VkRenderPassBeginInfo begin = canvas_pass(gpu, &info, views, blues);
     vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
-    return pass;
+    return begin.renderPass;
 }
 
 GPU_TEST(second_subpass_reads_the_first_as_an_input)
@@ -161,14 +149,8 @@ GPU_TEST(secondaries_draw_into_the_attachments_of_their_primary)
              .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT);
     VkCommandBufferInheritanceInfo inherited =
         INFO(COMMAND_BUFFER_INHERITANCE_INFO, .pNext = &formats);
-    VkCommandBufferBeginInfo begin =
-        INFO(COMMAND_BUFFER_BEGIN_INFO, .pInheritanceInfo = &inherited,
-             .flags = VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT |
-                      VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
 
-    VkCommandBuffer secondary = gpu_begin_secondary(gpu);
-    CHECK_VK(vkResetCommandBuffer(secondary, 0));
-    CHECK_VK(vkBeginCommandBuffer(secondary, &begin));
+    VkCommandBuffer secondary = gpu_begin_continuation(gpu, &inherited);
     canvas_bind(gpu, secondary, &drawing);
     canvas_draw_box(secondary, &drawing, (struct box){2, 0, 2, 1, RED & ~BLACK, 0});
     CHECK_VK(vkEndCommandBuffer(secondary));

@@ -196,5 +196,5 @@ GPU_TEST(draws_and_dispatches_keep_their_own_bindings)
     adder_record(&adder, commands, 6);
 
     FINISH_AND_CHECK(gpu, commands, &picture, ".r......");
-    CHECK_EQUAL(adder.sums.words[0], 11);
+    CHECK_EQUAL(adder_sum(&adder), 11);
 }

@@ -1,4 +1,4 @@
-/* Fences, semaphores, events and timestamps, and what becomes of them when the device is lost. */
+/* Fences, semaphores and events, and what becomes of them when the device is lost. */
 #include "tests/vulkan/adder.h"
 #include "tests/vulkan/syncs.h"
 
@@ -161,39 +161,6 @@ GPU_TEST(event_orders_two_dispatches_and_reaches_the_host)
     CHECK_EQUAL(adder_sum(&adder), 3);
     CHECK_EQUAL(vkGetEventStatus(gpu->device, between), VK_EVENT_SET);
     CHECK_EQUAL(vkGetEventStatus(gpu->device, from_host), VK_EVENT_RESET);
-}
-
-GPU_TEST(timestamps_are_read_copied_and_reset)
-{
-    const VkQueryResultFlags flags = VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT;
-    struct adder adder = adder_create(gpu, NULL);
-    VkQueryPool pool = gpu_query_pool(gpu, VK_QUERY_TYPE_TIMESTAMP, 3);
-    uint64_t read[3][2] = {0};
-    struct buffer copied = gpu_buffer(gpu, sizeof(read));
-    struct buffer narrow = gpu_buffer(gpu, 2 * sizeof(uint32_t));
-
-    VkCommandBuffer commands = gpu_begin(gpu);
-    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, pool, 0);
-    adder_record(&adder, commands, 1);
-    vkCmdWriteTimestamp2(commands, ALL_COMMANDS, pool, 1);
-    vkCmdCopyQueryPoolResults(commands, pool, 0, 3, copied.handle, 0, sizeof(read[0]), flags);
-    vkCmdCopyQueryPoolResults(commands, pool, 0, 2, narrow.handle, 0, sizeof(uint32_t),
-                              VK_QUERY_RESULT_WAIT_BIT);
-    gpu_finish(gpu, commands);
-
-    CHECK_EQUAL(
-        vkGetQueryPoolResults(gpu->device, pool, 0, 3, sizeof(read), read, sizeof(read[0]), flags),
-        VK_NOT_READY);
-    CHECK(read[0][0] && read[0][0] <= read[1][0]);
-    CHECK(read[0][1] && read[1][1] && !read[2][1]);
-    CHECK(memcmp(copied.bytes, read, sizeof(read)) == 0);
-    CHECK_EQUAL(narrow.words[1], (uint32_t)read[1][0]);
-
-    commands = gpu_begin(gpu);
-    vkCmdResetQueryPool(commands, pool, 1, 1);
-    gpu_finish(gpu, commands);
-    vkGetQueryPoolResults(gpu->device, pool, 0, 2, sizeof(read), read, sizeof(read[0]), flags);
-    CHECK(read[0][1] && !read[1][1]);
 }
 
 /* The second queue holds a submission whose wait will now never end. */

@@ -1,4 +1,5 @@
 /* Copies, fills and updates, on both sides of the size at which shaders take over. */
+#include "tests/vulkan/adder.h"
 #include "tests/vulkan/resources.h"
 
 #define BUFFER_B 40000
@@ -59,8 +60,8 @@ GPU_TEST(fill_of_the_whole_size_stops_at_the_last_word)
     vkCmdFillBuffer(commands, buffer.handle, 0, VK_WHOLE_SIZE, UINT32_MAX);
     gpu_finish(gpu, commands);
 
-    CHECK_EQUAL(buffer.bytes[7], 0xff);
-    CHECK_EQUAL(buffer.bytes[8], 0);
+    for (unsigned i = 0; i < 11; i++)
+        CHECK_EQUAL(buffer.bytes[i], i < 8 ? 0xff : 0);
 }
 
 GPU_TEST(update_takes_the_data_when_it_is_recorded)
@@ -80,22 +81,18 @@ GPU_TEST(update_takes_the_data_when_it_is_recorded)
 
 GPU_TEST(transfer_leaves_the_pipeline_and_push_constants)
 {
-    struct buffer sums = gpu_buffer(gpu, 256);
+    struct adder adder = adder_create(gpu, NULL);
     struct buffer other = gpu_buffer(gpu, BUFFER_B);
     const uint32_t addend = 7;
 
     VkCommandBuffer commands = gpu_begin(gpu);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                      gpu_pipeline(gpu, "shaders/add", NULL));
-    gpu_bind_buffers(gpu, commands, &sums, 1);
-    vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &addend);
-    vkCmdDispatch(commands, 1, 1, 1);
+    adder_record(&adder, commands, addend);
     vkCmdFillBuffer(commands, other.handle, 0, VK_WHOLE_SIZE, 1);
     gpu_barrier(commands);
     vkCmdDispatch(commands, 1, 1, 1);
     gpu_finish(gpu, commands);
 
-    CHECK_EQUAL(sums.words[63], 2 * addend);
+    CHECK_EQUAL(adder_sum(&adder), 2 * addend);
 }
 
 /* Data crosses the 4 GiB mark by a copy, is changed above it by a shader, and comes back. */
@@ -108,20 +105,15 @@ GPU_TEST(buffer_above_4_GiB)
     struct buffer source = random_buffer(gpu, 3);
     struct buffer result = gpu_buffer(gpu, BUFFER_B);
 
-    VkDescriptorSet set = gpu_set(gpu, gpu->set_layout, 0);
-    gpu_write_buffer(gpu, set, 0, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+    struct adder adder = adder_create(gpu, NULL);
+    gpu_write_buffer(gpu, adder.set, 0, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                      (VkDescriptorBufferInfo){large.handle, changed_B, VK_WHOLE_SIZE});
 
     VkCommandBuffer commands = gpu_begin(gpu);
     vkCmdCopyBuffer(commands, source.handle, large.handle, 1,
                     &(VkBufferCopy){0, offset_B, BUFFER_B});
     gpu_barrier(commands);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                      gpu_pipeline(gpu, "shaders/add", NULL));
-    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0, 1, &set, 0,
-                            NULL);
-    vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &addend);
-    vkCmdDispatch(commands, 1, 1, 1);
+    adder_record(&adder, commands, addend);
     gpu_barrier(commands);
     vkCmdCopyBuffer(commands, large.handle, result.handle, 1,
                     &(VkBufferCopy){offset_B, 0, BUFFER_B});
@@ -129,7 +121,7 @@ GPU_TEST(buffer_above_4_GiB)
 
     uint32_t first = (changed_B - offset_B) / sizeof(uint32_t);
     for (uint32_t i = 0; i < BUFFER_B / sizeof(uint32_t); i++)
-        CHECK_EQUAL(result.words[i], source.words[i] + (i - first < 64 ? addend : 0));
+        CHECK_EQUAL(result.words[i], source.words[i] + (i - first < ADDER_WORDS ? addend : 0));
 }
 
 static VkImage create_image(struct gpu *gpu, VkCommandBuffer commands, VkImageType type,

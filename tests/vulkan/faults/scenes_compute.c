@@ -19,9 +19,7 @@ static void make_descriptor_objects(struct gpu *gpu, struct buffer buffer)
     VkDescriptorUpdateTemplateCreateInfo template_info =
         INFO(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO, .descriptorUpdateEntryCount = 1,
              .pDescriptorUpdateEntries = &entry, .descriptorSetLayout = gpu->set_layout);
-    VkDescriptorUpdateTemplate template;
-    CHECK_VK(vkCreateDescriptorUpdateTemplate(gpu->device, &template_info, NULL, &template));
-    GPU_OWN(gpu, DESCRIPTOR_UPDATE_TEMPLATE, template);
+    gpu_update_template(gpu, &template_info);
 }
 
 /* The pool has room for just these sets, so a failure must give back all that it took. */
@@ -37,8 +35,7 @@ static void allocate_several(struct gpu *gpu)
     VkDescriptorSetAllocateInfo set_info =
         INFO(DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorSetCount = SEVERAL, .pSetLayouts = layouts);
     VkDescriptorSet sets[SEVERAL];
-    CHECK_VK(vkCreateDescriptorPool(gpu->device, &pool_info, NULL, &set_info.descriptorPool));
-    GPU_OWN(gpu, DESCRIPTOR_POOL, set_info.descriptorPool);
+    set_info.descriptorPool = gpu_descriptor_pool(gpu, &pool_info);
     CHECK_VK(vkAllocateDescriptorSets(gpu->device, &set_info, sets));
 
     VkCommandBufferAllocateInfo buffer_info =
@@ -46,6 +43,7 @@ static void allocate_several(struct gpu *gpu)
              .commandBufferCount = SEVERAL);
     VkCommandBuffer buffers[SEVERAL];
     CHECK_VK(vkAllocateCommandBuffers(gpu->device, &buffer_info, buffers));
+    CHECK_VK(vkResetCommandBuffer(buffers[0], 0));
 }
 
 static void annotate(struct gpu *gpu, VkBuffer buffer)

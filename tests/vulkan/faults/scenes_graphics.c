@@ -50,7 +50,7 @@ SCENE(image_transfers, )
 /* Its one subpass clears colours and depths with several samples, and resolves the colours. */
 static VkRenderPassBeginInfo make_pass(struct gpu *gpu, const struct picture *resolved)
 {
-    static const VkClearValue clears[] = {{.color = {{0, 0, 0, 1}}}, {.depthStencil = {1, 0}}};
+    static const VkClearValue clears[3] = {{.color = {{0, 0, 0, 1}}}, {.depthStencil = {1, 0}}};
     const VkAttachmentLoadOp clear = VK_ATTACHMENT_LOAD_OP_CLEAR;
     const VkAttachmentDescription attachments[] = {
         {0, CANVAS_FORMAT, SAMPLES, clear, .finalLayout = GENERAL},
@@ -66,36 +66,11 @@ static VkRenderPassBeginInfo make_pass(struct gpu *gpu, const struct picture *re
     VkRenderPassCreateInfo pass_info =
         INFO(RENDER_PASS_CREATE_INFO, .attachmentCount = ARRAY_LENGTH(attachments),
              .pAttachments = attachments, .subpassCount = 1, .pSubpasses = &subpass);
-    VkRenderPassBeginInfo begin =
-        INFO(RENDER_PASS_BEGIN_INFO, .renderArea = CANVAS_AREA,
-             .clearValueCount = ARRAY_LENGTH(clears), .pClearValues = clears);
-    CHECK_VK(vkCreateRenderPass(gpu->device, &pass_info, NULL, &begin.renderPass));
-    GPU_OWN(gpu, RENDER_PASS, begin.renderPass);
 
     VkImageView colors = make_picture(gpu, CANVAS_FORMAT, SAMPLES).view;
     VkImageView depths = make_picture(gpu, CANVAS_DEPTH_FORMAT, SAMPLES).view;
     const VkImageView views[] = {colors, depths, resolved->view};
-    VkFramebufferCreateInfo framebuffer_info =
-        INFO(FRAMEBUFFER_CREATE_INFO, .renderPass = begin.renderPass,
-             .attachmentCount = ARRAY_LENGTH(views), .pAttachments = views, .width = CANVAS_WIDTH,
-             .height = CANVAS_HEIGHT, .layers = 1);
-    CHECK_VK(vkCreateFramebuffer(gpu->device, &framebuffer_info, NULL, &begin.framebuffer));
-    GPU_OWN(gpu, FRAMEBUFFER, begin.framebuffer);
-    return begin;
-}
-
-static VkCommandBuffer begin_in_pass(struct gpu *gpu, VkRenderPass pass)
-{
-    VkCommandBufferInheritanceInfo inherited =
-        INFO(COMMAND_BUFFER_INHERITANCE_INFO, .renderPass = pass);
-    VkCommandBufferBeginInfo info =
-        INFO(COMMAND_BUFFER_BEGIN_INFO, .flags = VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
-             .pInheritanceInfo = &inherited);
-
-    VkCommandBuffer commands = gpu_begin_secondary(gpu);
-    CHECK_VK(vkResetCommandBuffer(commands, 0));
-    CHECK_VK(vkBeginCommandBuffer(commands, &info));
-    return commands;
+    return canvas_pass(gpu, &pass_info, views, clears);
 }
 
 static void record_counted_box(VkCommandBuffer commands, const struct drawing *drawing,
@@ -123,9 +98,11 @@ SCENE(render_passes, )
     drawing.info.renderPass = pass.renderPass;
     VkPipeline pipeline = canvas_pipeline(gpu, &drawing);
 
+    VkCommandBufferInheritanceInfo inherited =
+        INFO(COMMAND_BUFFER_INHERITANCE_INFO, .renderPass = pass.renderPass);
     VkCommandBuffer secondary;
     do {
-        secondary = begin_in_pass(gpu, pass.renderPass);
+        secondary = gpu_begin_continuation(gpu, &inherited);
         record_counted_box(secondary, &drawing, pipeline, pool, 1,
                            (struct box){2, 1, 6, 2, BLUE, 0});
     } while (has_recording_failed(gpu, secondary));

@@ -54,30 +54,19 @@ SCENE(waits_before_signals, )
     }
 }
 
-static VkDeviceMemory allocate_with(struct gpu *gpu, const void *chain)
-{
-    VkMemoryAllocateInfo info = INFO(MEMORY_ALLOCATE_INFO, .pNext = chain, .allocationSize = 1);
-    VkDeviceMemory memory;
-    CHECK_VK(vkAllocateMemory(gpu->device, &info, NULL, &memory));
-    GPU_OWN(gpu, DEVICE_MEMORY, memory);
-    return memory;
-}
-
 SCENE(shared_memory, .needs_files = true)
 {
-    GPU_LOAD(gpu, vkGetMemoryFdKHR);
     GPU_LOAD(gpu, vkGetMemoryFdPropertiesKHR);
     const VkExternalMemoryHandleTypeFlagBits type = VK_EXTERNAL_MEMORY_HANDLE_TYPE_DMA_BUF_BIT_EXT;
     VkExportMemoryAllocateInfo exportable = INFO(EXPORT_MEMORY_ALLOCATE_INFO, .handleTypes = type);
-    VkMemoryGetFdInfoKHR export =
-        INFO(MEMORY_GET_FD_INFO_KHR, .memory = allocate_with(gpu, &exportable), .handleType = type);
-    VkImportMemoryFdInfoKHR import = INFO(IMPORT_MEMORY_FD_INFO_KHR, .handleType = type);
+    VkImportMemoryFdInfoKHR import =
+        INFO(IMPORT_MEMORY_FD_INFO_KHR, .handleType = type,
+             .fd = export_memory(gpu, gpu_small_memory(gpu, &exportable), type));
     VkMemoryFdPropertiesKHR properties = INFO(MEMORY_FD_PROPERTIES_KHR, .pNext = NULL);
 
-    CHECK_VK(vkGetMemoryFdKHR(gpu->device, &export, &import.fd));
     CHECK_VK(vkGetMemoryFdPropertiesKHR(gpu->device, type, import.fd, &properties));
     CHECK(properties.memoryTypeBits & 1);
-    allocate_with(gpu, &import);
+    gpu_small_memory(gpu, &import);
 
     /* On amdgpu, a submission lists the shared buffers. */
     run_commands(gpu, VK_NULL_HANDLE);

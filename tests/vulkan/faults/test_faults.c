@@ -162,7 +162,7 @@ static void run_trial(const void *argument)
 
 TEST_LIST(add_trials)
 {
-    static const char *const models[] = {"navi21", "ga104", "gh100"};
+    static const char *const models[] = {GPU_WINSYS_MODELS};
     static const char *const modes[] = {
         [FAULT_SHORTAGE] = "each call finds no memory",
         [FAULT_LASTING_SHORTAGE] = "memory runs out for good at each call",

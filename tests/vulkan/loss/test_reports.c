@@ -26,19 +26,6 @@ static void reopen_for_loss(struct gpu *gpu, const char *breadcrumbs)
     *gpu = open_with_extensions(gpu->model);
 }
 
-static void begin_label(struct gpu *gpu, VkCommandBuffer commands, const char *text)
-{
-    GPU_LOAD(gpu, vkCmdBeginDebugUtilsLabelEXT);
-    VkDebugUtilsLabelEXT label = INFO(DEBUG_UTILS_LABEL_EXT, .pLabelName = text);
-    vkCmdBeginDebugUtilsLabelEXT(commands, &label);
-}
-
-static void end_label(struct gpu *gpu, VkCommandBuffer commands)
-{
-    GPU_LOAD(gpu, vkCmdEndDebugUtilsLabelEXT);
-    vkCmdEndDebugUtilsLabelEXT(commands);
-}
-
 static struct buffer named_buffer(struct gpu *gpu, const char *name)
 {
     struct buffer buffer = gpu_buffer(gpu, BUFFER_B);
@@ -59,11 +46,11 @@ static VkCommandBuffer begin_with(struct gpu *gpu, VkCommandBuffer commands, con
 static void dispatch(struct gpu *gpu, VkCommandBuffer commands, const char *label,
                      struct arguments arguments)
 {
-    begin_label(gpu, commands, label);
+    gpu_begin_label(gpu, commands, label);
     vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(arguments),
                        &arguments);
     vkCmdDispatch(commands, 1, 1, 1);
-    end_label(gpu, commands);
+    gpu_end_label(gpu, commands);
 }
 
 static const char *lose_device(struct gpu *gpu, VkCommandBuffer commands)
@@ -87,13 +74,13 @@ static const char *store_out_of_bounds(struct gpu *gpu, const char *shader, cons
     struct buffer output = named_buffer(gpu, "output");
     VkCommandBuffer commands = begin_with(gpu, gpu_begin(gpu), shader);
 
-    begin_label(gpu, commands, "physics");
+    gpu_begin_label(gpu, commands, "physics");
     dispatch(gpu, commands, "prepare", (struct arguments){input.address, copy.address, 1});
     gpu_barrier(commands);
     dispatch(gpu, commands, label,
              (struct arguments){input.address, output.address + WILD_OFFSET_B, 1});
     dispatch(gpu, commands, "again", (struct arguments){input.address, copy.address, 1});
-    end_label(gpu, commands);
+    gpu_end_label(gpu, commands);
     return lose_device(gpu, commands);
 }
 

@@ -43,8 +43,7 @@ static void use_one_device(struct gpu gpu)
 
 static void *use_one_instance(void *device_count)
 {
-    struct gpu gpu = {.instance = create_instance_with_extensions(NULL)};
-    CHECK_VK(vkEnumeratePhysicalDevices(gpu.instance, &(uint32_t){1}, &gpu.physical));
+    struct gpu gpu = find_with_extensions();
 
     for (unsigned i = 0; i < *(const unsigned *)device_count; i++)
         use_one_device(gpu);
@@ -106,8 +105,7 @@ static void fork_beside_a_device(const void *model)
     setenv("SCORIA_DEVICE", model, true);
     setenv("SCORIA_CACHE", "off", true);
 
-    struct gpu first = {.instance = create_instance_with_extensions(NULL)};
-    CHECK_VK(vkEnumeratePhysicalDevices(first.instance, &(uint32_t){1}, &first.physical));
+    struct gpu first = find_with_extensions();
     struct gpu second = first;
     create_device_with_extensions(&first, NULL);
 

@@ -76,11 +76,7 @@ static void use_rare_objects(const struct worker *worker, struct gpu *gpu, VkBuf
 
     VkExportMemoryAllocateInfo export = INFO(
         EXPORT_MEMORY_ALLOCATE_INFO, .handleTypes = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT);
-    VkMemoryAllocateInfo memory_info = INFO(
-        MEMORY_ALLOCATE_INFO, .pNext = team->shares_files ? &export : NULL, .allocationSize = 1);
-    VkDeviceMemory memory;
-    CHECK_VK(vkAllocateMemory(gpu->device, &memory_info, NULL, &memory));
-    GPU_OWN(gpu, DEVICE_MEMORY, memory);
+    gpu_small_memory(gpu, team->shares_files ? &export : NULL);
 }
 
 /* Two threads have each factor, so that they compile and store the same pipeline at once. */
@@ -153,9 +149,8 @@ static void *share_the_device(void *argument)
 
 WINSYS_TEST(eight_threads_share_a_device)
 {
-    struct gpu shared = {.instance = create_instance_with_extensions(NULL)};
+    struct gpu shared = find_with_extensions();
     setenv("SCORIA_CACHE", process_folder(), true);
-    CHECK_VK(vkEnumeratePhysicalDevices(shared.instance, &(uint32_t){1}, &shared.physical));
     create_device_with_extensions(&shared, NULL);
 
     struct team team = {

@@ -73,17 +73,6 @@ static void destroy_buffer(struct gpu *gpu, struct shared_buffer buffer)
     vkFreeMemory(gpu->device, buffer.memory, NULL);
 }
 
-static int export_memory(struct gpu *gpu, VkDeviceMemory memory,
-                         VkExternalMemoryHandleTypeFlagBits type)
-{
-    GPU_LOAD(gpu, vkGetMemoryFdKHR);
-    VkMemoryGetFdInfoKHR info = INFO(MEMORY_GET_FD_INFO_KHR, .memory = memory, .handleType = type);
-    int fd;
-
-    CHECK_VK(vkGetMemoryFdKHR(gpu->device, &info, &fd));
-    return fd;
-}
-
 static void pass_semaphore(struct pair *pair, VkSemaphore from, VkSemaphore to,
                            VkExternalSemaphoreHandleTypeFlagBits type)
 {
