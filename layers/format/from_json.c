@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +27,15 @@ static void expect(struct json_reader *reader, json_object *json, json_type type
 {
     bool is_whole_number = type == json_type_double && json_object_is_type(json, json_type_int);
     if (!json_object_is_type(json, type) && !is_whole_number)
-        json_reader_fail(reader, "%s should be a JSON %s", name, json_type_to_name(type));
+        json_reader_fail(reader, "%s should be a JSON %s, not %s", name, json_type_to_name(type),
+                         json_object_to_json_string(json));
+}
+
+static void expect_to_fit(struct json_reader *reader, json_object *json, bool fits,
+                          const char *name)
+{
+    if (!fits)
+        json_reader_fail(reader, "%s cannot hold %s", name, json_object_to_json_string(json));
 }
 
 static void read_structure(struct json_reader *reader, const struct structure *structure,
@@ -41,15 +50,23 @@ static uint64_t read_bits(struct json_reader *reader, const struct member *membe
 
     expect(reader, json, json_type_int, member->name);
     int64_t value = json_object_get_int64(json);
-    int64_t lowest = member->kind == MEMBER_SIGNED ? INT32_MIN : 0;
-    bool is_narrow = member->element_B < sizeof(value);
-    if (value < lowest || (is_narrow && value >= INT64_C(1) << member->element_B * CHAR_BIT))
-        json_reader_fail(reader, "%s cannot hold %s", member->name,
-                         json_object_to_json_string(json));
-
-    if (member->kind == MEMBER_SIGNED)
+    if (member->kind == MEMBER_SIGNED) {
+        expect_to_fit(reader, json, value >= INT32_MIN && value <= INT32_MAX, member->name);
         return (uint64_t)value;
-    return json_object_get_uint64(json);
+    }
+
+    uint64_t bits = json_object_get_uint64(json);
+    expect_to_fit(reader, json, value >= 0 && bits <= low_bits(member->element_B * CHAR_BIT),
+                  member->name);
+    return bits;
+}
+
+static float read_float(struct json_reader *reader, const struct member *member, json_object *json)
+{
+    expect(reader, json, json_type_double, member->name);
+    double value = json_object_get_double(json);
+    expect_to_fit(reader, json, isfinite((float)value) || !isfinite(value), member->name);
+    return (float)value;
 }
 
 static void read_element(struct json_reader *reader, const struct member *member, json_object *json,
@@ -58,8 +75,7 @@ static void read_element(struct json_reader *reader, const struct member *member
     if (member->kind == MEMBER_STRUCTURE) {
         read_structure(reader, member->structure, json, element);
     } else if (member->kind == MEMBER_FLOAT) {
-        expect(reader, json, json_type_double, member->name);
-        *(float *)element = (float)json_object_get_double(json);
+        *(float *)element = read_float(reader, member, json);
     } else {
         uint64_t bits = read_bits(reader, member, json);
         memcpy(element, &bits, member->element_B);

@@ -146,7 +146,7 @@ static const void *load_code(struct json_reader *reader, const char *name, size_
 
     void *file = file_read(path, MAX_FILE_B, &file_B);
     if (!file)
-        json_reader_fail(reader, "the module %s.spv: %s", name, strerror(errno));
+        json_reader_fail(reader, "the module %s.spv: %s", name, read_error_text(errno));
 
     void *code = memcpy(arena_alloc(reader->arena, file_B), file, file_B);
     free(file);
