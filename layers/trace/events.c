@@ -111,8 +111,20 @@ static int open_for_writing(void)
     return open(trace.path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, FILE_FOR_ALL);
 }
 
+/* A child of fork would write over its parent's events, so it starts a trace of its own. It keeps
+ * the parent's file open, and with it the lock that makes it choose another name. */
+static void forget_parents_file(void)
+{
+    trace.once = (pthread_once_t)PTHREAD_ONCE_INIT;
+    trace.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    trace.file = -1;
+    trace.end_B = 0;
+}
+
 static void open_file(void)
 {
+    pthread_atfork(NULL, NULL, forget_parents_file);
+
     char *path = layer_setting("VK_SCORIA_TRACE_FILE", "scoria_trace.file", "scoria-trace.json");
     if (!path)
         return;
@@ -121,7 +133,7 @@ static void open_file(void)
     trace.file = open_for_writing();
 
     /* The processes that a program starts have the same setting. */
-    if (trace.file >= 0 && flock(trace.file, LOCK_EX | LOCK_NB) != 0) {
+    if (trace.file >= 0 && flock(trace.file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         close(trace.file);
         snprintf(trace.path, sizeof(trace.path), "%s.%d", path, getpid());
         trace.file = open_for_writing();

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* As in test_trace.py. */
@@ -142,6 +143,25 @@ GPU_TEST(cuts_a_name_short)
     struct adder adder = adder_with_factor(gpu, 2);
     name_pipeline(gpu, adder.pipeline, "caf\xc3");
     CHECK_VK(gpu_submit(gpu, adder_commands(&adder, 1)));
+}
+
+/* The child makes a device of its own, and two pipelines to the parent's one. */
+GPU_TEST(forks)
+{
+    pid_t child = fork();
+    CHECK(child >= 0);
+    if (child == 0) {
+        struct gpu own = {.model = gpu->model};
+        gpu_open(&own, false);
+        adder_with_factor(&own, 2);
+        adder_with_factor(&own, 3);
+        _exit(0);
+    }
+
+    int status;
+    CHECK_EQUAL(waitpid(child, &status, 0), child);
+    CHECK_EQUAL(status, 0);
+    adder_with_factor(gpu, 2);
 }
 
 GPU_TEST(is_killed)

@@ -59,6 +59,14 @@ class TraceTest(ToolTest):
         self.trace("is_killed", status=1)
         self.assertEqual(len(self.of("dispatch")), 1)
 
+    def test_a_child_of_fork_has_a_trace_of_its_own(self):
+        self.trace("forks")
+        self.assertEqual(len(self.of("compile")), 1)
+
+        (childs,) = self.folder.glob("trace.json.*")
+        self.events = json.loads(childs.read_bytes())
+        self.assertEqual(len(self.of("compile")), 2)
+
     def test_a_full_disk_gets_one_line_and_the_program_goes_on(self):
         result = self.watch("computes", "--trace", "/dev/full")
         self.assert_one_line(result, "cannot write the trace to /dev/full", "No space")
