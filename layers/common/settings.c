@@ -41,26 +41,61 @@ static FILE *open_settings(void)
     return file;
 }
 
-/* Each line is "name = value", or a comment that starts with '#'. The last one for a name counts.
- */
+/* A '#' inside a word is part of a path. */
+static void cut_comment(char *line)
+{
+    for (char *at = line; *at; at++) {
+        if (*at == '#' && (at == line || isspace((unsigned char)at[-1]))) {
+            *at = '\0';
+            return;
+        }
+    }
+}
+
+/* Quotes round a value keep its spaces and any '#'. */
+static char *value_in(char *text)
+{
+    char *start = trim(text);
+    char *end = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
+    if (!end) {
+        cut_comment(text);
+        return trim(text);
+    }
+
+    *end = '\0';
+    return start + 1;
+}
+
+/* The value that a line gives the name, or NULL. The file is shared with other layers, so only a
+ * line that starts with this one's own name can be told to be wrong. */
+static const char *read_line(char *line, const char *name)
+{
+    const char *key = trim(strsep(&line, "="));
+    if (line && !strcasecmp(key, name))
+        return value_in(line);
+
+    if (!strncasecmp(key, name, strcspn(name, ".")))
+        log_line("the layers' settings have '%s', which is ignored; write %s = VALUE", key, name);
+    return NULL;
+}
+
+/* The last value for a name counts. */
 static char *read_setting(FILE *file, const char *name)
 {
-    char *value = NULL;
+    const char *last = NULL;
     char *text = NULL;
     size_t capacity_B = 0;
 
     char *lines = getdelim(&text, &capacity_B, '\0', file) > 0 ? text : NULL;
     while (lines) {
-        char *rest = file_skip_byte_order_mark(strsep(&lines, "\r\n"));
-        char *key = strsep(&rest, "=");
-        if (rest && !strcasecmp(trim(key), name) && *trim(rest)) {
-            free(value);
-            value = strdup(trim(rest));
-        }
+        const char *value = read_line(file_skip_byte_order_mark(strsep(&lines, "\r\n")), name);
+        if (value && *value)
+            last = value;
     }
 
+    char *copy = last ? strdup(last) : NULL;
     free(text);
-    return value;
+    return copy;
 }
 
 char *layer_setting(const char *variable, const char *name, const char *usual)

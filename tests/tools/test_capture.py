@@ -142,6 +142,16 @@ class CaptureTest(ToolTest):
         ]:
             self.assert_one_line(self.replay(self.edit_graphics(reason, members), status=1), reason)
 
+    def test_a_number_of_the_wrong_kind_or_size_is_named(self):
+        for state, reason in [
+            ({"frontFace": 2**32 - 1}, "frontFace cannot hold 4294967295"),
+            ({"cullMode": 2**32}, "cullMode cannot hold 4294967296"),
+            ({"lineWidth": 1e39}, "lineWidth cannot hold 1e+39"),
+            ({"cullMode": 1.0}, "cullMode should be a JSON int, not 1.0"),
+        ]:
+            folder = self.edit_graphics(reason, {"pRasterizationState": state})
+            self.assert_one_line(self.replay(folder, status=1), reason)
+
     def test_dynamic_state_that_the_device_lacks_becomes_static(self):
         states = {"dynamicStateCount": 6, "pDynamicStates": [0, 1, *ZINK_DYNAMIC_STATES]}
         members = {
@@ -208,6 +218,27 @@ class CaptureTest(ToolTest):
         (self.folder / "vk_layer_settings.txt").write_bytes(text.encode())
         self.watch("computes", variables=LAYER)
         self.assertEqual(len(pipelines(self.folder / "my capture")), 2)
+
+    def compile_with_settings(self, text):
+        (self.folder / "vk_layer_settings.txt").write_text(text, encoding="utf-8")
+        return self.scoria("compile", SHADERS / "add.spv", variables=LAYER)
+
+    def test_a_setting_may_have_quotes_and_a_comment(self):
+        for value, folder in [
+            ("one  # a remark", "one"),
+            ("run#2", "run#2"),
+            ('"run #3" # a remark', "run #3"),
+            ("'four'", "four"),
+            ("it's five", "it's five"),
+            ("# no value", "scoria-capture"),
+        ]:
+            result = self.compile_with_settings(f"scoria_capture.folder = {value}\n")
+            self.assertEqual((len(pipelines(self.folder / folder)), result.stderr), (1, ""), value)
+
+    def test_a_misspelt_setting_gets_one_line(self):
+        for line in ("scoria_capture.foldr = a", "scoria_capture.folder: a"):
+            result = self.compile_with_settings(f"another_layer.key = 1\n{line}\n")
+            self.assert_one_line(result, line.partition(" =")[0], "write scoria_capture.folder =")
 
 
 tap.main()
