@@ -77,16 +77,22 @@ static struct rgba lava(uint32_t steps)
                           CLAMP(5 * heat - 70, 38, 160), UINT8_MAX}};
 }
 
-static void set_scene(const struct gpu *gpu, struct scene *scene)
+/* Returns how many of the texels were computed wrongly. */
+static unsigned paint_texture(const struct gpu *gpu, struct scene *scene)
 {
     static uint32_t steps[TEXTURE_SIDE][TEXTURE_SIDE];
-    mandelbrot_compute(gpu, TEXTURE_SIDE, TEXTURE_SIDE, &steps[0][0]);
+    unsigned wrong = mandelbrot_compute(gpu, TEXTURE_SIDE, TEXTURE_SIDE, &steps[0][0]);
 
     for (int row = 0; row < TEXTURE_SIDE; row++) {
         for (int column = 0; column < TEXTURE_SIDE; column++)
             scene->texture[row][column] = lava(steps[row][column]);
     }
 
+    return wrong;
+}
+
+static void set_view(struct scene *scene)
+{
     const float turn = 0.6f;
     const float tilt = 0.5f;
     const float zoom = 3.7f;
@@ -106,7 +112,11 @@ static bool draw(const struct gpu *gpu, const char *path)
 {
     static struct scene scene;
     static struct picture picture;
-    set_scene(gpu, &scene);
+    unsigned wrong_texels = paint_texture(gpu, &scene);
+    if (wrong_texels)
+        return report(wrong_texels, TEXTURE_SIDE * TEXTURE_SIDE, "texture");
+
+    set_view(&scene);
     draw_cube(gpu, &scene, &picture);
 
     png_image png = {
