@@ -1,8 +1,2 @@
 executable('record', 'record.c', dependencies: demo_dep)
-
-executable(
-  'create',
-  'create.c',
-  link_with: tool_archive,
-  dependencies: [tool_dependencies, threads_dep, math_dep],
-)
+executable('create', 'create.c', dependencies: [tool_dep, threads_dep, math_dep])

@@ -14,7 +14,15 @@ from pathlib import Path
 
 import packages
 from building import build
-from project import BUILD, ROOT, DevError, positive_integer, report_totals, run_quietly
+from project import (
+    BUILD,
+    ROOT,
+    DevError,
+    environment_without_settings,
+    positive_integer,
+    report_totals,
+    run_quietly,
+)
 from testing import SANITIZER_OPTIONS
 
 FOLDER = BUILD / "fuzz"
@@ -48,7 +56,7 @@ class Fuzzer:
 FUZZERS = {
     "ir_text": Fuzzer(3000, r"compiler/ir/(parse|print|validate)\.c"),
     "cache": Fuzzer(8192, r"icd/vk/(binary|pipeline_cache)\.c|compiler/stored\.c"),
-    "capture": Fuzzer(12000, r"format/from_json\.c|scoria/(adapt|capture|check|json_file)\.c"),
+    "capture": Fuzzer(12000, r"from_json\.c|scoria/(adapt|bounds|capture|check|json_file)\.c"),
     "spirv": Fuzzer(24000, r"compiler/spirv/"),
 }
 
@@ -157,8 +165,7 @@ def run(name: str, scratch: Path, arguments: argparse.Namespace) -> bool:
     for folder in (corpus, log.parent):
         folder.mkdir(parents=True, exist_ok=True)
 
-    environment = {key: text for key, text in os.environ.items() if not key.startswith("SCORIA_")}
-    environment |= {
+    environment = environment_without_settings() | {
         "FUZZ_CAPTURE": str(scratch / "subjects"),
         "LD_LIBRARY_PATH": str(BUILD),
         "SCORIA_MODEL_THREADS": "1",

@@ -45,8 +45,8 @@ TEST = DEMO | {
 }
 FUZZ = BUILD | {
     "clang": "clang",
-    "libclang-rt-14-dev": "/usr/lib/llvm-14/lib/clang/14.0.6/lib/linux",
-    "llvm-14": "llvm-symbolizer-14",
+    "libclang-rt-dev": "/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer*",
+    "llvm": "llvm-symbolizer",
 }
 LINT = BUILD | {
     "clang-format": "clang-format",

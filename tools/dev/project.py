@@ -33,6 +33,11 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0))
 
 
+def environment_without_settings() -> dict[str, str]:
+    """The user's choice of device or debugging switches must not change what is tested."""
+    return {name: text for name, text in os.environ.items() if not name.startswith("SCORIA_")}
+
+
 def capture(
     command: Command,
     environment: Mapping[str, str] | None = None,

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import packages
 from building import build
-from project import BUILD, ROOT, DevError, core_count, report_totals
+from project import BUILD, ROOT, DevError, core_count, environment_without_settings, report_totals
 
 SANITIZED_BUILD = ROOT / "build-sanitize"
 SANITIZER_OPTIONS = [
@@ -65,10 +64,7 @@ def run_tests(folder: Path, names: list[str], options: list[str]) -> int:
     log = folder / "meson-logs" / "testlog.json"
     log.unlink(missing_ok=True)
 
-    # The user's choice of device or debugging switches must not change what is tested.
-    environment = {
-        name: text for name, text in os.environ.items() if not name.startswith("SCORIA_")
-    }
+    environment = environment_without_settings()
     command = ["meson", "test", "-C", str(folder), "--no-rebuild", "--num-processes"]
     subprocess.call([*command, str(core_count()), *options, *names], env=environment)
     if not log.exists():
