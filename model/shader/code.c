@@ -10,6 +10,9 @@
 enum {
     /* A cache that has grown past this is emptied. */
     MAX_CACHED_STEPS = 1 << 19,
+
+    /* That happens only between commands, so one whose programs have this many gets no more. */
+    MAX_USED_STEPS = 1 << 22,
 };
 
 void code_cache_init(struct code_cache *cache, const struct code_format *format, bool checks,
@@ -125,6 +128,7 @@ void code_cache_begin(struct code_cache *cache)
 {
     cache->command++;
     cache->used = NULL;
+    cache->used_step_count = 0;
     if (cache->step_count > MAX_CACHED_STEPS)
         evict_all(cache);
 }
@@ -160,6 +164,7 @@ static bool fetch(struct code_cache *cache, struct code *code, struct memory_por
     code->command = cache->command;
     code->next_in_command = cache->used;
     cache->used = code;
+    cache->used_step_count += code->step_count;
     return true;
 }
 
@@ -180,6 +185,12 @@ static struct code *get(struct code_cache *cache, struct memory_port *port, uint
 
     if (code && code->command == cache->command)
         return code;
+
+    if (cache->used_step_count >= MAX_USED_STEPS) {
+        fault_set(fault, "shader-size", "the shader's jumps have led to over %d instructions",
+                  MAX_USED_STEPS);
+        return NULL;
+    }
 
     if (code && !matches_memory(code, port)) {
         evict(cache, link);

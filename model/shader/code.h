@@ -72,6 +72,7 @@ struct code_cache {
     uint64_t command;
     size_t step_count;
     struct code *used; /* By the current command */
+    size_t used_step_count;
     struct code *buckets[CODE_BUCKETS];
 };
 

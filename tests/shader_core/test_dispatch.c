@@ -100,6 +100,56 @@ TEST(new_code_at_an_old_address_is_decoded_again)
     rig_destroy(rig);
 }
 
+TEST(a_jump_within_a_program_decodes_nothing_again)
+{
+    /* Each jump skips an s_trap, to where a branch that is not taken leads as well. */
+    struct rig *rig = rig_with(".rept 100\n"
+                               "s_cbranch_execz 1f\n"
+                               "s_getpc_b64 s[20:21]\n"
+                               "s_add_u32 s20, s20, 12\n"
+                               "s_setpc_b64 s[20:21]\n"
+                               "s_trap 0\n"
+                               "1:\n"
+                               ".endr\n"
+                               "s_endpgm\n",
+                               32);
+
+    run_without_fault(rig);
+    CHECK_EQUAL(runner_instructions(&rig->core), 100 * 4 + 1);
+    CHECK_EQUAL(rig->core.programs.step_count, 100 * 4 + 1);
+    rig_destroy(rig);
+}
+
+static bool decode_as_huge(MAYBE_UNUSED const struct code_cache *cache, struct code *code,
+                           struct memory_port *port, struct fault *fault)
+{
+    code->step_count = 1 << 20;
+    return code_keep_bytes(code, port, code->entry_address, 4, fault);
+}
+
+TEST(one_command_cannot_fill_the_host_with_programs)
+{
+    static const struct code_format format = {sizeof(struct code), .decode = decode_as_huge};
+    struct rig *rig = rig_create(checked, 32);
+    struct memory_port *port = memory_port(rig->memory, 0);
+    uint64_t address = rig->dispatch.program_address;
+
+    struct code_cache cache;
+    code_cache_init(&cache, &format, true, false);
+    code_cache_begin(&cache);
+    for (unsigned i = 0; i < 4; i++)
+        CHECK(code_cache_get(&cache, port, address + 4 * i, 0, &rig->fault));
+
+    CHECK(code_cache_get(&cache, port, address, 0, &rig->fault));
+    CHECK(!code_cache_get(&cache, port, address + 16, 0, &rig->fault));
+    CHECK_CONTAINS(rig->fault.check, "shader-size");
+
+    code_cache_begin(&cache);
+    CHECK(code_cache_get(&cache, port, address + 16, 0, &(struct fault){0}));
+    code_cache_finish(&cache);
+    rig_destroy(rig);
+}
+
 TEST(a_fault_names_the_instruction_and_leaves_the_core_usable)
 {
     struct rig *rig = rig_with("global_load_dword v4, v0, s[2:3]\nv_mov_b32 v5, v4\ns_endpgm", 32);

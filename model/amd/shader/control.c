@@ -46,10 +46,20 @@ static const struct step *run_getpc(struct wave *wave, const struct step *step)
     return step + 1;
 }
 
-/* s_setpc, s_swappc and s_call. */
+static struct program *program_from(struct wave *wave, uint64_t address)
+{
+    struct worker *worker = &wave->group->worker;
+    struct code *code = code_cache_get(worker->programs, worker->port, address,
+                                       wave->program->code.variant, &worker->fault);
+    if (!code)
+        wave_abort(wave);
+    return program_of(code);
+}
+
+/* s_setpc, s_swappc and s_call. A large shader jumps like this wherever a branch cannot reach, and
+ * a program for each of those targets would repeat all the code after it. */
 static const struct step *run_jump(struct wave *wave, const struct step *step)
 {
-    struct workgroup *group = wave->group;
     uint64_t next_address = (step->address + 4) & low_bits(PC_BITS);
     uint64_t address = step->instr.op == AMD_S_CALL_B64
                            ? next_address + (int64_t)(int16_t)step->instr.immediate * 4
@@ -57,14 +67,14 @@ static const struct step *run_jump(struct wave *wave, const struct step *step)
     if (address % 4)
         wave_fault(wave, "bad-branch", "the target 0x%" PRIx64 " is not aligned", address);
 
-    struct code *code = code_cache_get(group->worker.programs, group->worker.port, address,
-                                       wave->program->code.variant, &group->worker.fault);
-    if (!code)
-        wave_abort(wave);
+    const struct step *target = program_step_at(wave->program, address);
+    if (!target) {
+        wave->program = program_from(wave, address);
+        target = wave->program->entry;
+    }
 
     scalar_write(wave, step->scalar.target, next_address);
-    wave->program = program_of(code);
-    wave->step = wave->program->entry;
+    wave->step = target;
     return NULL;
 }
 

@@ -63,7 +63,7 @@ static bool decode_step(const struct decoder *decoder, size_t position, struct s
     return true;
 }
 
-/* After a call, the return enters a program of its own. */
+/* After a call, the return is a jump like any other. */
 static bool falls_through(const struct step *step)
 {
     enum amd_op op = step->instr.op;
@@ -132,7 +132,7 @@ static int compare_address(const void *key, const void *element)
     return (address > step->address) - (address < step->address);
 }
 
-static const struct step *step_at(const struct program *program, uint64_t address)
+const struct step *program_step_at(const struct program *program, uint64_t address)
 {
     return bsearch(&address, program->steps, program->code.step_count, sizeof(struct step),
                    compare_address);
@@ -169,9 +169,9 @@ static void link_step(const struct program *program, struct step *step, bool che
     uint64_t next_address = step->address + step->dwords * 4;
 
     if (is_direct_branch(step))
-        step->target = step_at(program, step->address + branch_distance(step) * 4);
+        step->target = program_step_at(program, step->address + branch_distance(step) * 4);
 
-    if (falls_through(step) && step_at(program, next_address) != step + 1)
+    if (falls_through(step) && program_step_at(program, next_address) != step + 1)
         step_refuse(step, "bad-branch", "a branch leads into the middle of this instruction");
     else if (checks && step->instr.op == AMD_S_CLAUSE && !is_valid_clause(program, step))
         step_refuse(step, "bad-clause", "a clause must hold instructions of one kind, and no SALU");
@@ -256,7 +256,7 @@ static bool decode(const struct code_cache *cache, struct code *code, struct mem
     free(sets);
 
     if (decoded)
-        program->entry = step_at(program, code->entry_address);
+        program->entry = program_step_at(program, code->entry_address);
     return decoded;
 }
 

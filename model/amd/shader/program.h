@@ -1,7 +1,8 @@
 /* Decoded programs.
  *
  * A program is every instruction that branches can reach from one address, so the constants behind
- * the code are never decoded. A jump through registers enters another program. */
+ * the code are never decoded. A jump through registers to any other instruction enters another
+ * program. */
 #ifndef MODEL_AMD_SHADER_PROGRAM_H
 #define MODEL_AMD_SHADER_PROGRAM_H
 
@@ -19,6 +20,9 @@ extern const struct code_format amd_code_format;
 
 /* A shape as the `variant` of a program in the cache. */
 uint64_t program_variant(struct program_shape shape);
+
+/* NULL if none of its instructions starts there. */
+const struct step *program_step_at(const struct program *program, uint64_t address);
 
 static inline struct program *program_of(const struct code *code)
 {
