@@ -220,6 +220,17 @@ static const struct step *run_interpolation(struct wave *wave, const struct step
     return step + 1;
 }
 
+static bool has_only_vgpr_sources(const struct step *step)
+{
+    const struct amd_op_info *info = step_info(step);
+
+    for (unsigned i = 0; i < info->source_count; i++) {
+        if (info->src_types[i] != AMD_TYPE_NONE && !amd_reg_is_vgpr(step->instr.src[i]))
+            return false;
+    }
+    return true;
+}
+
 void interpolation_prepare(struct step *step)
 {
     const struct amd_instr *instr = &step->instr;
@@ -229,4 +240,6 @@ void interpolation_prepare(struct step *step)
         step->run = run_interpolation;
     if (instr->neg || instr->abs || instr->clamp || instr->omod || instr->op_sel)
         step_refuse(step, "unknown-operand", "the model interpolates without modifiers");
+    else if (!has_only_vgpr_sources(step))
+        step_refuse(step, "unknown-operand", "the model interpolates only from VGPRs");
 }
