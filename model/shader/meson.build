@@ -1,4 +1,4 @@
-model_sources += files('atomic.c', 'code.c', 'cycles.c', 'observe.c', 'runner.c')
+model_sources += files('atomic.c', 'code.c', 'cycles.c', 'profile.c', 'runner.c', 'trace.c')
 
 # Each core builds the code that works on lanes for any host, and once more for x86-64 with AVX2.
 lanes_args = cc.get_supported_arguments('-fopenmp-simd', '-fno-trapping-math', '-Wno-pass-failed')

@@ -3,7 +3,8 @@
 #ifndef MODEL_SHADER_RUNNER_H
 #define MODEL_SHADER_RUNNER_H
 
-#include "model/shader/observe.h"
+#include "model/shader/profile.h"
+#include "model/shader/trace.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,21 +1,8 @@
-/* Aids for people who work on a compiler: a profile of all waves, and a trace of one. */
-#ifndef MODEL_SHADER_OBSERVE_H
-#define MODEL_SHADER_OBSERVE_H
+/* The profile of all waves, which goes to the model's statistics. */
+#ifndef MODEL_SHADER_PROFILE_H
+#define MODEL_SHADER_PROFILE_H
 
 #include "model/shader/code.h"
-
-/* The wave that SCORIA_MODEL_TRACE names. Each number counts from 0. */
-struct trace_request {
-    bool wanted;
-    uint64_t dispatch; /* Among those of its queue */
-    uint64_t group;
-    uint64_t wave;
-};
-
-struct trace_request trace_read_setting(void);
-
-/* Logs what an instruction wrote to a register, in up to 64 lanes. */
-void trace_row(const char *file, unsigned number, const uint32_t *row, unsigned lanes);
 
 /* The bits of SCORIA_MODEL_PROFILE. */
 enum profile_detail {
