@@ -47,8 +47,6 @@ enum {
     BUF_FMT_INVALID = 0,
     BUF_FMT_32_UINT = 20,
     BUF_FMT_32_FLOAT = 22,
-    BUF_FMT_32_32_UINT = 62,
-    BUF_FMT_32_32_32_FLOAT = 74,
 };
 
 /* OOB_SELECT: what is compared with NUM_RECORDS. */

@@ -107,6 +107,8 @@ static int create_context(struct drm_file *file, int32_t priority, uint32_t *han
     context->chip = amdgpu_device_of(file)->chip;
     context->base.record = &file->fault;
     context->references = 1;
+
+    /* The statistics have these lines even if nothing runs. */
     stats_add(NULL, "instructions", 0);
     stats_add(NULL, "cycles", 0);
     return 0;

@@ -1,4 +1,5 @@
 /* AMDGPU_CS: from a list of chunks to a job. */
+#include "hw/amd/pm4/packets.h"
 #include "model/amd/amdgpu/context.h"
 #include "model/kernel/kernel.h"
 #include "model/kernel/syncobj.h"
@@ -11,7 +12,7 @@
     (AMDGPU_IB_FLAG_PREAMBLE | AMDGPU_IB_FLAG_PREEMPT | AMDGPU_IB_FLAG_TC_WB_NOT_INVALIDATE | \
      AMDGPU_IB_FLAG_EMIT_MEM_SYNC)
 
-#define MAX_IB_WORDS 0xfffff
+#define MAX_IB_WORDS FIELD_MAX(INDIRECT_BUFFER__IB_SIZE)
 
 struct submission {
     struct drm_file *file;

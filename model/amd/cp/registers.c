@@ -2,13 +2,10 @@
  *
  * A register must be in the tables of hw/, and so must its fields. */
 #include "model/amd/cp/state.h"
+#include "model/kernel/buffer.h"
 #include "model/kernel/stats.h"
 
 #include <stdio.h>
-
-/* What a shader gets from a user register that nobody set. Drivers leave those unset that a program
- * declares and does not read, so this alone is no fault; as an address it is unmapped. */
-#define UNSET_USER_DATA UINT32_C(0x7ffd7ffd)
 
 struct space {
     uint32_t start;
@@ -119,11 +116,13 @@ uint64_t cp_get_address(struct cp *cp, uint32_t low_register, uint32_t high_regi
     return join_halves(low, cp_get(cp, high_register)) << SURFACE_ADDRESS_SHIFT;
 }
 
+/* Drivers leave those unset that a program declares and does not read, so that alone is no fault.
+ * As an address, the poison is unmapped. */
 void cp_get_user_data(struct cp *cp, uint32_t first, unsigned count, uint32_t *values)
 {
     for (unsigned i = 0; i < count; i++) {
         uint32_t address = first + i * sizeof(uint32_t);
-        values[i] = cp_is_register_set(cp, address) ? cp_get(cp, address) : UNSET_USER_DATA;
+        values[i] = cp_is_register_set(cp, address) ? cp_get(cp, address) : BUFFER_POISON;
     }
 }
 

@@ -109,11 +109,6 @@ bool cp_write_register(struct cp *cp, uint32_t address, uint32_t value);
 
 /* Reads a register that the submission must have set. */
 bool cp_read_register(struct cp *cp, uint32_t address, uint32_t *value);
-bool cp_is_register_set(const struct cp *cp, uint32_t address);
-void cp_count_registers(const struct cp *cp);
-
-/* For SCORIA_MODEL_PROFILE=state: a draw's registers, and of each array the first. */
-void cp_record_registers(const struct cp *cp, uint32_t vertex_count);
 
 /* The same for code that reads many: they set the fault and give 0, and it asks cp_has_fault once.
  * An address is in units of 256 bytes. */
@@ -132,11 +127,11 @@ void cp_get_user_data(struct cp *cp, uint32_t first, unsigned count, uint32_t *v
 /* Faults unless a register has the one value that the model can work with. */
 bool cp_expect(struct cp *cp, uint32_t address, uint32_t expected);
 
-/* A target's part of CB_TARGET_MASK or CB_SHADER_MASK. */
-static inline unsigned target_field(uint32_t word, unsigned target)
-{
-    return word >> target * TARGET_FIELD_BITS & low_bits(TARGET_FIELD_BITS);
-}
+bool cp_is_register_set(const struct cp *cp, uint32_t address);
+void cp_count_registers(const struct cp *cp);
+
+/* For SCORIA_MODEL_PROFILE=state: a draw's registers, and of each array the first. */
+void cp_record_registers(const struct cp *cp, uint32_t vertex_count);
 
 /* stages.c, rasteriser.c, targets.c and pixels.c: these fill in a zeroed draw from the registers,
  * in this order. The attachments have `stored` samples; 0 if there are none. */

@@ -202,8 +202,7 @@ static void check_format(struct wave *wave, const struct step *step, unsigned fo
 static void export_color(struct wave *wave, const struct step *step, unsigned index)
 {
     const struct pixel_port *port = wave->group->ports.pixels;
-    unsigned format =
-        port->layout->col_format >> index * TARGET_FIELD_BITS & low_bits(TARGET_FIELD_BITS);
+    unsigned format = target_field(port->layout->col_format, index);
     unsigned target = port->layout->targets[index];
 
     check_format(wave, step, format, "SPI_SHADER_COL_FORMAT");

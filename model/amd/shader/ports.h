@@ -76,6 +76,12 @@ struct gs_log {
 
 /* ---- Pixels ---- */
 
+/* A target's part of CB_TARGET_MASK, CB_SHADER_MASK or SPI_SHADER_COL_FORMAT. */
+static inline unsigned target_field(uint32_t word, unsigned target)
+{
+    return word >> target * TARGET_FIELD_BITS & low_bits(TARGET_FIELD_BITS);
+}
+
 /* The registers of these names, but for those of the last group. */
 struct pixel_layout {
     uint32_t input_cntl[SPI_PS_INPUT_CNTL_0_COUNT];
