@@ -166,17 +166,16 @@ int descriptor_close(int fd)
     if (close_directly(fd))
         return -1;
 
-    kernel_lock();
+    kernel_begin_call();
     release_closed();
-    kernel_unlock();
-    return 0;
+    return kernel_end_call(0);
 }
 
 int descriptor_ioctl(int fd, unsigned long request, void *argument)
 {
     ino_t inode = socket_inode(fd);
 
-    kernel_lock();
+    kernel_begin_call();
     struct descriptor *descriptor = find(inode);
     int result = descriptor ? -ENOTTY : -EBADF;
     if (descriptor && descriptor->type->ioctl) {
@@ -184,12 +183,7 @@ int descriptor_ioctl(int fd, unsigned long request, void *argument)
         result = descriptor->type->ioctl(descriptor->object, request, argument);
         descriptor->calls--;
     }
-    kernel_unlock();
-
-    if (!result)
-        return 0;
-    errno = -result;
-    return -1;
+    return kernel_end_call(result);
 }
 
 void *descriptor_mmap(void *address, size_t size_B, int protection, int flags, int fd, off_t offset)
@@ -199,16 +193,11 @@ void *descriptor_mmap(void *address, size_t size_B, int protection, int flags, i
 
     ino_t inode = socket_inode(fd);
 
-    kernel_lock();
+    kernel_begin_call();
     struct descriptor *descriptor = find(inode);
     int result = descriptor ? -ENODEV : -EBADF;
     if (descriptor && descriptor->type->mmap)
         result =
             descriptor->type->mmap(descriptor->object, &address, size_B, protection, flags, offset);
-    kernel_unlock();
-
-    if (!result)
-        return address;
-    errno = -result;
-    return MAP_FAILED;
+    return kernel_end_call(result) ? MAP_FAILED : address;
 }

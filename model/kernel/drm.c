@@ -177,14 +177,9 @@ int drm_open(struct drm_device *device)
         return -1;
     file->device = device;
 
-    kernel_lock();
+    kernel_begin_call();
     int fd = descriptor_create(&drm_file_type, file);
-    kernel_unlock();
-
-    if (fd >= 0)
-        return fd;
-
-    free(file);
-    errno = -fd;
-    return -1;
+    if (fd < 0)
+        free(file);
+    return kernel_end_call(fd);
 }

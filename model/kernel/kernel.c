@@ -3,6 +3,7 @@
 #include "util/log.h"
 #include "util/setting.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -15,6 +16,7 @@ enum mode {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static _Thread_local const char *call_name;
+static _Thread_local int callers_cancel_state;
 
 static pthread_once_t mode_once = PTHREAD_ONCE_INIT;
 static bool checks_enabled;
@@ -27,6 +29,23 @@ void kernel_lock(void)
 void kernel_unlock(void)
 {
     pthread_mutex_unlock(&lock);
+}
+
+void kernel_begin_call(void)
+{
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &callers_cancel_state);
+    kernel_lock();
+}
+
+int kernel_end_call(int result)
+{
+    kernel_unlock();
+    pthread_setcancelstate(callers_cancel_state, NULL);
+
+    if (result >= 0)
+        return result;
+    errno = -result;
+    return -1;
 }
 
 /* The parent's waiters are gone, and a wake would wait for them to leave the condition. */

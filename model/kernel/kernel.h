@@ -5,7 +5,7 @@
  * expects the lock held, and gives 0 or a negated errno.
  *
  * A child of fork gets the lock free, and may make objects of its own. Those that it inherits have
- * no threads, so they run nothing. */
+ * no threads, so they run nothing, but it may destroy them. */
 #ifndef MODEL_KERNEL_KERNEL_H
 #define MODEL_KERNEL_KERNEL_H
 
@@ -22,6 +22,11 @@ enum {
 
 void kernel_lock(void);
 void kernel_unlock(void);
+
+/* These two take and give up the lock for a system call that may wait or release. As in Linux, its
+ * thread is not cancelled halfway. The second turns a negated errno into libc's -1 and errno. */
+void kernel_begin_call(void);
+int kernel_end_call(int result);
 
 /* CLOCK_MONOTONIC. It needs no lock. */
 int64_t kernel_time_ns(void);

@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 struct queue {
     struct context *context;
@@ -21,6 +22,7 @@ struct queue {
     struct job *last;
     uint64_t last_sequence;
 
+    pid_t process; /* The one that has the thread */
     pthread_t thread;
     pthread_cond_t needed; /* An idle thread sleeps here, through all that other queues do. */
     bool closing;
@@ -113,7 +115,8 @@ struct queue *queue_create(struct context *context, const char *name,
     if (!queue)
         return NULL;
 
-    *queue = (struct queue){.context = context, .operations = operations, .engine = engine};
+    *queue = (struct queue){
+        .context = context, .operations = operations, .engine = engine, .process = getpid()};
     snprintf(queue->name, sizeof(queue->name), "%s", name);
     pthread_cond_init(&queue->needed, NULL);
 
@@ -127,6 +130,10 @@ struct queue *queue_create(struct context *context, const char *name,
 
 void queue_destroy(struct queue *queue, int64_t deadline_ns)
 {
+    /* A child of fork has no thread to end, and may have got the engine in the middle of a job. */
+    if (queue->process != getpid())
+        return;
+
     while (queue->first && kernel_wait(deadline_ns))
         continue;
 

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #define VARIABLE "SCORIA_MODEL_STATS"
+#define FIRST_PRIORITY 101 /* Of those for constructors that the compiler does not reserve */
 
 struct counter {
     char name[192];
@@ -22,6 +23,29 @@ static void *counters; /* A tree of tsearch, in the order of the names. */
 
 static pthread_once_t setting_once = PTHREAD_ONCE_INIT;
 static bool is_enabled;
+
+static void lock_counters(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_counters(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void drop_parents_counters(void)
+{
+    tdestroy(counters, free);
+    counters = NULL;
+    unlock_counters();
+}
+
+/* It registers first, so that fork takes this lock after the kernel's, as a fault does. */
+__attribute__((constructor(FIRST_PRIORITY))) static void guard_fork(void)
+{
+    pthread_atfork(lock_counters, unlock_counters, drop_parents_counters);
+}
 
 static void read_setting(void)
 {
@@ -71,7 +95,7 @@ static void update(const char *kind, const char *name, enum update how, uint64_t
     struct counter key = {.value = how == ADD ? 0 : value};
     snprintf(key.name, sizeof(key.name), "%s%s%s", kind ? kind : "", kind ? "." : "", name);
 
-    pthread_mutex_lock(&lock);
+    lock_counters();
     struct counter *counter = find_or_add(&key);
     if (!counter)
         log_line(VARIABLE ": no memory for the counter %s", key.name);
@@ -79,7 +103,7 @@ static void update(const char *kind, const char *name, enum update how, uint64_t
         counter->value += value;
     else if (how == REPLACE)
         counter->value = value;
-    pthread_mutex_unlock(&lock);
+    unlock_counters();
 }
 
 void stats_add(const char *kind, const char *name, uint64_t amount)
@@ -108,7 +132,7 @@ static void print_counter(const void *node, VISIT visit, void *file)
 __attribute__((destructor)) static void write_counters(void)
 {
     const char *path = setting_text(VARIABLE);
-    pthread_mutex_lock(&lock);
+    lock_counters();
     if (path && counters) {
         FILE *file = fopen(path, "we");
         if (file) {
@@ -119,5 +143,5 @@ __attribute__((destructor)) static void write_counters(void)
         if (!file || fclose(file))
             log_line(VARIABLE ": cannot write %s: %s", path, strerror(errno));
     }
-    pthread_mutex_unlock(&lock);
+    unlock_counters();
 }

@@ -1,16 +1,20 @@
 /* The model lives in someone else's process, whatever that has set and whatever it lacks. The
  * program is linked with --wrap for the functions of libc below. */
 #include "model/kernel/queue.h"
+#include "model/kernel/stats.h"
 #include "tests/model/nv_scene.h"
 
 #include <errno.h>
 #include <fenv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    FILE_LIMIT_B = 1 << 20
+    FILE_LIMIT_B = 1 << 20,
+    HANG_LIMIT_S = 60,
 };
 
 void *real_calloc(size_t count, size_t size_B) __asm__("__real_calloc");
@@ -143,11 +147,17 @@ TEST(amdgpu_runs_no_submission_that_it_has_refused)
     CHECK_EQUAL(run_out_of_memory(&gpu, submit_to_amdgpu, &stream, data.words), ECANCELED);
 }
 
+static void copy_seed(struct nv_scene *scene)
+{
+    nv_copy(scene, scene->a, scene->b, sizeof(uint32_t),
+            NV_VALUE(NVC5B5_LAUNCH_DMA__DATA_TRANSFER_TYPE, NON_PIPELINED));
+}
+
 TEST(nouveau_runs_no_submission_that_it_has_refused)
 {
     struct nv_scene scene;
     nv_scene_begin(&scene, "ga104");
-    nv_copy(&scene, scene.a, scene.b, sizeof(uint32_t), 0);
+    copy_seed(&scene);
 
     CHECK_EQUAL(run_out_of_memory(&scene.gpu, submit_to_nouveau, &scene, nv_word(&scene, scene.b)),
                 ENODEV);
@@ -174,4 +184,84 @@ TEST(a_sync_file_keeps_a_fence_that_is_dropped_meanwhile)
     int fd = sync_file_create(fence);
     CHECK(descriptor_object(fd, &sync_file_type) == fence);
     kernel_unlock();
+}
+
+/* Cancelling and forking */
+
+static void *use_model_while_cancelled(void *argument)
+{
+    struct nv_scene *scene = argument;
+    struct drm_syncobj_handle export = {.handle = gpu_syncobj(&scene->gpu)};
+    struct drm_nouveau_channel_free channel = {.channel = (int)scene->gpu.context};
+
+    /* The model's own calls for these would be cancellation points: poll, and pthread_join. */
+    pthread_cancel(pthread_self());
+    CHECK_EQUAL(GPU_IOCTL(&scene->gpu, SYNCOBJ_HANDLE_TO_FD, &export), 0);
+    CHECK_EQUAL(NOUVEAU(scene, CHANNEL_FREE, &channel), 0);
+
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    CHECK_EQUAL(state, PTHREAD_CANCEL_ENABLE);
+    return scene;
+}
+
+TEST(a_thread_is_not_cancelled_inside_an_ioctl)
+{
+    struct nv_scene scene;
+    nv_scene_begin(&scene, "ga104");
+
+    pthread_t thread;
+    void *result;
+    CHECK_EQUAL(pthread_create(&thread, NULL, use_model_while_cancelled, &scene), 0);
+    CHECK_EQUAL(pthread_join(thread, &result), 0);
+    CHECK(result == &scene);
+}
+
+static void check_ends_well(pid_t child)
+{
+    int status;
+    CHECK_EQUAL(waitpid(child, &status, 0), child);
+    CHECK_EQUAL(status, 0);
+}
+
+/* As a program's destructors do, when a child calls exit. */
+TEST(a_child_of_fork_may_free_its_parents_channel)
+{
+    struct nv_scene scene;
+    nv_scene_begin(&scene, "ga104");
+    nv_run_correct(&scene);
+
+    pid_t child = fork();
+    if (!child) {
+        struct drm_nouveau_channel_free channel = {.channel = (int)scene.gpu.context};
+        alarm(HANG_LIMIT_S);
+        _exit(NOUVEAU(&scene, CHANNEL_FREE, &channel));
+    }
+    check_ends_well(child);
+
+    copy_seed(&scene);
+    nv_run_correct(&scene);
+    CHECK_EQUAL(*nv_word(&scene, scene.b), SEED);
+}
+
+TEST(a_child_of_fork_reports_only_its_own_counts)
+{
+    int ends[2];
+    char path[32];
+    CHECK_EQUAL(pipe(ends), 0);
+    snprintf(path, sizeof(path), "/dev/fd/%d", ends[1]);
+    setenv("SCORIA_MODEL_STATS", path, true);
+    stats_add(NULL, "draws", 2);
+
+    fflush(NULL);
+    pid_t child = fork();
+    if (!child) {
+        stats_add(NULL, "draws", 1);
+        exit(EXIT_SUCCESS);
+    }
+    check_ends_well(child);
+
+    char text[32] = "";
+    CHECK(read(ends[0], text, sizeof(text) - 1) > 0);
+    CHECK_CONTAINS(text, "draws\t1\n");
 }

@@ -191,12 +191,7 @@ int nvrm_open(const char *path)
 {
     bool is_control = !strcmp(path, NV_CONTROL_NODE);
 
-    kernel_lock();
+    kernel_begin_call();
     int fd = is_control || !strcmp(path, NVRM_GPU_NODE) ? open_file(is_control) : -ENOENT;
-    kernel_unlock();
-
-    if (fd >= 0)
-        return fd;
-    errno = -fd;
-    return -1;
+    return kernel_end_call(fd);
 }
