@@ -36,7 +36,6 @@ enum nv_pipe {
     NV_PIPE_UNIFORM_MOVE,
     NV_PIPE_UNIFORM_LOAD, /* ULDC; also any read of a bindless constant's address */
     NV_PIPE_UNIFORM_VOTE,
-    NV_PIPE_COUNT,
 };
 
 /* The pipe of most of an instruction's operands; for IMAD.WIDE, NV_PIPE_WIDE_FACTOR. */

@@ -23,8 +23,6 @@
 #define DRM_NOUVEAU_VM_BIND_SPARSE (1 << 8)
 #define DRM_NOUVEAU_VM_BIND_RUN_ASYNC 0x1
 
-#define DRM_NOUVEAU_EXEC_PUSH_NO_PREFETCH 0x1
-
 struct drm_nouveau_sync {
     __u32 flags;
     __u32 handle;

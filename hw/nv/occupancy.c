@@ -3,12 +3,9 @@
 #include "hw/nv/chips.h"
 #include "hw/nv/isa/isa.h"
 
-#define MAX_GPRS 255
-
 /* An SM has four partitions, each with its own warps and registers. */
 #define PARTITIONS 4
-#define GPRS_PER_PARTITION 512 /* of a whole warp */
-#define GPR_BLOCK 8
+#define GPRS_PER_PARTITION (NV_GPRS_PER_SM / PARTITIONS / NV_WARP_LANES) /* of a whole warp */
 
 /* An unknown sm gets the last row, which has the most room. */
 static const struct nv_chip *chip_of(unsigned sm)
@@ -21,14 +18,15 @@ static const struct nv_chip *chip_of(unsigned sm)
 
 unsigned nv_warps_for_gprs(unsigned sm, unsigned gprs)
 {
-    unsigned warps = GPRS_PER_PARTITION / align_up(MAX(gprs, 1), GPR_BLOCK) * PARTITIONS;
+    unsigned warps = GPRS_PER_PARTITION / align_up(MAX(gprs, 1), NV_GPR_GRANULE) * PARTITIONS;
     return CLAMP(warps, PARTITIONS, chip_of(sm)->warps_per_sm);
 }
 
 unsigned nv_gprs_for_warps(unsigned warps)
 {
-    unsigned gprs = align_down(GPRS_PER_PARTITION / divide_round_up(warps, PARTITIONS), GPR_BLOCK);
-    return MIN(gprs, MAX_GPRS);
+    unsigned gprs =
+        align_down(GPRS_PER_PARTITION / divide_round_up(warps, PARTITIONS), NV_GPR_GRANULE);
+    return MIN(gprs, NV_MAX_GPRS);
 }
 
 unsigned nv_warps_for_workgroups(unsigned sm, unsigned lanes, unsigned shared_B)

@@ -7,6 +7,11 @@
 
 /* A thread's last two registers hold its program counter. */
 #define NV_HARDWARE_GPRS 2
+#define NV_MAX_GPRS 255
+
+/* The registers of an SM, and how many of them a thread gets at a time. */
+#define NV_GPRS_PER_SM 65536
+#define NV_GPR_GRANULE 8
 
 unsigned nv_warps_for_gprs(unsigned sm, unsigned gprs);
 

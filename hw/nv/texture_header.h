@@ -95,7 +95,6 @@ enum {
 
 /* CUBEMAP_INTERFACE_FILTERING */
 enum {
-    TEXSAMP_USE_WRAP = 0,
     TEXSAMP_AUTO_SPAN_SEAM = 2,
 };
 

@@ -1,7 +1,6 @@
 #include "model/nv/texture_header.h"
 
 #include "hw/nv/classes/method.h"
-#include "hw/nv/texture_header.h"
 
 #define SAMPLER(word, field) FIELD_GET(TEXSAMP##word##__##field, words[word])
 
@@ -45,7 +44,7 @@ static void fill_texture(struct nv_texture_header *header, struct texture *textu
 }
 
 struct cache_entry {
-    uint32_t words[NV_HEADER_WORDS];
+    uint32_t words[TEXHEAD_WORDS];
     bool is_hopper;
     bool is_surface;
     struct nv_texture texture;
@@ -88,13 +87,13 @@ static const struct nv_texture *decode(const uint32_t *words, unsigned graphics_
     return texture;
 }
 
-const struct nv_texture *nv_decode_texture(const uint32_t words[NV_HEADER_WORDS],
+const struct nv_texture *nv_decode_texture(const uint32_t words[TEXHEAD_WORDS],
                                            unsigned graphics_class, struct fault *fault)
 {
     return decode(words, graphics_class, false, fault);
 }
 
-const struct nv_texture *nv_decode_surface(const uint32_t words[NV_HEADER_WORDS],
+const struct nv_texture *nv_decode_surface(const uint32_t words[TEXHEAD_WORDS],
                                            unsigned graphics_class, struct fault *fault)
 {
     return decode(words, graphics_class, true, fault);
@@ -133,7 +132,7 @@ static union texel_value decode_border(const uint32_t *words, struct texel_forma
     return border;
 }
 
-bool nv_decode_sampler(const uint32_t words[NV_HEADER_WORDS], const struct nv_texture *texture,
+bool nv_decode_sampler(const uint32_t words[TEXSAMP_WORDS], const struct nv_texture *texture,
                        struct sampler *sampler, struct fault *fault)
 {
     static const enum mip_filter mip_filters[] = {

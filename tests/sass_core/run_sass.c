@@ -5,6 +5,7 @@
  *                                  how many there were and how many of the changes it noticed
  *   run_sass run SM CODE DATA      runs 2 workgroups of 128 threads, whose one parameter points to
  *                                  the file's bytes, and prints those as they end up */
+#include "hw/nv/occupancy.h"
 #include "model/nv/shader/step.h"
 #include "tests/sass_core/rig.h"
 
@@ -14,7 +15,6 @@
 enum {
     GROUPS = 2,
     THREADS = 128,
-    REGISTERS = 255,
     SHARED_B = 4096,
     LOCAL_B = 2048,
 
@@ -47,7 +47,7 @@ static unsigned count_refusals(struct sass_rig *rig, bool lists)
 
     struct code *code =
         code_cache_get(&cache, memory_port(rig->memory, 0), rig->dispatch.program_address,
-                       sass_variant(rig->sm, REGISTERS), &rig->fault);
+                       sass_variant(rig->sm, NV_MAX_GPRS), &rig->fault);
     if (!code) {
         fprintf(stderr, "%s\n", rig->fault.text);
         exit(EXIT_FAILURE);
@@ -107,7 +107,7 @@ static bool run(struct sass_rig *rig, const char *data_path)
         SASS_RIG_DATA_ADDRESS;
     rig->dispatch.grid[0] = GROUPS;
     rig->dispatch.block[0] = THREADS;
-    rig->dispatch.register_count = REGISTERS;
+    rig->dispatch.register_count = NV_MAX_GPRS;
     rig->dispatch.shared_size_B = SHARED_B;
     rig->dispatch.local_size_B = LOCAL_B;
 

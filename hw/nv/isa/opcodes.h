@@ -26,7 +26,7 @@ enum nv_op {
     NV_DADD,  /* round */
     NV_DMUL,  /* round */
     NV_DFMA,  /* round */
-    NV_DSETP, /* as FSETP; compare NEVER and ALWAYS stand for MIN and MAX */
+    NV_DSETP, /* as FSETP; a compare of no relation, or of all, stands for MIN and MAX */
 
     /* Pairs of 16-bit floats. Sources take neg, abs and a swizzle. */
     NV_HADD2,     /* FTZ, SAT, F32: d is the f32 sum of the low lanes */

@@ -1,5 +1,6 @@
 /* The pipeline's slots: from their methods and program headers to stages of the shader core. */
 #include "hw/nv/isa/isa.h"
+#include "hw/nv/occupancy.h"
 #include "hw/nv/qmd.h"
 #include "model/nv/graphics/engine.h"
 
@@ -108,7 +109,7 @@ static bool read_stage(struct channel *channel, enum nv_shader_type type, struct
         return false;
 
     if (NEED_FIELD_AT(channel, NVC597_SET_PIPELINE_SHADER, type, TYPE) != type ||
-        group >= NV_BIND_GROUPS || stage->dispatch.register_count > NV_RZ)
+        group >= NV_BIND_GROUPS || stage->dispatch.register_count > NV_MAX_GPRS)
         return fault_set(channel->front.fault, "unknown-value",
                          "the slot cannot have that type, bind group or count of registers");
 

@@ -8,9 +8,6 @@
 #include <stdlib.h>
 
 enum {
-    MAX_REGISTERS = 255,
-    REGISTERS_PER_SM = 65536,
-    REGISTER_GRANULE = 8,
     MAX_BARRIERS = 16,
     MAX_LOCAL_B = 512 * 1024,
 };
@@ -110,8 +107,8 @@ static bool check_limits(const struct sass_dispatch *dispatch, struct fault *fau
                          size[1], size[2]);
 
     uint64_t registers =
-        align_up(threads, MAX_LANES) * align_up(dispatch->register_count, REGISTER_GRANULE);
-    if (dispatch->register_count > MAX_REGISTERS || registers > REGISTERS_PER_SM)
+        align_up(threads, MAX_LANES) * align_up(dispatch->register_count, NV_GPR_GRANULE);
+    if (dispatch->register_count > NV_MAX_GPRS || registers > NV_GPRS_PER_SM)
         return fault_set(fault, "register-limit", "%u threads cannot have %u registers each",
                          (unsigned)threads, dispatch->register_count);
 

@@ -14,7 +14,7 @@ struct sass_step;
 struct warp;
 
 enum {
-    MAX_LANES = 32,
+    MAX_LANES = NV_WARP_LANES,
     MAX_OPERAND_DWORDS = 4,
 };
 

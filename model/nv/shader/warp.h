@@ -6,6 +6,7 @@
 #ifndef MODEL_NV_SHADER_WARP_H
 #define MODEL_NV_SHADER_WARP_H
 
+#include "hw/nv/qmd.h"
 #include "model/nv/shader/stage.h"
 #include "model/nv/shader/step.h"
 #include "model/shader/bits.h"
@@ -16,7 +17,7 @@ enum {
     MAX_BLOCK_THREADS = 1024,
     MAX_BLOCK_WARPS = MAX_BLOCK_THREADS / MAX_LANES,
     MAX_SHARED_B = 228 * 1024,
-    MAX_BANK_DWORDS = 16384,
+    MAX_BANK_DWORDS = NV_CONSTANT_BUFFER_MAX_B / sizeof(uint32_t),
     QUAD_LANES = 4,
 
     /* Sets of enum nv_shader_type */

@@ -41,11 +41,13 @@ typedef bool operation(struct lookup *lookup);
 
 /* ---- Descriptors ---- */
 
+_Static_assert(TEXHEAD_WORDS == TEXSAMP_WORDS, "one function reads both pools");
+
 static void read_pool(struct warp *warp, const struct sass_pool *pool, const char *name,
-                      uint32_t index, uint32_t words[NV_HEADER_WORDS])
+                      uint32_t index, uint32_t words[TEXHEAD_WORDS])
 {
     struct worker *worker = &warp->block->worker;
-    size_t size_B = NV_HEADER_WORDS * sizeof(*words);
+    size_t size_B = TEXHEAD_WORDS * sizeof(*words);
 
     if (!pool->valid)
         warp_fault(warp, "unset-state", "the engine has not set up its pool of %ss", name);
@@ -62,13 +64,13 @@ static void read_pool(struct warp *warp, const struct sass_pool *pool, const cha
 
     if (worker->records_state)
         profile_descriptor(pool == &warp->block->dispatch->samplers ? "TEXSAMP" : "TEXHEAD", words,
-                           NV_HEADER_WORDS);
+                           TEXHEAD_WORDS);
 }
 
 static bool find_texture(struct lookup *lookup)
 {
     const struct block *block = lookup->warp->block;
-    uint32_t words[NV_HEADER_WORDS];
+    uint32_t words[TEXHEAD_WORDS];
     read_pool(lookup->warp, &block->dispatch->texture_headers, "texture header",
               lookup->handle & low_bits(NV_HANDLE_TEXTURE_BITS), words);
 
@@ -80,7 +82,7 @@ static bool find_texture(struct lookup *lookup)
 
 static bool find_sampler(const struct lookup *lookup, struct sampler *sampler)
 {
-    uint32_t words[NV_HEADER_WORDS];
+    uint32_t words[TEXSAMP_WORDS];
     read_pool(lookup->warp, &lookup->warp->block->dispatch->samplers, "sampler",
               lookup->handle >> NV_HANDLE_TEXTURE_BITS, words);
 
