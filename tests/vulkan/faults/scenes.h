@@ -3,6 +3,7 @@
 #ifndef TESTS_VULKAN_FAULTS_SCENES_H
 #define TESTS_VULKAN_FAULTS_SCENES_H
 
+#include "tests/vulkan/canvas.h"
 #include "tests/vulkan/faults/judge.h"
 #include "tests/vulkan/syncs.h"
 
@@ -34,6 +35,9 @@ bool must_record_again(struct gpu *gpu, VkCommandBuffer commands);
 
 /* Submits a buffer and waits. False if the device is lost. */
 bool run_commands(struct gpu *gpu, VkCommandBuffer commands);
+
+/* As canvas_picture, of one layer, with commands of its own that are submitted. */
+struct picture make_picture(struct gpu *gpu, VkFormat format, VkSampleCountFlagBits samples);
 
 #define CHECK_SUBMIT(queue, ...) \
     CHECK_VK_AS("vkQueueSubmit2", submit_batch(queue, (struct batch){__VA_ARGS__}))

@@ -196,3 +196,63 @@ SCENE(buffer_transfers_and_timestamps, )
     CHECK_EQUAL(to.words[size_B / sizeof(uint32_t) - 1], 77);
     CHECK_EQUAL(vkGetEventStatus(gpu->device, event), VK_EVENT_SET);
 }
+
+/* The descriptor is pushed by a write and then by a template, each first in its buffer. */
+SCENE(pushed_descriptors_and_labels, )
+{
+    GPU_LOAD(gpu, vkCmdPushDescriptorSetKHR);
+    GPU_LOAD(gpu, vkCmdPushDescriptorSetWithTemplateKHR);
+    GPU_LOAD(gpu, vkQueueBeginDebugUtilsLabelEXT);
+    GPU_LOAD(gpu, vkQueueEndDebugUtilsLabelEXT);
+    const VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_COMPUTE;
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    const VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    const uint32_t addend = 5;
+
+    VkDescriptorSetLayoutCreateInfo set_info =
+        INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+             .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR, .bindingCount = 1,
+             .pBindings = &binding);
+    VkDescriptorSetLayout set_layout = gpu_set_layout(gpu, &set_info);
+    VkPipelineLayout layout = gpu_pipeline_layout(gpu, &set_layout, 1);
+    VkPipeline pipeline =
+        gpu_pipeline(gpu, "shaders/add", &(struct pipeline_options){.layout = layout});
+
+    VkDescriptorUpdateTemplateEntry entry = {.descriptorCount = 1, .descriptorType = type};
+    VkDescriptorUpdateTemplateCreateInfo template_info =
+        INFO(DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO, .descriptorUpdateEntryCount = 1,
+             .pDescriptorUpdateEntries = &entry,
+             .templateType = VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR,
+             .pipelineBindPoint = point, .pipelineLayout = layout);
+    VkDescriptorUpdateTemplate template = gpu_update_template(gpu, &template_info);
+
+    struct buffer sums = gpu_buffer(gpu, sizeof(uint32_t[ADDER_WORDS]));
+    VkDescriptorBufferInfo range = {sums.handle, 0, VK_WHOLE_SIZE};
+    VkWriteDescriptorSet write = INFO(WRITE_DESCRIPTOR_SET, .descriptorCount = 1,
+                                      .descriptorType = type, .pBufferInfo = &range);
+    VkDebugUtilsLabelEXT label = INFO(DEBUG_UTILS_LABEL_EXT, .pLabelName = "frame");
+
+    vkQueueBeginDebugUtilsLabelEXT(gpu->queues[0], &label);
+    for (unsigned by_template = 0; by_template < 2; by_template++) {
+        VkCommandBuffer commands;
+        do {
+            commands = gpu_begin(gpu);
+            if (by_template)
+                vkCmdPushDescriptorSetWithTemplateKHR(commands, template, layout, 0, &range);
+            else
+                vkCmdPushDescriptorSetKHR(commands, point, layout, 0, 1, &write);
+
+            gpu_begin_label(gpu, commands, "addition");
+            vkCmdBindPipeline(commands, point, pipeline);
+            vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(addend),
+                               &addend);
+            vkCmdDispatch(commands, 1, 1, 1);
+            gpu_end_label(gpu, commands);
+        } while (must_record_again(gpu, commands));
+        CHECK_SUBMIT(gpu->queues[0], .commands = commands);
+    }
+    vkQueueEndDebugUtilsLabelEXT(gpu->queues[0]);
+
+    if (run_commands(gpu, VK_NULL_HANDLE))
+        CHECK_EQUAL(sums.words[0], 2 * addend);
+}

@@ -1,51 +1,9 @@
-/* Scenes of pipelines, render passes, the driver's own work on images, and swapchains. */
-#include "tests/vulkan/canvas.h"
+/* Scenes of graphics pipelines, render passes and draws. */
 #include "tests/vulkan/faults/host.h"
 #include "tests/vulkan/faults/scenes.h"
-#include "tests/vulkan/sharing/desktop.h"
 
 #define GENERAL VK_IMAGE_LAYOUT_GENERAL
 #define SAMPLES VK_SAMPLE_COUNT_4_BIT
-#define MAX_IMAGES 8
-
-static const VkImageSubresourceLayers color_layer = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-static const VkImageSubresourceRange color_range = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
-
-static struct picture make_picture(struct gpu *gpu, VkFormat format, VkSampleCountFlagBits samples)
-{
-    VkCommandBuffer commands;
-    struct picture picture;
-    do {
-        commands = gpu_begin(gpu);
-        picture = canvas_picture(gpu, commands, format, samples, 1);
-    } while (must_record_again(gpu, commands));
-
-    CHECK_SUBMIT(gpu->queues[0], .commands = commands);
-    return picture;
-}
-
-SCENE(image_transfers, )
-{
-    struct picture first = make_picture(gpu, CANVAS_FORMAT, VK_SAMPLE_COUNT_1_BIT);
-    struct picture second = make_picture(gpu, CANVAS_FORMAT, VK_SAMPLE_COUNT_1_BIT);
-    struct buffer texels = gpu_buffer(gpu, sizeof(uint32_t[CANVAS_TEXELS]));
-    const VkOffset3D end = {CANVAS_WIDTH, CANVAS_HEIGHT, 1};
-    const VkImageBlit blit = {color_layer, {{0}, end}, color_layer, {{0}, end}};
-    const VkClearColorValue green = {{0, 1, 0, 1}};
-
-    VkCommandBuffer commands;
-    do {
-        commands = gpu_begin(gpu);
-        vkCmdClearColorImage(commands, first.image, GENERAL, &green, 1, &color_range);
-        gpu_barrier(commands);
-        vkCmdBlitImage(commands, first.image, GENERAL, second.image, GENERAL, 1, &blit,
-                       VK_FILTER_LINEAR);
-        canvas_copy(commands, &second, texels);
-    } while (must_record_again(gpu, commands));
-
-    if (run_commands(gpu, commands))
-        CHECK_SKETCH(texels, "gggggggg gggggggg gggggggg gggggggg");
-}
 
 /* Its one subpass clears colours and depths with several samples, and resolves the colours. */
 static VkRenderPassBeginInfo make_pass(struct gpu *gpu, const struct picture *resolved)
@@ -132,6 +90,101 @@ SCENE(render_passes, )
     CHECK_SKETCH(texels, "........ .bbb.... .bbb.... ........");
 }
 
+enum draw_kind {
+    DIRECT,
+    INDEXED,
+    INDIRECT,
+    INDIRECT_WITH_COUNT,
+    BY_BYTE_COUNT,
+    CONDITIONAL,
+    DRAW_KIND_COUNT,
+};
+
+/* All that the draws of a triangle read. */
+struct draw_inputs {
+    struct vertex vertices[3];
+    uint32_t indices[3];
+    VkDrawIndexedIndirectCommand arguments;
+    uint32_t one;
+    uint32_t vertices_B;
+};
+
+#define INPUT(member) inputs, offsetof(struct draw_inputs, member)
+
+static void record_draw(struct gpu *gpu, VkCommandBuffer commands, enum draw_kind kind,
+                        VkBuffer inputs)
+{
+    GPU_LOAD(gpu, vkCmdDrawIndirectByteCountEXT);
+    GPU_LOAD(gpu, vkCmdBeginConditionalRenderingEXT);
+    GPU_LOAD(gpu, vkCmdEndConditionalRenderingEXT);
+    const VkConditionalRenderingBeginInfoEXT condition =
+        INFO(CONDITIONAL_RENDERING_BEGIN_INFO_EXT, .buffer = inputs,
+             .offset = offsetof(struct draw_inputs, one));
+    const uint32_t stride_B = sizeof(VkDrawIndexedIndirectCommand);
+
+    vkCmdBindVertexBuffers(commands, 0, 1, &inputs, &(VkDeviceSize){0});
+    vkCmdBindIndexBuffer(commands, INPUT(indices), VK_INDEX_TYPE_UINT32);
+    if (kind == CONDITIONAL)
+        vkCmdBeginConditionalRenderingEXT(commands, &condition);
+
+    if (kind == INDEXED)
+        vkCmdDrawIndexed(commands, 3, 1, 0, 0, 0);
+    else if (kind == INDIRECT)
+        vkCmdDrawIndirect(commands, INPUT(arguments), 1, stride_B);
+    else if (kind == INDIRECT_WITH_COUNT)
+        vkCmdDrawIndexedIndirectCount(commands, INPUT(arguments), INPUT(one), 1, stride_B);
+    else if (kind == BY_BYTE_COUNT)
+        vkCmdDrawIndirectByteCountEXT(commands, 1, 0, INPUT(vertices_B), 0, sizeof(struct vertex));
+    else
+        vkCmdDraw(commands, 3, 1, 0, 0);
+
+    if (kind == CONDITIONAL)
+        vkCmdEndConditionalRenderingEXT(commands);
+}
+
+/* Each is the first command of its buffer, and so has to allocate. Each fills a column. */
+SCENE(each_kind_of_draw, )
+{
+    static const struct draw_inputs contents = {
+        .vertices = {{0, 0, RED}, {0, 2 * CANVAS_HEIGHT, RED}, {2 * CANVAS_WIDTH, 0, RED}},
+        .indices = {0, 1, 2},
+        .arguments = {.indexCount = 3, .instanceCount = 1},
+        .one = 1,
+        .vertices_B = sizeof(contents.vertices),
+    };
+    VkBuffer inputs = gpu_buffer_with(gpu, &contents, sizeof(contents)).handle;
+    struct picture picture = make_picture(gpu, CANVAS_FORMAT, VK_SAMPLE_COUNT_1_BIT);
+    struct buffer texels = gpu_buffer(gpu, sizeof(uint32_t[CANVAS_TEXELS]));
+    VkRenderingAttachmentInfo color = canvas_attachment(&picture, BLACK);
+    VkRenderingInfo rendering = canvas_rendering(&color);
+    color.loadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
+
+    struct drawing drawing;
+    canvas_describe(gpu, VK_NULL_HANDLE, &drawing);
+    canvas_add_vertices(&drawing);
+    drawing.dynamic.dynamicStateCount = 1;
+    drawing.dynamic.pDynamicStates = &(VkDynamicState){VK_DYNAMIC_STATE_SCISSOR};
+    VkPipeline pipeline = canvas_pipeline(gpu, &drawing);
+
+    for (enum draw_kind kind = 0; kind < DRAW_KIND_COUNT; kind++) {
+        VkCommandBuffer commands;
+        do {
+            commands = gpu_begin(gpu);
+            vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+            vkCmdSetScissor(commands, 0, 1, &(VkRect2D){{(int32_t)kind, 0}, {1, CANVAS_HEIGHT}});
+            vkCmdBeginRendering(commands, &rendering);
+            record_draw(gpu, commands, kind, inputs);
+            vkCmdEndRendering(commands);
+            if (kind == DRAW_KIND_COUNT - 1)
+                canvas_copy(commands, &picture, texels);
+        } while (must_record_again(gpu, commands));
+        CHECK_SUBMIT(gpu->queues[0], .commands = commands);
+    }
+
+    if (run_commands(gpu, VK_NULL_HANDLE))
+        CHECK_SKETCH(texels, "rrrrrr");
+}
+
 /* A compile may outgrow its workspace in any pass, so the workspace's end is moved through them. */
 SCENE(compiles, .is_for_one_shortage = true)
 {
@@ -146,70 +199,4 @@ SCENE(compiles, .is_for_one_shortage = true)
         canvas_pipeline(gpu, &drawing);
     }
     host_workspace_limit_B = SIZE_MAX;
-}
-
-static void show_white_frame(struct gpu *gpu, VkSwapchainKHR swapchain)
-{
-    VkSemaphore acquired = gpu_semaphore(gpu, VK_SEMAPHORE_TYPE_BINARY, 0);
-    VkSemaphore drawn = gpu_semaphore(gpu, VK_SEMAPHORE_TYPE_BINARY, 0);
-    VkFence fence = gpu_fence(gpu, 0);
-    VkImage images[MAX_IMAGES];
-    uint32_t index;
-
-    CHECK_VK(vkGetSwapchainImagesKHR(gpu->device, swapchain, &(uint32_t){MAX_IMAGES}, images));
-    CHECK_VK(vkAcquireNextImageKHR(gpu->device, swapchain, UINT64_MAX, acquired, fence, &index));
-    CHECK_VK(vkWaitForFences(gpu->device, 1, &fence, true, UINT64_MAX));
-    if (judge_device_is_lost())
-        return;
-
-    VkCommandBuffer commands;
-    do {
-        commands = gpu_begin(gpu);
-        gpu_change_layout(commands, images[index], VK_IMAGE_ASPECT_COLOR_BIT,
-                          VK_IMAGE_LAYOUT_UNDEFINED, GENERAL);
-        vkCmdClearColorImage(commands, images[index], GENERAL, &(VkClearColorValue){{1, 1, 1, 1}},
-                             1, &color_range);
-        gpu_change_layout(commands, images[index], VK_IMAGE_ASPECT_COLOR_BIT, GENERAL,
-                          VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
-    } while (must_record_again(gpu, commands));
-
-    VkPresentInfoKHR info =
-        INFO(PRESENT_INFO_KHR, .waitSemaphoreCount = 1, .pWaitSemaphores = &drawn,
-             .swapchainCount = 1, .pSwapchains = &swapchain, .pImageIndices = &index);
-    CHECK_SUBMIT(gpu->queues[0], .wait = acquired, .commands = commands, .signal = drawn);
-    CHECK_VK(vkQueuePresentKHR(gpu->queues[1], &info));
-    CHECK_VK(vkDeviceWaitIdle(gpu->device));
-}
-
-static void play_swapchain(struct gpu *gpu, const void *argument)
-{
-    const struct desktop *desktop = argument;
-    const VkExtent2D extent = CANVAS_AREA.extent;
-    VkSwapchainCreateInfoKHR info =
-        swapchain_describe(desktop->open(gpu->instance, desktop->variant, extent), extent);
-
-    VkSwapchainKHR swapchain;
-    CHECK_VK(vkCreateSwapchainKHR(gpu->device, &info, NULL, &swapchain));
-    show_white_frame(gpu, swapchain);
-
-    uint32_t shown[CANVAS_TEXELS];
-    if (desktop->read && !judge_device_is_lost()) {
-        CHECK(desktop->read(extent, shown));
-        CHECK_EQUAL(shown[CANVAS_TEXELS - 1], WHITE);
-    }
-
-    vkDestroySwapchainKHR(gpu->device, swapchain, NULL);
-    vkDestroySurfaceKHR(gpu->instance, info.surface, NULL);
-    if (desktop->close)
-        desktop->close();
-}
-
-void add_desktop(const struct desktop *desktop)
-{
-    add_scene((struct scene){
-        .name = desktop->name,
-        .play = play_swapchain,
-        .argument = desktop,
-        .needs_files = desktop->needs_dma_bufs,
-    });
 }

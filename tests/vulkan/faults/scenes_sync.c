@@ -54,6 +54,22 @@ SCENE(waits_before_signals, )
     }
 }
 
+/* The first submission is held back, and the queue's thread makes the ring for the second. */
+SCENE(scratch_behind_a_wait, .may_lose_device = true)
+{
+    struct adder adder = adder_create(gpu, NULL);
+    VkCommandBuffer addition = record_addition(&adder);
+    adder.pipeline = gpu_pipeline(gpu, "shaders/scratch", NULL);
+    VkCommandBuffer with_scratch = record_addition(&adder);
+    VkSemaphore timeline = gpu_semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE, 0);
+
+    CHECK_SUBMIT(gpu->queues[0], .wait = timeline, .wait_value = 1, .commands = addition);
+    CHECK_SUBMIT(gpu->queues[0], .commands = with_scratch);
+    signal_value(gpu, timeline, 1);
+    if (run_commands(gpu, VK_NULL_HANDLE))
+        CHECK_EQUAL(adder.sums.words[2], 2 + 1);
+}
+
 SCENE(shared_memory, .needs_files = true)
 {
     GPU_LOAD(gpu, vkGetMemoryFdPropertiesKHR);
@@ -86,6 +102,18 @@ SCENE(shared_semaphores, .needs_files = true, .may_lose_device = true)
 {
     pass_on_semaphore(gpu, VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT);
     pass_on_semaphore(gpu, VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT);
+}
+
+SCENE(shared_timelines, .needs_files = true)
+{
+    const VkExternalSemaphoreHandleTypeFlagBits type =
+        VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
+    VkSemaphore from = gpu_shared_semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE, type);
+    VkSemaphore to = gpu_semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE, 0);
+
+    import_semaphore(gpu, to, type, export_semaphore(gpu, from, type));
+    CHECK_SUBMIT(gpu->queues[0], .signal = from, .signal_value = 1);
+    CHECK_VK_AS("vkWaitSemaphores", wait_for_value(gpu, to, 1, UINT64_MAX));
 }
 
 SCENE(shared_fences, .needs_files = true)

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MAX_SCENES 16
+#define MAX_SCENES 32
 
 struct trial {
     const char *model;
@@ -25,28 +25,6 @@ void add_scene(struct scene scene)
 {
     CHECK(scene_count < MAX_SCENES);
     scenes[scene_count++] = scene;
-}
-
-bool has_recording_failed(struct gpu *gpu, VkCommandBuffer commands)
-{
-    if (!gpu_must_repeat(__FILE__, __LINE__, "vkEndCommandBuffer", vkEndCommandBuffer(commands)))
-        return false;
-
-    vkFreeCommandBuffers(gpu->device, gpu->command_pool, 1, &commands);
-    return true;
-}
-
-bool must_record_again(struct gpu *gpu, VkCommandBuffer commands)
-{
-    gpu_barrier(commands);
-    return has_recording_failed(gpu, commands);
-}
-
-bool run_commands(struct gpu *gpu, VkCommandBuffer commands)
-{
-    CHECK_SUBMIT(gpu->queues[0], .commands = commands);
-    CHECK_VK(vkQueueWaitIdle(gpu->queues[0]));
-    return !judge_device_is_lost();
 }
 
 /* A GPU that cannot be examined is left out. One that is offered has all its true figures. */
