@@ -30,7 +30,7 @@ struct effect {
     const char *variable;
     const char *value;
     const char *layer;
-    const char *settings_file;
+    const char *settings_file; /* its text; the variable, if there is one, names it */
 
     const char *written;
     const char *printed;
@@ -49,6 +49,8 @@ static const struct effect effects[] = {
     {"the capture's default", .layer = CAPTURE, .written = "scoria-capture"},
     {"the trace's default", .layer = TRACE, .written = "scoria-trace.json"},
     {"a settings file in the current folder", .layer = TRACE,
+     .settings_file = "scoria_trace.file = traced", .written = "traced"},
+    {"a settings file that is named", "VK_LAYER_SETTINGS_PATH", "named.txt", TRACE,
      .settings_file = "scoria_trace.file = traced", .written = "traced"},
 };
 
@@ -139,10 +141,11 @@ static void try_effect(const void *argument)
 {
     const struct effect *effect = argument;
     const char *settings = effect->settings_file;
+    const char *settings_path = effect->variable ? effect->value : SETTINGS_FILE;
 
     CHECK_EQUAL(chdir(process_folder()), 0);
     if (settings)
-        CHECK_EQUAL(file_replace(SETTINGS_FILE, settings, strlen(settings), FILE_FOR_OWNER), 0);
+        CHECK_EQUAL(file_replace(settings_path, settings, strlen(settings), FILE_FOR_OWNER), 0);
 
     const char *output = run_subject(effect, true);
     CHECK(!effect->printed || !strstr(output, effect->printed));
