@@ -270,8 +270,7 @@ void canvas_draw(struct amd_canvas *canvas)
 
 void canvas_event(struct amd_canvas *canvas, enum pm4_event event, unsigned index)
 {
-    EMIT(&canvas->scene.stream, EVENT_WRITE,
-         FIELD(EVENT_WRITE__EVENT_TYPE, event) | FIELD(EVENT_WRITE__EVENT_INDEX, index));
+    EMIT(&canvas->scene.stream, EVENT_WRITE, EVENT(event, index));
 }
 
 const char *canvas_run(struct amd_canvas *canvas)

@@ -72,9 +72,7 @@ void dispatch(struct scene *scene, enum shader shader, uint64_t from, uint64_t t
 
 void wait_for_shaders(struct scene *scene)
 {
-    EMIT(&scene->stream, EVENT_WRITE,
-         FIELD(EVENT_WRITE__EVENT_TYPE, CS_PARTIAL_FLUSH) |
-             FIELD(EVENT_WRITE__EVENT_INDEX, EVENT_INDEX_PARTIAL_FLUSH));
+    EMIT(&scene->stream, EVENT_WRITE, EVENT(CS_PARTIAL_FLUSH, EVENT_INDEX_PARTIAL_FLUSH));
 }
 
 void invalidate(struct scene *scene, uint32_t gcr_cntl)
@@ -89,9 +87,9 @@ void barrier(struct scene *scene)
     invalidate(scene, GCR_SHADER_DATA);
 }
 
-void release(struct scene *scene, uint32_t caches, uint64_t address)
+void release(struct scene *scene, enum pm4_event type, uint32_t caches, uint64_t address)
 {
-    uint32_t event = FIELD(RELEASE_MEM__EVENT_TYPE, BOTTOM_OF_PIPE_TS) |
+    uint32_t event = FIELD(RELEASE_MEM__EVENT_TYPE, type) |
                      FIELD(RELEASE_MEM__EVENT_INDEX, EVENT_INDEX_END_OF_PIPE);
     EMIT(&scene->stream, RELEASE_MEM, event | caches,
          FIELD(RELEASE_MEM_SEL__DATA_SEL, RELEASE_MEM_DATA_32_BIT), ADDRESS(address), 1, 0, 0);

@@ -54,7 +54,7 @@ void invalidate(struct scene *scene, uint32_t gcr_cntl);
 void barrier(struct scene *scene);
 
 /* Writes 1 to the address at the end of the pipe, after the RELEASE_MEM flags in `caches`. */
-void release(struct scene *scene, uint32_t caches, uint64_t address);
+void release(struct scene *scene, enum pm4_event type, uint32_t caches, uint64_t address);
 
 #define DMA_THROUGH_L2                                      \
     (FIELD(DMA_DATA__SRC_SEL, DMA_DATA_SRC_ADDR_USING_L2) | \

@@ -13,6 +13,7 @@
 #define FOR_EVER INT64_MAX
 
 enum {
+    WORD_B = sizeof(uint32_t),
     PAGE_B = 4096,
     MAX_TEST_BUFFERS = 16,
     STREAM_SIZE_B = 4 * PAGE_B,
@@ -103,6 +104,9 @@ const char *stream_run(struct stream *stream);
 
 #define SH_OFFSET(name) (((name)-SH_SPACE_START) / 4)
 #define SET_SH(stream, name, ...) EMIT(stream, SET_SH_REG, SH_OFFSET(name), __VA_ARGS__)
+
+#define EVENT(type, index) \
+    (FIELD(EVENT_WRITE__EVENT_TYPE, type) | FIELD(EVENT_WRITE__EVENT_INDEX, index))
 
 void emit_write(struct stream *stream, uint64_t address, uint32_t value);
 void emit_wait_equal(struct stream *stream, uint64_t address, uint32_t value);

@@ -7,7 +7,18 @@ model_test_dep = declare_dependency(
   dependencies: [check_dep, model_dep],
 )
 
-foreach name : ['checks', 'hazards', 'kernel', 'nv_checks', 'nv_draws', 'nv_methods', 'nvrm', 'packets', 'sampler']
+foreach name : [
+  'checks',
+  'hazards',
+  'kernel',
+  'nouveau',
+  'nv_checks',
+  'nv_draws',
+  'nv_methods',
+  'nvrm',
+  'packets',
+  'sampler',
+]
   program = executable('test_model_' + name, 'test_' + name + '.c', dependencies: model_test_dep)
   test('model ' + name, program, kwargs: tap)
 endforeach

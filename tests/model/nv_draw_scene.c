@@ -242,6 +242,5 @@ void draw_scene_read_pixel(struct draw_scene *scene, uint64_t target, unsigned x
     PUSH(nv, COPY, NVC5B5_SRC_ORIGIN_X, x * sizeof(uint32_t), y);
     PUSH(nv, COPY, NVC5B5_LINE_LENGTH_IN, sizeof(uint32_t));
     PUSH(nv, COPY, NVC5B5_LAUNCH_DMA,
-         NV_VALUE(NVC5B5_LAUNCH_DMA__DATA_TRANSFER_TYPE, NON_PIPELINED) |
-             NV_VALUE(NVC5B5_LAUNCH_DMA__DST_MEMORY_LAYOUT, PITCH));
+         TRANSFER(NON_PIPELINED) | NV_VALUE(NVC5B5_LAUNCH_DMA__DST_MEMORY_LAYOUT, PITCH));
 }

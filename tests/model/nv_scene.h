@@ -60,6 +60,9 @@ int nv_new_object(struct nv_scene *scene, uint64_t name, int32_t class);
 #define PUSH(scene, ...) PUSH_WITH(scene, INC_METHOD, __VA_ARGS__)
 #define UPPER_LOWER(address) (uint32_t)((uint64_t)(address) >> 32), (uint32_t)(address)
 
+#define ONE_WORD NV_VALUE(NVC5C0_SET_REPORT_SEMAPHORE_D__STRUCTURE_SIZE, ONE_WORD)
+#define TRANSFER(type) NV_VALUE(NVC5B5_LAUNCH_DMA__DATA_TRANSFER_TYPE, type)
+
 /* Launches one thread, and gives its QMD, which may be changed until the stream is submitted. */
 uint32_t *nv_dispatch(struct nv_scene *scene, enum nv_shader shader, uint64_t from, uint64_t to);
 

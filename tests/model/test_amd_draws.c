@@ -5,7 +5,6 @@
 enum {
     ALL_PIXELS = CANVAS_SIDE * CANVAS_SIDE,
     RENDER_BACKENDS = 16,
-    WORD_B = sizeof(uint32_t),
 };
 
 /* The second page of the data is free of rings. */
@@ -21,9 +20,7 @@ static void run_correct(struct amd_canvas *canvas)
 
 static void write_counters(struct amd_canvas *canvas, enum pm4_event event, unsigned index)
 {
-    EMIT(&canvas->scene.stream, EVENT_WRITE,
-         FIELD(EVENT_WRITE__EVENT_TYPE, event) | FIELD(EVENT_WRITE__EVENT_INDEX, index),
-         ADDRESS(SPARE(canvas)));
+    EMIT(&canvas->scene.stream, EVENT_WRITE, EVENT(event, index), ADDRESS(SPARE(canvas)));
 }
 
 static uint64_t counter(const struct amd_canvas *canvas, unsigned index)
@@ -338,11 +335,7 @@ static void run_mistake(const void *argument)
 
 static void end_of_pipe(struct amd_canvas *canvas, enum pm4_event event)
 {
-    EMIT(&canvas->scene.stream, RELEASE_MEM,
-         FIELD(RELEASE_MEM__EVENT_TYPE, event) |
-             FIELD(RELEASE_MEM__EVENT_INDEX, EVENT_INDEX_END_OF_PIPE),
-         FIELD(RELEASE_MEM_SEL__DATA_SEL, RELEASE_MEM_DATA_32_BIT), ADDRESS(SPARE(canvas)), 1, 0,
-         0);
+    release(&canvas->scene, event, 0, SPARE(canvas));
     emit_wait_equal(&canvas->scene.stream, SPARE(canvas), 1);
 }
 

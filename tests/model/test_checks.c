@@ -13,10 +13,6 @@ struct check_case {
 
 #define FLAG_ADDRESS(scene) ((scene)->data.address + PAGE_B)
 
-enum {
-    WORD_B = sizeof(uint32_t)
-};
-
 static void restart(struct scene *scene, uint32_t ip_type, uint32_t gcr_cntl)
 {
     CHECK_EQUAL(scene->gpu.calls->close(scene->gpu.fd), 0);
@@ -84,7 +80,8 @@ static void two_addresses_of_one_byte(struct scene *scene, bool broken)
 static void release_needs_wait(struct scene *scene, bool broken)
 {
     dispatch(scene, COPY_VECTOR, scene->a, scene->b);
-    release(scene, FLAG(RELEASE_MEM__GLV_INV) | FLAG(RELEASE_MEM__GL1_INV), FLAG_ADDRESS(scene));
+    release(scene, BOTTOM_OF_PIPE_TS, FLAG(RELEASE_MEM__GLV_INV) | FLAG(RELEASE_MEM__GL1_INV),
+            FLAG_ADDRESS(scene));
     if (!broken)
         emit_wait_equal(&scene->stream, FLAG_ADDRESS(scene), 1);
     dispatch(scene, COPY_VECTOR, scene->b, scene->c);
@@ -93,10 +90,10 @@ static void release_needs_wait(struct scene *scene, bool broken)
 static void release_covers_only_earlier(struct scene *scene, bool broken)
 {
     if (broken)
-        release(scene, 0, FLAG_ADDRESS(scene));
+        release(scene, BOTTOM_OF_PIPE_TS, 0, FLAG_ADDRESS(scene));
     dispatch(scene, COPY_VECTOR, scene->a, scene->b);
     if (!broken)
-        release(scene, 0, FLAG_ADDRESS(scene));
+        release(scene, BOTTOM_OF_PIPE_TS, 0, FLAG_ADDRESS(scene));
 
     emit_wait_equal(&scene->stream, FLAG_ADDRESS(scene), 1);
     dispatch(scene, COPY_COHERENT, scene->b, scene->c);

@@ -276,8 +276,10 @@ TEST(a_timeline_stops_at_its_first_pending_point)
     CHECK_EQUAL(timeline_value(timeline, 0), 9);
 }
 
+/* The pause lets the wait begin. */
 static void *signal_point_4(void *timeline)
 {
+    usleep(1000);
     signal_point(*(uint32_t *)timeline, 4);
     return NULL;
 }

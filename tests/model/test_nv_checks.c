@@ -13,12 +13,6 @@ struct check_case {
 };
 
 #define NO_WFI(cache) FLAG(NVC5C0_INVALIDATE_SHADER_CACHES_NO_WFI__##cache)
-#define TRANSFER(type) NV_VALUE(NVC5B5_LAUNCH_DMA__DATA_TRANSFER_TYPE, type)
-#define ONE_WORD NV_VALUE(NVC5C0_SET_REPORT_SEMAPHORE_D__STRUCTURE_SIZE, ONE_WORD)
-
-enum {
-    WORD_B = sizeof(uint32_t)
-};
 
 static void set(struct nv_scene *scene, uint32_t *qmd, enum nv_qmd_field field, uint64_t value)
 {

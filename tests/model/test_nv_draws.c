@@ -2,6 +2,7 @@
  * word c, and broken in one place, when the check must fire. */
 #include "tests/model/nv_draw_scene.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 struct check_case {
@@ -11,7 +12,6 @@ struct check_case {
     const char *text;
 };
 
-#define ONE_WORD NV_VALUE(NVC5C0_SET_REPORT_SEMAPHORE_D__STRUCTURE_SIZE, ONE_WORD)
 #define REPORT(name)                                                   \
     (NV_VALUE(NVC5C0_SET_REPORT_SEMAPHORE_D__OPERATION, REPORT_ONLY) | \
      NV_VALUE(NVC5C0_SET_REPORT_SEMAPHORE_D__REPORT, name) | ONE_WORD)
@@ -338,6 +338,7 @@ static void run_case(const void *argument)
     const char *report = nv_run(&drawn.nv);
     CHECK_CONTAINS(report, test->check);
     CHECK_CONTAINS(report, test->text);
+    CHECK_EQUAL(nv_submit(&drawn.nv, (struct sync_points){0}), ENODEV);
 }
 
 TEST_LIST(add_cases)
@@ -356,7 +357,10 @@ TEST(hopper_needs_the_version_of_its_texture_headers)
         draw_scene_draw(&drawn);
         draw_from_texture(&drawn, ALL_STEPS, 0);
 
-        CHECK_CONTAINS(nv_run(&drawn.nv), version ? "" : "[unset-state]");
+        if (version)
+            nv_run_correct(&drawn.nv);
+        else
+            CHECK_CONTAINS(nv_run(&drawn.nv), "[unset-state]");
         CHECK_EQUAL(word(drawn.nv.c), version ? SEED : 0);
     }
 }

@@ -1,11 +1,6 @@
-/* What the methods do on correct streams, and nouveau's ioctls. */
+/* What the methods do on correct streams. */
 #include "tests/model/nv_macros.h"
 
-#include <errno.h>
-#include <nouveau/nvif/ioctl.h>
-#include <stdatomic.h>
-
-#define PIPELINED NV_VALUE(NVC5B5_LAUNCH_DMA__DATA_TRANSFER_TYPE, PIPELINED)
 #define REMAP(field, value) FIELD(NVC5B5_SET_REMAP_COMPONENTS__##field, value)
 #define SELECTOR(name) NVC5B5_SET_REMAP_COMPONENTS__DST_X_##name
 
@@ -45,7 +40,8 @@ TEST(copies_take_lines_with_pitches)
 {
     nv_scene_begin(&scene, "tu102");
     PUSH(&scene, COPY, NVC5B5_PITCH_IN, 2, 4, 0, 2);
-    nv_copy(&scene, scene.a, scene.b, 1, PIPELINED | FLAG(NVC5B5_LAUNCH_DMA__MULTI_LINE_ENABLE));
+    nv_copy(&scene, scene.a, scene.b, 1,
+            TRANSFER(PIPELINED) | FLAG(NVC5B5_LAUNCH_DMA__MULTI_LINE_ENABLE));
 
     nv_run_correct(&scene);
     CHECK_EQUAL(word(scene.b), 0x78);
@@ -54,7 +50,7 @@ TEST(copies_take_lines_with_pitches)
 
 TEST(remaps_fill_and_swizzle)
 {
-    uint32_t launch = PIPELINED | FLAG(NVC5B5_LAUNCH_DMA__REMAP_ENABLE);
+    uint32_t launch = TRANSFER(PIPELINED) | FLAG(NVC5B5_LAUNCH_DMA__REMAP_ENABLE);
     nv_scene_begin(&scene, "ga104");
     uint64_t filled = scene.data.address + PAGE_B;
     *nv_word(&scene, scene.c) = UINT32_MAX;
@@ -161,77 +157,4 @@ TEST(a_long_macro_hangs_unless_it_draws)
 {
     CHECK_EQUAL(*run_long_macro(NVC597_DRAW_VERTEX_ARRAY_BEGIN_END_INSTANCE_FIRST), '\0');
     CHECK_CONTAINS(run_long_macro(NVC5C0_NO_OPERATION), "model fault [hang]");
-}
-
-TEST(an_asynchronous_bind_signals_after_its_waits)
-{
-    nv_scene_begin(&scene, "ga104");
-    uint32_t timeline = gpu_syncobj(&scene.gpu);
-    PUSH(&scene, COPY, NVC56F_SEMAPHOREA, UPPER_LOWER(scene.b), 1,
-         NV_VALUE(NVC56F_SEMAPHORED__OPERATION, ACQ_GEQ));
-    CHECK_EQUAL(nv_submit(&scene, (struct sync_points){.signal = {timeline, 0, 1}}), 0);
-
-    struct drm_nouveau_sync syncs[] = {
-        {DRM_NOUVEAU_SYNC_TIMELINE_SYNCOBJ, timeline, 1},
-        {DRM_NOUVEAU_SYNC_SYNCOBJ, gpu_syncobj(&scene.gpu), 0},
-    };
-    struct drm_nouveau_vm_bind bind = {
-        .flags = DRM_NOUVEAU_VM_BIND_RUN_ASYNC,
-        .wait_count = 1,
-        .sig_count = 1,
-        .wait_ptr = (uintptr_t)&syncs[0],
-        .sig_ptr = (uintptr_t)&syncs[1],
-    };
-    CHECK_EQUAL(NOUVEAU(&scene, VM_BIND, &bind), 0);
-    CHECK_EQUAL(gpu_wait(&scene.gpu, syncs[1].handle, 0, 0, 0), ETIME);
-
-    atomic_store((_Atomic uint32_t *)nv_word(&scene, scene.b), 2);
-    CHECK_EQUAL(gpu_wait(&scene.gpu, syncs[1].handle, 0, 0, FOR_EVER), 0);
-}
-
-TEST(a_mapping_outlasts_its_handle)
-{
-    nv_scene_begin(&scene, "ga104");
-    CHECK_EQUAL(
-        GPU_IOCTL(&scene.gpu, GEM_CLOSE, &(struct drm_gem_close){.handle = scene.data.handle}), 0);
-    nv_copy(&scene, scene.a, scene.c, 4, PIPELINED);
-
-    nv_run_correct(&scene);
-    CHECK_EQUAL(word(scene.c), SEED);
-}
-
-static int bind(uint32_t handle, uint64_t address, uint64_t size_B)
-{
-    struct drm_nouveau_vm_bind_op map = {.handle = handle, .addr = address, .range = size_B};
-    struct drm_nouveau_vm_bind request = {.op_count = 1, .op_ptr = (uintptr_t)&map};
-    return NOUVEAU(&scene, VM_BIND, &request);
-}
-
-TEST(bad_calls_are_refused)
-{
-    nv_scene_begin(&scene, "ga104");
-    uint32_t handle = scene.data.handle;
-    CHECK_REFUSED(bind(handle, PAGE_B + 4, PAGE_B), EINVAL, "whole pages");
-    CHECK_REFUSED(bind(handle, UINT64_C(1) << 40, PAGE_B), EINVAL, "outside the program's");
-    CHECK_REFUSED(bind(handle, UINT64_C(1) << 47, PAGE_B), EINVAL, "outside the program's");
-    CHECK_REFUSED(bind(handle, PAGE_B, 3 * PAGE_B), EINVAL, "not inside");
-    CHECK_REFUSED(bind(99, PAGE_B, PAGE_B), ENOENT, "no buffer 99");
-
-    struct drm_nouveau_vm_init init = {0};
-    CHECK_REFUSED(NOUVEAU(&scene, VM_INIT, &init), ENOSYS, "must come once");
-
-    uint64_t name = scene.chip->class_3d;
-    struct nvif_ioctl_v0 delete = {.type = NVIF_IOCTL_V0_DEL, .route = 1, .object = name};
-    CHECK_REFUSED(NOUVEAU(&scene, NVIF, &delete), EINVAL, "unknown route");
-    CHECK_REFUSED(nv_new_object(&scene, name, scene.chip->class_copy), EEXIST, "same name");
-    delete.route = 0;
-    CHECK_EQUAL(NOUVEAU(&scene, NVIF, &delete), 0);
-    CHECK_EQUAL(nv_new_object(&scene, name, scene.chip->class_copy), 0);
-
-    struct sync_points never = {.wait.handle = gpu_syncobj(&scene.gpu)};
-    CHECK_REFUSED(nv_submit(&scene, never), EINVAL, "nothing was submitted");
-
-    struct drm_nouveau_channel_free channel = {(int)scene.gpu.context};
-    CHECK_EQUAL(NOUVEAU(&scene, CHANNEL_FREE, &channel), 0);
-    CHECK_REFUSED(nv_submit(&scene, (struct sync_points){0}), ENOENT, "no channel");
 }
