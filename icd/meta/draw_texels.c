@@ -85,9 +85,9 @@ void draw_texels(struct command_buffer *commands, const struct transfer *transfe
     const struct place *source = &transfer->source;
     struct stretch lookup = lookup_for(transfer);
 
-    /* Each slice of a 3D image that is made from a flat one shows its only layer. */
-    uint32_t source_layers =
-        MIN(transfer->extent.depth, source->image->layer_count - source->offset.z);
+    /* A blit to a 3D image has one layer as its source, however many slices it fills. */
+    bool fills_slices = transfer->stretch && transfer->destination.image->type == VK_IMAGE_TYPE_3D;
+    uint32_t source_layers = fills_slices ? 1 : transfer->extent.depth;
     if (!source->image->has_flat_views) {
         draw_layers(commands, transfer, &lookup, source_layers);
         return;

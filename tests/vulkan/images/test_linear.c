@@ -235,3 +235,27 @@ GPU_TEST(resolve_reaches_one_layer_of_one_level)
     for (size_t i = 0; i < texel_count(shape, 1); i++)
         CHECK_EQUAL(result.words[i], i / (size_t)CANVAS_TEXELS == 1 ? BLACK : RED);
 }
+
+/* A blit into a volume names one layer of its source, however many that has. */
+GPU_TEST(every_slice_of_a_volume_is_blitted_from_the_same_layer)
+{
+    const struct shape array = {VK_IMAGE_TYPE_2D, {8, 4, 1}, 3};
+    const struct shape volume = {VK_IMAGE_TYPE_3D, {8, 4, 4}, 1};
+    const size_t slice_texels = texel_count(array, 0) / array.layer_count;
+    const VkImageBlit region = {
+        {COLOR, 0, 0, 1}, {{0}, {8, 4, 1}}, {COLOR, 0, 0, 1}, {{0}, {8, 4, 4}}};
+
+    for (VkImageTiling tiling = OPTIMAL; tiling <= LINEAR; tiling++) {
+        VkCommandBuffer commands = gpu_begin(gpu);
+        struct image source = create_image(gpu, commands, array, tiling);
+        struct image destination = create_image(gpu, commands, volume, OPTIMAL);
+        struct buffer layers = fill_level(gpu, commands, &source, 0);
+        vkCmdBlitImage(commands, source.handle, GENERAL, destination.handle, GENERAL, 1, &region,
+                       VK_FILTER_NEAREST);
+        struct buffer slices = read_level(gpu, commands, &destination, 0);
+        gpu_finish(gpu, commands);
+
+        for (size_t i = 0; i < texel_count(volume, 0); i++)
+            CHECK_EQUAL(slices.words[i], layers.words[i % slice_texels]);
+    }
+}
