@@ -152,9 +152,13 @@ VkResult scoria_BindImageMemory2(VkDevice device, uint32_t count,
                                  const VkBindImageMemoryInfo *infos)
 {
     VkResult result = VK_SUCCESS;
-    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++)
-        result = scoria_BindImageMemory(device, infos[i].image, swapchain_memory_to_bind(&infos[i]),
-                                        infos[i].memoryOffset);
+    for (uint32_t i = 0; i < count && result == VK_SUCCESS; i++) {
+        /* With a swapchain, Vulkan ignores both the memory and the offset. */
+        const VkBindImageMemoryInfo *info = &infos[i];
+        VkDeviceMemory presented = swapchain_memory_to_bind(info);
+        result = scoria_BindImageMemory(device, info->image, presented ? presented : info->memory,
+                                        presented ? 0 : info->memoryOffset);
+    }
     return result;
 }
 

@@ -2,6 +2,7 @@
 #include "icd/wsi/swapchain.h"
 
 #include "icd/vk/device.h"
+#include "util/file.h"
 #include "util/log.h"
 
 #include <sys/mman.h>
@@ -88,6 +89,8 @@ static VkResult create_rows(struct swapchain *swapchain, struct swapchain_image 
 static VkResult create_shared_memory(struct swapchain *swapchain, struct swapchain_image *image)
 {
     size_t size_B = swapchain_rows_size_B(swapchain);
+    if (!file_size_is_allowed(size_B))
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
 
     image->fd = memfd_create("scoria-swapchain", MFD_CLOEXEC);
     if (image->fd < 0 || ftruncate(image->fd, (off_t)size_B))
@@ -317,6 +320,6 @@ VkDeviceMemory swapchain_memory_to_bind(const VkBindImageMemoryInfo *info)
         FIND_IN_CHAIN(info, BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR);
 
     if (!alias || !alias->swapchain)
-        return info->memory;
+        return VK_NULL_HANDLE;
     return swapchain_from_handle(alias->swapchain)->images[alias->imageIndex].memory;
 }

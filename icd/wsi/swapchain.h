@@ -67,7 +67,7 @@ static inline bool swapchain_is_fifo(const struct swapchain *swapchain)
            swapchain->mode == VK_PRESENT_MODE_FIFO_RELAXED_KHR;
 }
 
-/* The memory of the swapchain's image that a bind names, or else the bind's own. */
+/* The memory of the swapchain's image that a bind names, or VK_NULL_HANDLE. */
 VkDeviceMemory swapchain_memory_to_bind(const VkBindImageMemoryInfo *info);
 
 /* Waits until a file has one of poll's events, or the deadline passes. False if it has none. */

@@ -200,7 +200,10 @@ static void draw_through_an_alias(struct show *show)
 
     VkBindImageMemorySwapchainInfoKHR which =
         INFO(BIND_IMAGE_MEMORY_SWAPCHAIN_INFO_KHR, .swapchain = chain.handle, .imageIndex = index);
-    VkBindImageMemoryInfo bind = INFO(BIND_IMAGE_MEMORY_INFO, .pNext = &which, .image = alias);
+
+    /* The swapchain's image takes the place of the offset too. */
+    VkBindImageMemoryInfo bind =
+        INFO(BIND_IMAGE_MEMORY_INFO, .pNext = &which, .image = alias, .memoryOffset = 1 << 20);
     CHECK_VK(vkBindImageMemory2(device, 1, &bind));
 
     CHECK_VK(present(show, &chain, index, alias, VK_NULL_HANDLE));
