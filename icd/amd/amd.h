@@ -108,7 +108,7 @@ void amd_begin_query(struct command_buffer *commands, const struct query *query)
 void amd_end_query(struct command_buffer *commands, const struct query *query);
 
 /* Writes at most AMD_OBSERVER_WORDS, for the condition and the statistics if they are dirty. */
-#define AMD_OBSERVER_WORDS 18
+#define AMD_OBSERVER_WORDS 23
 uint32_t *amd_write_observers(struct command_buffer *commands, uint32_t dirty, uint32_t *words);
 
 /* These two go round packets that the condition may skip. The first returns where those start. */

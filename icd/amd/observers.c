@@ -82,7 +82,8 @@ void amd_end_query(struct command_buffer *commands, const struct query *query)
     command_buffer_commit(commands, words);
 }
 
-/* COND_EXEC skips only on zero, so an inverted condition gets a word that holds its opposite. */
+/* COND_EXEC skips only on zero, so an inverted condition gets a word that holds its opposite.
+ * Another queue may be running the same commands, so that word never holds anything else. */
 static uint32_t *write_condition(struct command_buffer *commands, uint32_t *words)
 {
     struct condition condition = commands->observers.condition;
@@ -94,10 +95,14 @@ static uint32_t *write_condition(struct command_buffer *commands, uint32_t *word
         !command_buffer_allocate(commands, sizeof(uint64_t), sizeof(uint64_t), address))
         return words;
 
-    words = amd_write_data(words, engine, *address, 1);
-    uint32_t *start = amd_begin_skippable(condition.address, words);
-    words = amd_write_data(start, engine, *address, 0);
-    amd_end_skippable(condition.address, start, words);
+    /* The zero, once it is written, skips the write of the one. */
+    uint32_t *if_set = amd_begin_skippable(condition.address, words);
+    words = amd_write_data(if_set, engine, *address, 0);
+    uint32_t *otherwise = amd_begin_skippable(*address, words);
+    amd_end_skippable(condition.address, if_set, otherwise);
+
+    words = amd_write_data(otherwise, engine, *address, 1);
+    amd_end_skippable(*address, otherwise, words);
     return words;
 }
 

@@ -209,3 +209,31 @@ GPU_TEST(derivatives_are_taken_in_squares_of_two_by_two)
         CHECK_EQUAL(slopes.words[2 * i + 1], 100 * (2 * align_down(i / side, 2) + 1));
     }
 }
+
+GPU_TEST(condition_is_read_each_time_that_the_commands_run)
+{
+    GPU_LOAD(gpu, vkCmdBeginConditionalRenderingEXT);
+    GPU_LOAD(gpu, vkCmdEndConditionalRenderingEXT);
+    struct adder adder = adder_create(gpu, NULL);
+    struct buffer condition = gpu_buffer(gpu, sizeof(uint32_t));
+    VkConditionalRenderingBeginInfoEXT info =
+        INFO(CONDITIONAL_RENDERING_BEGIN_INFO_EXT, .buffer = condition.handle);
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    for (unsigned is_inverted = 0; is_inverted < 2; is_inverted++) {
+        info.flags = is_inverted ? VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT : 0;
+        vkCmdBeginConditionalRenderingEXT(commands, &info);
+        adder_record(&adder, commands, is_inverted ? 100 : 1);
+        vkCmdEndConditionalRenderingEXT(commands);
+        gpu_barrier(commands);
+    }
+    gpu_end(commands);
+
+    uint32_t sum = 0;
+    for (unsigned run = 0; run < 4; run++) {
+        condition.words[0] = run % 2 ? 0 : 7;
+        sum += condition.words[0] ? 1 : 100;
+        CHECK_VK(gpu_submit(gpu, commands));
+        CHECK_EQUAL(adder_sum(&adder), sum);
+    }
+}
