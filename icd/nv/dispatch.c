@@ -5,7 +5,7 @@
 enum {
     AXES = 3,
     LAUNCH_WORDS = 3,
-    COUNTING_WORDS = 4,
+    COUNTING_WORDS = 7,
     REFRESH_WORDS = 2,
 
     /* The units in which local memory is given to a warp and to a TPC. */
@@ -133,12 +133,13 @@ static uint32_t *count_invocations(uint32_t *words, struct command_buffer *comma
                                    const struct dispatch *dispatch)
 {
     const uint32_t *size = commands->compute.shader->info.workgroup_size;
+    const struct condition *condition = &commands->observers.condition;
     uint64_t grid = dispatch->indirect_address;
 
     if (!grid)
         grid = command_buffer_upload(commands, dispatch->count, sizeof(dispatch->count));
     return NV_CALL(words, NV_MACRO_COUNT_INVOCATIONS, size[0] * size[1] * size[2],
-                   NV_HIGH_LOW(grid));
+                   NV_HIGH_LOW(grid), condition->is_inverted, NV_HIGH_LOW(condition->address));
 }
 
 void nv_dispatch(struct command_buffer *commands, const struct dispatch *dispatch)

@@ -26,6 +26,13 @@ static void increment(struct macro_builder *m, struct macro_value counter)
     macro_assign(m, counter, MME_ADD, counter, MACRO_NUMBER(1));
 }
 
+/* The code up to macro_end_if runs unless the address is 0. */
+static uint32_t test_address(struct macro_builder *m, struct macro_wide address)
+{
+    struct macro_value any_bit = macro_compute(m, MME_OR, address.high, address.low);
+    return macro_test(m, false, any_bit, MME_BEQ, MACRO_ZERO);
+}
+
 /* ---- Draws ---- */
 
 /* Takes a VkDrawIndirectCommand or a VkDrawIndexedIndirectCommand. */
@@ -58,8 +65,7 @@ static void draw_one(struct macro_builder *m, bool is_indexed, struct macro_valu
 static void limit_to_count(struct macro_builder *m, struct macro_value draw_count,
                            struct macro_wide address)
 {
-    struct macro_value any_bit = macro_compute(m, MME_OR, address.high, address.low);
-    uint32_t has_count = macro_test(m, false, any_bit, MME_BEQ, MACRO_ZERO);
+    uint32_t has_count = test_address(m, address);
 
     macro_fetch(m, address, 1);
     struct macro_value count = macro_take(m);
@@ -134,10 +140,32 @@ static struct macro_wide recall_invocations(struct macro_builder *m)
     return (struct macro_wide){high, macro_recall(m, NV_SCRATCH(NV_SCRATCH_INVOCATIONS_LOW))};
 }
 
+/* Takes a condition, and zeroes the count if that skips the dispatch. */
+static void heed_condition(struct macro_builder *m, struct macro_value count)
+{
+    struct macro_value is_inverted = macro_take(m);
+    struct macro_wide address = macro_take_address(m);
+    uint32_t has_condition = test_address(m, address);
+
+    macro_fetch(m, address, 1);
+    struct macro_value condition = macro_take(m);
+    uint32_t is_set = macro_test(m, false, condition, MME_BEQ, MACRO_ZERO);
+    macro_assign(m, condition, MME_ADD, MACRO_NUMBER(1), MACRO_ZERO);
+    macro_end_if(m, is_set);
+
+    uint32_t is_skipped = macro_test(m, true, condition, MME_BEQ, is_inverted);
+    macro_assign(m, count, MME_ADD, MACRO_ZERO, MACRO_ZERO);
+    macro_end_if(m, is_skipped);
+
+    macro_end_if(m, has_condition);
+}
+
 static void count_invocations(struct macro_builder *m)
 {
     struct macro_wide product = {MACRO_ZERO, macro_take(m)};
-    macro_fetch(m, macro_take_address(m), 3);
+    struct macro_wide grid = macro_take_address(m);
+    heed_condition(m, product.low);
+    macro_fetch(m, grid, 3);
 
     for (unsigned axis = 0; axis < 3; axis++) {
         struct macro_value groups = macro_take(m);

@@ -16,8 +16,10 @@ enum nv_macro {
     NV_MACRO_DRAW_FROM_FEEDBACK, /* the number of instances, the address of the byte count */
     NV_MACRO_LOAD_WRITE_POINTER, /* how many words its method is from buffer 0's, an address */
 
-    /* The hardware does not count the invocations of compute shaders. */
-    NV_MACRO_COUNT_INVOCATIONS,  /* those of one workgroup, the address of the grid's size */
+    /* The hardware does not count the invocations of compute shaders. This takes those of one
+     * workgroup, the address of the grid's size, 1 if the condition is inverted, and its address or
+     * 0. */
+    NV_MACRO_COUNT_INVOCATIONS,
     NV_MACRO_REPORT_INVOCATIONS, /* the address for their 64-bit count */
 
     NV_MACRO_CLEAR_PRIVILEGED_BITS, /* for each write, a mask and the number of a register */

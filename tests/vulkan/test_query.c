@@ -223,3 +223,37 @@ GPU_TEST(timestamps_are_read_copied_and_reset)
         VK_NOT_READY);
     CHECK(read[0][1] && !read[1][1]);
 }
+
+GPU_TEST(a_dispatch_that_its_condition_skips_has_no_invocations)
+{
+    GPU_LOAD(gpu, vkCmdBeginConditionalRenderingEXT);
+    GPU_LOAD(gpu, vkCmdEndConditionalRenderingEXT);
+    enum {
+        CASE_COUNT = 4
+    };
+    struct adder adder = adder_create(gpu, NULL);
+    struct buffer conditions = gpu_buffer_with(gpu, (uint32_t[]){0, 7}, 2 * sizeof(uint32_t));
+
+    VkCommandBuffer commands = gpu_begin(gpu);
+    VkQueryPool pool = create_pool(gpu, commands, VK_QUERY_TYPE_PIPELINE_STATISTICS, CASE_COUNT,
+                                   VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT);
+    for (uint32_t i = 0; i < CASE_COUNT; i++) {
+        VkConditionalRenderingBeginInfoEXT info =
+            INFO(CONDITIONAL_RENDERING_BEGIN_INFO_EXT, .buffer = conditions.handle,
+                 .offset = i % 2 * sizeof(uint32_t),
+                 .flags = i / 2 ? VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT : 0);
+        vkCmdBeginQuery(commands, pool, i, 0);
+        vkCmdBeginConditionalRenderingEXT(commands, &info);
+        adder_record(&adder, commands, 1);
+        vkCmdEndConditionalRenderingEXT(commands);
+        vkCmdEndQuery(commands, pool, i);
+        gpu_barrier(commands);
+    }
+    gpu_finish(gpu, commands);
+
+    uint32_t counts[CASE_COUNT];
+    CHECK_VK(vkGetQueryPoolResults(gpu->device, pool, 0, CASE_COUNT, sizeof(counts), counts,
+                                   sizeof(counts[0]), VK_QUERY_RESULT_WAIT_BIT));
+    for (uint32_t i = 0; i < CASE_COUNT; i++)
+        CHECK_EQUAL(counts[i], i % 2 != i / 2 ? ADDER_WORDS : 0);
+}
