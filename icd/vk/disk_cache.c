@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define PART_COUNT 256
@@ -23,6 +22,11 @@
 
 /* Room for a folder and the name of a file in it. */
 #define PATH_B (PATH_MAX + 32)
+
+/* Room for the name of a file, even a temporary one's. */
+#define NAME_B 48
+
+#define FIRST_CAPACITY 64
 
 static bool says_off(const char *text)
 {
@@ -84,62 +88,106 @@ struct binary *disk_cache_load(const struct disk_cache *cache, struct hash key)
     return NULL;
 }
 
-/* The size of the cache's own files in a part, which include those of a writer that was killed. It
- * also names the one that was read longest ago. */
-static uint64_t measure_part(DIR *part, char oldest[NAME_MAX + 1])
+/* ---- Storing ---- */
+
+struct stored_file {
+    time_t read_at;
+    uint64_t size_B;
+    char name[NAME_B];
+};
+
+/* The cache's own files in a part, which include those of a writer that was killed. */
+struct listing {
+    struct stored_file *files;
+    size_t count;
+    size_t capacity;
+    uint64_t total_B;
+};
+
+static bool add_file(struct listing *listing, const char *name, const struct stat *status)
 {
-    uint64_t total_B = 0;
-    time_t oldest_time = 0;
+    if (listing->count == listing->capacity) {
+        size_t capacity = MAX(2 * listing->capacity, FIRST_CAPACITY);
+        struct stored_file *files = reallocarray(listing->files, capacity, sizeof(*files));
+        if (!files)
+            return false;
 
-    rewinddir(part);
-    for (const struct dirent *entry; (entry = readdir(part));) {
-        struct stat status;
-        if (!strstr(entry->d_name, SUFFIX) || fstatat(dirfd(part), entry->d_name, &status, 0) != 0)
-            continue;
-
-        if (!total_B || status.st_atime < oldest_time) {
-            oldest_time = status.st_atime;
-            snprintf(oldest, NAME_MAX + 1, "%s", entry->d_name);
-        }
-        total_B += align_up(MAX(status.st_size, 1), BLOCK_B);
+        listing->files = files;
+        listing->capacity = capacity;
     }
-    return total_B;
+
+    struct stored_file *file = &listing->files[listing->count++];
+    file->read_at = status->st_atime;
+    file->size_B = align_up(MAX(status->st_size, 1), BLOCK_B);
+    memcpy(file->name, name, strlen(name) + 1);
+    listing->total_B += file->size_B;
+    return true;
 }
 
-static void make_room(const struct disk_cache *cache, struct hash key, uint64_t needed_B)
+/* False if there is no memory. The caller frees the files in any case. */
+static bool list_part(DIR *part, struct listing *listing)
+{
+    for (const struct dirent *entry; (entry = readdir(part));) {
+        const char *name = entry->d_name;
+        struct stat status;
+        if (strstr(name, SUFFIX) && strlen(name) < NAME_B &&
+            fstatat(dirfd(part), name, &status, 0) == 0 && !add_file(listing, name, &status))
+            return false;
+    }
+    return true;
+}
+
+static int compare_read_times(const void *first, const void *second)
+{
+    time_t first_at = ((const struct stored_file *)first)->read_at;
+    time_t second_at = ((const struct stored_file *)second)->read_at;
+    return (first_at > second_at) - (first_at < second_at);
+}
+
+/* Deletes the files that were read longest ago. Another process may have done so already. */
+static void shrink_part(DIR *part, struct listing *listing, uint64_t most_B)
+{
+    if (listing->total_B <= most_B || !listing->files)
+        return;
+
+    qsort(listing->files, listing->count, sizeof(*listing->files), compare_read_times);
+    for (size_t i = 0; i < listing->count && listing->total_B > most_B; i++) {
+        if (unlinkat(dirfd(part), listing->files[i].name, 0) == 0 || errno == ENOENT)
+            listing->total_B -= listing->files[i].size_B;
+    }
+}
+
+/* False if there is no memory to look. */
+static bool make_room(const struct disk_cache *cache, struct hash key, uint64_t needed_B)
 {
     char path[PATH_B];
     name_part(cache, key, path);
     DIR *part = opendir(path);
     if (!part)
-        return;
+        return errno != ENOMEM;
 
-    char oldest[NAME_MAX + 1] = "";
-    while (measure_part(part, oldest) + needed_B > cache->part_B) {
-        if (unlinkat(dirfd(part), oldest, 0) != 0 && errno != ENOENT)
-            break;
-    }
+    struct listing listing = {0};
+    bool is_listed = list_part(part, &listing);
+    if (is_listed)
+        shrink_part(part, &listing, cache->part_B - needed_B);
+
+    free(listing.files);
     closedir(part);
-}
-
-/* A write at the limit would raise SIGXFSZ, which ends the application. */
-static bool may_write(uint64_t size_B)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_B <= limit.rlim_cur;
+    return is_listed;
 }
 
 void disk_cache_store(struct disk_cache *cache, const struct binary *binary)
 {
     uint64_t needed_B = align_up(binary_size(binary), BLOCK_B);
     if (!cache->folder[0] || cache->cannot_write || needed_B > cache->part_B ||
-        !may_write(needed_B))
+        !file_size_is_allowed(needed_B))
+        return;
+
+    if (!make_room(cache, binary->key, needed_B))
         return;
 
     char path[PATH_B];
     name_file(cache, binary->key, path);
-    make_room(cache, binary->key, needed_B);
-
     int error = file_replace(path, binary, binary_size(binary), FILE_FOR_OWNER);
     if (error && !atomic_exchange(&cache->cannot_write, true))
         log_line("cannot write to the disk cache in %s: %s", cache->folder, strerror(error));

@@ -1,12 +1,14 @@
 /* Pipeline caches and the disk cache. Damage may cost a compile, and nothing more. */
 #include "tests/harness/process.h"
 #include "tests/vulkan/adder.h"
+#include "util/file.h"
 
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <utime.h>
 
 #define MAX_DATA_B 8192
 
@@ -171,4 +173,35 @@ GPU_TEST(disk_cache_that_cannot_be_written_is_reported_once)
     check_begin_capture();
     run_with_factor(gpu, NULL, 2);
     CHECK_EQUAL(strlen(check_end_capture()), 0);
+}
+
+WINSYS_TEST(disk_cache_that_is_far_too_full_keeps_the_files_read_last)
+{
+    enum {
+        FILE_COUNT = 100,
+        KEPT_COUNT = 2
+    };
+    char path[PATH_MAX];
+    char old[FILE_COUNT][PATH_MAX / 4];
+
+    /* Each part then has room for three blocks. */
+    setenv("SCORIA_CACHE_MIB", "3", true);
+    use_disk_cache(gpu, "SCORIA_CACHE", process_folder());
+    run_with_factor(gpu, NULL, 1);
+    process_find_only_file(process_folder(), path);
+    CHECK(unlink(path) == 0);
+
+    /* Neither the names nor the folder's order tell the ages. */
+    const char *part = dirname(path);
+    for (unsigned i = 0; i < FILE_COUNT; i++) {
+        unsigned rank = i * 37 % FILE_COUNT;
+        snprintf(old[rank], sizeof(old[rank]), "%s/%016x.shader", part, i);
+        CHECK_EQUAL(file_replace(old[rank], "old", 3, FILE_FOR_OWNER), 0);
+        CHECK_EQUAL(utime(old[rank], &(struct utimbuf){.actime = 1000 + rank}), 0);
+    }
+
+    run_with_factor(gpu, NULL, 1);
+    CHECK(is_in(gpu, NULL));
+    for (unsigned rank = 0; rank < FILE_COUNT; rank++)
+        CHECK_EQUAL(access(old[rank], F_OK) == 0, rank >= FILE_COUNT - KEPT_COUNT);
 }
