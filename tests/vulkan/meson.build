@@ -85,5 +85,6 @@ test(
 subdir('loss')
 subdir('sharing')
 subdir('faults')
+subdir('computing')
 subdir('process')
 subdir('peers')

@@ -1,0 +1,13 @@
+/* Linked into the driver, this shows it each board as one that cannot draw. No model is such. */
+#include "winsys/winsys.h"
+
+__typeof__(winsys_find_adapters) real_find_adapters __asm__("__real_winsys_find_adapters");
+__typeof__(winsys_find_adapters) find_adapters __asm__("__wrap_winsys_find_adapters");
+
+unsigned find_adapters(struct winsys_adapter adapters[WINSYS_MAX_ADAPTERS])
+{
+    unsigned count = real_find_adapters(adapters);
+    for (unsigned i = 0; i < count; i++)
+        adapters[i].drawing_queue_count = 0;
+    return count;
+}
