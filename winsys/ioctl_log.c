@@ -19,7 +19,9 @@ struct words {
 };
 
 static pthread_once_t log_once = PTHREAD_ONCE_INIT;
-static FILE *log_file;
+static bool is_logging;
+static pthread_mutex_t log_lock = PTHREAD_MUTEX_INITIALIZER;
+static FILE *log_file; /* NULL again once it is closed */
 static atomic_uint call_count;
 
 static void open_log(void)
@@ -29,19 +31,24 @@ static void open_log(void)
         return;
 
     log_file = fopen(path, "ae");
+    is_logging = log_file;
     if (log_file)
         setlinebuf(log_file);
     else
         log_line("SCORIA_IOCTL_LOG: cannot open %s: %s", path, strerror(errno));
 }
 
-/* The loader unloads the driver with its last instance. */
+/* The loader unloads the driver with its last instance. At the process's exit, other threads may
+ * still be in calls. */
 __attribute__((destructor)) static void close_log(void)
 {
-    FILE *file = log_file;
+    if (!is_logging)
+        return;
+
+    pthread_mutex_lock(&log_lock);
+    fclose(log_file);
     log_file = NULL;
-    if (file)
-        fclose(file);
+    pthread_mutex_unlock(&log_lock);
 }
 
 static struct words read_argument(unsigned long request, const void *argument)
@@ -57,44 +64,47 @@ static struct words read_argument(unsigned long request, const void *argument)
 
 static void log_call(unsigned number, int fd, unsigned long request, const struct words *words)
 {
-    flockfile(log_file);
     fprintf(log_file, "%u fd %d ioctl %c 0x%02x, %u B:", number, fd, (int)_IOC_TYPE(request),
             (unsigned)_IOC_NR(request), (unsigned)_IOC_SIZE(request));
     for (size_t i = 0; i < words->count; i++)
         fprintf(log_file, " %x", words->values[i]);
     fputc('\n', log_file);
-    funlockfile(log_file);
 }
 
 static void log_result(unsigned number, int error, const struct words *before,
                        const struct words *after)
 {
-    flockfile(log_file);
     fprintf(log_file, "%u = %s", number, error ? strerror(error) : "ok");
     for (size_t i = 0; i < after->count; i++) {
         if (after->values[i] != before->values[i])
             fprintf(log_file, " [%zu]=%x", i, after->values[i]);
     }
     fputc('\n', log_file);
-    funlockfile(log_file);
 }
 
 int winsys_logged_ioctl(const struct system_calls *calls, int fd, unsigned long request,
                         void *argument)
 {
     pthread_once(&log_once, open_log);
-    if (!log_file)
+    if (!is_logging)
         return calls->ioctl(fd, request, argument);
 
     unsigned number = atomic_fetch_add(&call_count, 1) + 1;
     struct words before = read_argument(request, argument);
-    log_call(number, fd, request, &before);
+    pthread_mutex_lock(&log_lock);
+    if (log_file)
+        log_call(number, fd, request, &before);
+    pthread_mutex_unlock(&log_lock);
 
     int result = calls->ioctl(fd, request, argument);
     int error = result < 0 ? errno : 0;
 
     struct words after = read_argument(request, argument);
-    log_result(number, error, &before, &after);
+    pthread_mutex_lock(&log_lock);
+    if (log_file)
+        log_result(number, error, &before, &after);
+    pthread_mutex_unlock(&log_lock);
+
     errno = error;
     return result;
 }

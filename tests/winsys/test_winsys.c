@@ -2,9 +2,13 @@
 #include "hw/system_calls.h"
 #include "tests/winsys/models.h"
 #include "util/time_units.h"
+#include "winsys/ioctl_log.h"
 #include "winsys/winsys.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define GIB (UINT64_C(1) << 30)
 
@@ -134,4 +138,53 @@ BACKEND_TEST(a_kernel_that_stays_busy_is_given_up)
     check_begin_capture();
     CHECK_EQUAL(winsys_device_create(&adapter, 1, 0, &device), WINSYS_FAILED);
     CHECK_CONTAINS(check_end_capture(), strerror(EAGAIN));
+}
+
+/* A call that is in the kernel from before the process exits until after the log has been closed.
+ */
+static struct {
+    bool has_begun;
+    pthread_t thread;
+    pthread_barrier_t steps;
+} late_call;
+
+static int late_ioctl(MAYBE_UNUSED int fd, MAYBE_UNUSED unsigned long request,
+                      MAYBE_UNUSED void *argument)
+{
+    pthread_barrier_wait(&late_call.steps);
+    pthread_barrier_wait(&late_call.steps);
+    return 0;
+}
+
+static void *make_late_call(MAYBE_UNUSED void *context)
+{
+    winsys_logged_ioctl(&(struct system_calls){.ioctl = late_ioctl}, 0, 0, NULL);
+    return NULL;
+}
+
+/* With a priority, it runs after the destructors that have none. */
+__attribute__((destructor(101))) static void end_late_call(void)
+{
+    if (late_call.has_begun) {
+        pthread_barrier_wait(&late_call.steps);
+        pthread_join(late_call.thread, NULL);
+    }
+}
+
+TEST(a_logged_call_may_return_while_the_process_exits)
+{
+    setenv("SCORIA_IOCTL_LOG", "/dev/null", true);
+    pid_t child = fork();
+    CHECK(child >= 0);
+    if (!child) {
+        CHECK_EQUAL(pthread_barrier_init(&late_call.steps, NULL, 2), 0);
+        CHECK_EQUAL(pthread_create(&late_call.thread, NULL, make_late_call, NULL), 0);
+        pthread_barrier_wait(&late_call.steps);
+        late_call.has_begun = true;
+        exit(EXIT_SUCCESS);
+    }
+
+    int status;
+    CHECK_EQUAL(waitpid(child, &status, 0), child);
+    CHECK_EQUAL(status, 0);
 }
