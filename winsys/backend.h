@@ -78,10 +78,9 @@ struct winsys_backend {
     bool (*is_lost)(struct winsys_device *device);
     struct gpu_fault (*find_fault)(struct winsys_device *device); /* optional */
 
-    /* Allocates pages and binds them to memory->range. Sets the map offset if they can be mapped.
-     */
-    enum winsys_result (*create_memory)(struct winsys_device *device,
-                                        enum winsys_placement placement, uint32_t flags,
+    /* Allocates pages for memory->placement, and binds them to memory->range. Sets the map offset
+     * if they can be mapped. */
+    enum winsys_result (*create_memory)(struct winsys_device *device, uint32_t flags,
                                         struct winsys_memory *memory);
 
     /* False if the kernel may still have the pages bound, so that the range cannot be used again.
@@ -145,6 +144,18 @@ void winsys_pause(uint64_t start_ns, uint64_t deadline_ns);
  * pauses, or returns false if that has gone on for too long. `tries` starts at 0. */
 bool winsys_wait_for_memory(unsigned *tries);
 
+/* The device's free address ranges, up to this end. False if there is no memory for them. */
+bool winsys_init_addresses(struct winsys_device *device, uint64_t address_end);
+void winsys_finish_addresses(struct winsys_device *device);
+
+/* The largest alignment that helps an allocation of this size to use large pages. */
+uint64_t winsys_alignment_for(uint64_t size_B);
+
+static inline bool winsys_is_on_host(enum winsys_placement placement)
+{
+    return placement == WINSYS_HOST_WRITE_COMBINED || placement == WINSYS_HOST_CACHED;
+}
+
 /* For a kernel that sets no useful limit: whole pages that leave a quarter for everything else. */
 uint64_t winsys_usable_host_memory(uint64_t page_B);
 
@@ -160,8 +171,5 @@ static inline uint64_t drm_point(struct winsys_point point)
 {
     return point.sync.is_binary ? 0 : point.value;
 }
-
-/* The largest alignment that helps an allocation of this size to use large pages. */
-uint64_t winsys_alignment_for(uint64_t size_B);
 
 #endif

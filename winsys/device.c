@@ -2,16 +2,6 @@
 
 #include <stdlib.h>
 
-#define WINDOW_SIZE_B (UINT64_C(1) << 32)
-#define WINDOW_START (WINSYS_WINDOW_HIGH * WINDOW_SIZE_B)
-#define WINDOW_END (WINDOW_START + WINDOW_SIZE_B)
-
-#define SMALL_PAGE_B (UINT64_C(64) << 10)
-#define LARGE_PAGE_B (UINT64_C(2) << 20)
-
-/* Unmapped addresses after each range, so that running off its end faults. */
-#define GUARD_B SMALL_PAGE_B
-
 static enum winsys_result start(struct winsys_device *device)
 {
     uint64_t address_end;
@@ -19,15 +9,12 @@ static enum winsys_result start(struct winsys_device *device)
     if (result != WINSYS_SUCCESS)
         return result;
 
-    if (!ranges_init(&device->window, WINDOW_START, WINDOW_SIZE_B) ||
-        !ranges_init(&device->addresses, WINDOW_END, MAX(address_end, WINDOW_END) - WINDOW_END)) {
-        ranges_finish(&device->window);
+    if (!winsys_init_addresses(device, address_end)) {
         device->adapter.backend->stop(device);
         return WINSYS_NO_HOST_MEMORY;
     }
 
     pthread_mutex_init(&device->alias_lock, NULL);
-    pthread_mutex_init(&device->address_lock, NULL);
     pthread_rwlock_init(&device->shared_lock, NULL);
     return WINSYS_SUCCESS;
 }
@@ -50,7 +37,7 @@ enum winsys_result winsys_device_create(const struct winsys_adapter *adapter, ui
 
     enum winsys_result result = start(created);
     if (result != WINSYS_SUCCESS) {
-        adapter->calls->close(created->fd);
+        winsys_close_file(created, created->fd);
         free(created);
         return result;
     }
@@ -69,11 +56,9 @@ enum winsys_result winsys_device_create(const struct winsys_adapter *adapter, ui
 void winsys_device_destroy(struct winsys_device *device)
 {
     device->adapter.backend->stop(device);
-    device->adapter.calls->close(device->fd);
+    winsys_close_file(device, device->fd);
 
-    ranges_finish(&device->window);
-    ranges_finish(&device->addresses);
-    pthread_mutex_destroy(&device->address_lock);
+    winsys_finish_addresses(device);
     pthread_rwlock_destroy(&device->shared_lock);
     free(device->shared);
     pthread_mutex_destroy(&device->alias_lock);
@@ -93,38 +78,4 @@ struct gpu_fault winsys_device_fault(struct winsys_device *device)
         return adapter->calls->first_fault(device->fd);
     return adapter->backend->find_fault ? adapter->backend->find_fault(device)
                                         : (struct gpu_fault){0};
-}
-
-uint64_t winsys_alignment_for(uint64_t size_B)
-{
-    return MIN(UINT64_C(1) << highest_bit(size_B), LARGE_PAGE_B);
-}
-
-enum winsys_result winsys_range_reserve(struct winsys_device *device, uint64_t size_B,
-                                        bool in_window, struct winsys_range *range)
-{
-    if (!size_B || size_B > INT64_MAX)
-        return WINSYS_NO_DEVICE_MEMORY;
-
-    struct ranges *ranges = in_window ? &device->window : &device->addresses;
-    uint64_t alignment = MAX(winsys_alignment_for(size_B), SMALL_PAGE_B);
-    range->size_B = size_B;
-
-    pthread_mutex_lock(&device->address_lock);
-    enum ranges_result result =
-        ranges_take(ranges, align_up(size_B, SMALL_PAGE_B) + GUARD_B, alignment, &range->address);
-    pthread_mutex_unlock(&device->address_lock);
-
-    if (result == RANGES_SUCCESS)
-        return WINSYS_SUCCESS;
-    return result == RANGES_FULL ? WINSYS_NO_DEVICE_MEMORY : WINSYS_NO_HOST_MEMORY;
-}
-
-void winsys_range_release(struct winsys_device *device, struct winsys_range range)
-{
-    struct ranges *ranges = range.address < WINDOW_END ? &device->window : &device->addresses;
-
-    pthread_mutex_lock(&device->address_lock);
-    ranges_give_back(ranges, range.address, align_up(range.size_B, SMALL_PAGE_B) + GUARD_B);
-    pthread_mutex_unlock(&device->address_lock);
 }

@@ -11,8 +11,7 @@ uint64_t winsys_usable_host_memory(uint64_t page_B)
 static uint64_t allocation_unit(const struct winsys_backend *backend, uint64_t size_B,
                                 enum winsys_placement placement)
 {
-    bool is_on_device = placement == WINSYS_DEVICE || placement == WINSYS_DEVICE_MAPPABLE;
-    if (is_on_device && backend->huge_page_B && size_B >= backend->huge_page_B)
+    if (!winsys_is_on_host(placement) && backend->huge_page_B && size_B >= backend->huge_page_B)
         return backend->huge_page_B;
 
     uint64_t host_page_B = sysconf(_SC_PAGESIZE);
@@ -32,7 +31,7 @@ enum winsys_result winsys_memory_create(struct winsys_device *device, uint64_t s
     if (result != WINSYS_SUCCESS)
         return result;
 
-    result = device->adapter.backend->create_memory(device, placement, flags, memory);
+    result = device->adapter.backend->create_memory(device, flags, memory);
     if (result != WINSYS_SUCCESS) {
         winsys_range_release(device, memory->range);
         return result;

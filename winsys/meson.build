@@ -1,5 +1,6 @@
 winsys_sources = files(
   'adapters.c',
+  'addresses.c',
   'calls.c',
   'device.c',
   'drm.c',

@@ -1,5 +1,5 @@
 /* The clock, and the pauses of loops that poll or try again. */
-#include "util/time_units.h"
+#include "util/clock.h"
 #include "winsys/backend.h"
 
 #include <sched.h>
@@ -15,9 +15,7 @@
 
 uint64_t winsys_now_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * NS_PER_S + now.tv_nsec;
+    return read_clock_ns(CLOCK_MONOTONIC);
 }
 
 uint64_t winsys_deadline_ns(uint64_t timeout_ns)

@@ -20,8 +20,7 @@ static inline struct amdgpu_device *amdgpu_device(struct winsys_device *device)
     return CONTAINER_OF(device, struct amdgpu_device, base);
 }
 
-enum winsys_result amdgpu_create_memory(struct winsys_device *device,
-                                        enum winsys_placement placement, uint32_t flags,
+enum winsys_result amdgpu_create_memory(struct winsys_device *device, uint32_t flags,
                                         struct winsys_memory *memory);
 int amdgpu_describe_memory(struct winsys_device *device, struct winsys_memory *memory);
 int amdgpu_bind_memory(struct winsys_device *device, uint32_t flags, struct winsys_memory *memory);

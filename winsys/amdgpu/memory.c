@@ -73,8 +73,7 @@ int amdgpu_describe_memory(struct winsys_device *device, struct winsys_memory *m
     return error;
 }
 
-enum winsys_result amdgpu_create_memory(struct winsys_device *device,
-                                        enum winsys_placement placement, uint32_t flags,
+enum winsys_result amdgpu_create_memory(struct winsys_device *device, uint32_t flags,
                                         struct winsys_memory *memory)
 {
     /* An APU's own memory is small, so the host's serves as well. On a card, the kernel falls back
@@ -84,8 +83,8 @@ enum winsys_result amdgpu_create_memory(struct winsys_device *device,
     union drm_amdgpu_gem_create request = {
         .in.bo_size = memory->range.size_B,
         .in.alignment = winsys_alignment_for(memory->range.size_B),
-        .in.domains = placements[placement].domains | also,
-        .in.domain_flags = placements[placement].flags |
+        .in.domains = placements[memory->placement].domains | also,
+        .in.domain_flags = placements[memory->placement].flags |
                            (flags & WINSYS_MEMORY_SHARED ? SHARED_FLAGS : PRIVATE_FLAGS),
     };
     int error = winsys_ioctl(device, DRM_IOCTL_AMDGPU_GEM_CREATE, &request);

@@ -47,13 +47,12 @@ int nouveau_describe_memory(struct winsys_device *device, struct winsys_memory *
     return error;
 }
 
-enum winsys_result nouveau_create_memory(struct winsys_device *device,
-                                         enum winsys_placement placement, uint32_t flags,
+enum winsys_result nouveau_create_memory(struct winsys_device *device, uint32_t flags,
                                          struct winsys_memory *memory)
 {
     struct drm_nouveau_gem_new request = {
-        .info.domain =
-            domains[placement] | (flags & WINSYS_MEMORY_SHARED ? 0 : NOUVEAU_GEM_DOMAIN_NO_SHARE),
+        .info.domain = domains[memory->placement] |
+                       (flags & WINSYS_MEMORY_SHARED ? 0 : NOUVEAU_GEM_DOMAIN_NO_SHARE),
         .info.size = memory->range.size_B,
         .info.tile_flags = NOUVEAU_GEM_TILE_NONCONTIG, /* or it needs one unbroken run of VRAM */
         .align = NOUVEAU_PAGE_B,
@@ -63,7 +62,7 @@ enum winsys_result nouveau_create_memory(struct winsys_device *device,
         return winsys_allocation_result(error);
 
     memory->handle = request.info.handle;
-    memory->map_offset = placement == WINSYS_DEVICE ? 0 : request.info.map_handle;
+    memory->map_offset = memory->placement == WINSYS_DEVICE ? 0 : request.info.map_handle;
     error = nouveau_bind_memory(device, flags, memory);
     if (error)
         winsys_close_memory(device, memory);

@@ -29,8 +29,7 @@ void nouveau_close_channels(struct winsys_device *device);
 bool nouveau_is_lost(struct winsys_device *device);
 int nouveau_submit(struct winsys_device *device, uint32_t queue, const struct winsys_job *job);
 
-enum winsys_result nouveau_create_memory(struct winsys_device *device,
-                                         enum winsys_placement placement, uint32_t flags,
+enum winsys_result nouveau_create_memory(struct winsys_device *device, uint32_t flags,
                                          struct winsys_memory *memory);
 int nouveau_describe_memory(struct winsys_device *device, struct winsys_memory *memory);
 int nouveau_bind_memory(struct winsys_device *device, uint32_t flags, struct winsys_memory *memory);

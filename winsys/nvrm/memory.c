@@ -31,15 +31,9 @@ static const struct page_size huge_pages = {
     .binding = NV_VALUE(NVOS46_FLAGS__PAGE_SIZE, HUGE),
 };
 
-static bool is_host(const struct winsys_memory *memory)
-{
-    return memory->placement == WINSYS_HOST_WRITE_COMBINED ||
-           memory->placement == WINSYS_HOST_CACHED;
-}
-
 static const struct page_size *pages_of(const struct winsys_memory *memory)
 {
-    if (is_host(memory))
+    if (winsys_is_on_host(memory->placement))
         return &host_pages;
     return memory->range.size_B % NVRM_HUGE_PAGE_B ? &big_pages : &huge_pages;
 }
@@ -59,7 +53,8 @@ static enum winsys_result allocate_pages(struct nvrm_device *nvrm, struct winsys
         .alignment = pages->size_B,
     };
 
-    if (is_host(memory)) {
+    bool is_on_host = winsys_is_on_host(memory->placement);
+    if (is_on_host) {
         request.attr |= NV_VALUE(NVOS32_ATTR__LOCATION, PCI) |
                         NV_VALUE(NVOS32_ATTR__PHYSICALITY, NONCONTIGUOUS) |
                         NV_VALUE(NVOS32_ATTR__COHERENCY, CACHED);
@@ -71,7 +66,7 @@ static enum winsys_result allocate_pages(struct nvrm_device *nvrm, struct winsys
         request.attr2 |= NV_VALUE(NVOS32_ATTR2__GPU_CACHEABLE, YES);
     }
 
-    uint32_t class = is_host(memory) ? NV01_MEMORY_SYSTEM : NV01_MEMORY_LOCAL_USER;
+    uint32_t class = is_on_host ? NV01_MEMORY_SYSTEM : NV01_MEMORY_LOCAL_USER;
     return nvrm_allocate(nvrm, nvrm->gpu, class, &request, sizeof(request), &memory->handle);
 }
 
@@ -89,9 +84,8 @@ static enum winsys_result bind_pages(struct nvrm_device *nvrm, const struct wins
 }
 
 /* All pages are executable, and the GPU does not cache the host's, so the flags ask for nothing. */
-enum winsys_result nvrm_create_memory(struct winsys_device *device,
-                                      MAYBE_UNUSED enum winsys_placement placement,
-                                      MAYBE_UNUSED uint32_t flags, struct winsys_memory *memory)
+enum winsys_result nvrm_create_memory(struct winsys_device *device, MAYBE_UNUSED uint32_t flags,
+                                      struct winsys_memory *memory)
 {
     struct nvrm_device *nvrm = nvrm_device(device);
     enum winsys_result result = allocate_pages(nvrm, memory);
@@ -183,8 +177,8 @@ enum winsys_result nvrm_map_memory(struct winsys_device *device, struct winsys_m
     struct nvrm_device *nvrm = nvrm_device(device);
 
     int fd;
-    int error =
-        is_host(memory) ? winsys_open(device, NV_CONTROL_NODE, &fd) : nvrm_open_gpu_node(nvrm, &fd);
+    int error = winsys_is_on_host(memory->placement) ? winsys_open(device, NV_CONTROL_NODE, &fd)
+                                                     : nvrm_open_gpu_node(nvrm, &fd);
     if (error)
         return winsys_result_of(error, "open a file for a mapping");
 

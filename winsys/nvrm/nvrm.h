@@ -146,8 +146,8 @@ enum winsys_result nvrm_graphics_info(struct nvrm_device *nvrm, uint32_t index, 
 void nvrm_free(struct nvrm_device *nvrm, uint32_t parent, uint32_t object);
 
 /* memory.c */
-enum winsys_result nvrm_create_memory(struct winsys_device *device, enum winsys_placement placement,
-                                      uint32_t flags, struct winsys_memory *memory);
+enum winsys_result nvrm_create_memory(struct winsys_device *device, uint32_t flags,
+                                      struct winsys_memory *memory);
 enum winsys_result nvrm_bind_alias(struct winsys_device *device, const struct winsys_memory *memory,
                                    uint64_t address, unsigned kind);
 bool nvrm_unbind(struct winsys_device *device, const struct winsys_memory *memory,
