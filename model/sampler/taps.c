@@ -33,10 +33,11 @@ static void compare_with_references(const struct filter *filter, uint32_t *restr
         if (clamps)
             reference = clamp_float(reference, 0, 1);
 
-        unsigned outcome = (reference < depth ? PASS_IF_LESS : 0) |
+        /* A NaN is both less and greater, so it passes only "not equal" and "always". */
+        unsigned outcome = (reference >= depth ? 0 : PASS_IF_LESS) |
                            (reference == depth ? PASS_IF_EQUAL : 0) |
-                           (reference > depth ? PASS_IF_GREATER : 0);
-        row[i] = float_to_bits(outcome & comparison ? 1 : 0);
+                           (reference <= depth ? 0 : PASS_IF_GREATER);
+        row[i] = float_to_bits(outcome & ~comparison ? 0 : 1);
     }
 }
 

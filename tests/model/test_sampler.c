@@ -211,6 +211,13 @@ TEST(gathers_and_comparisons_see_each_texel)
     bench.sampler.comparison = PASS_IF_LESS | PASS_IF_EQUAL;
     bench.request.reference = ROW(2);
     CHECK_NEAR(sample(&bench, 0.5f, 0.25f, 0), 0.75f);
+
+    bench.request.reference = ROW(NAN);
+    CHECK_NEAR(sample(&bench, 0.5f, 0.25f, 0), 0);
+    bench.sampler.comparison = PASS_IF_LESS | PASS_IF_GREATER;
+    CHECK_NEAR(sample(&bench, 0.5f, 0.25f, 0), 1);
+    bench.sampler.comparison = PASS_IF_LESS | PASS_IF_EQUAL | PASS_IF_GREATER;
+    CHECK_NEAR(sample(&bench, 0.5f, 0.25f, 0), 1);
 }
 
 static void choose_sampler(struct sampler *sampler, uint64_t *seed)
