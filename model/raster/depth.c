@@ -25,7 +25,7 @@ struct samples {
     uint8_t *stencil_hosts[RASTER_MAX_LANES];
 };
 
-/* The comparisons are sets of the three outcomes. A NaN counts as unequal. */
+/* The comparisons are sets of the three outcomes. A NaN counts as greater. */
 static inline bool compare(enum raster_compare comparison, float value, float stored)
 {
     unsigned outcome = value < stored    ? RASTER_LESS

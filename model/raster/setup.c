@@ -14,6 +14,11 @@ struct spot {
     int32_t at[2];
 };
 
+struct box {
+    struct spot low;
+    struct spot high;
+};
+
 /* What is linear on the screen, at one corner. */
 struct linear_values {
     double inverse_w;
@@ -156,7 +161,7 @@ static struct edge edge_through(struct spot spot, int32_t dx, int32_t dy)
     };
 }
 
-static struct raster_rectangle pixels_round(const struct spot *spots, unsigned count)
+static struct box box_round(const struct spot *spots, unsigned count)
 {
     struct spot low = spots[0];
     struct spot high = spots[0];
@@ -167,13 +172,19 @@ static struct raster_rectangle pixels_round(const struct spot *spots, unsigned c
             high.at[axis] = MAX(high.at[axis], spots[i].at[axis]);
         }
     }
+    return (struct box){low, high};
+}
+
+static struct raster_rectangle pixels_round(const struct spot *spots, unsigned count)
+{
+    struct box box = box_round(spots, count);
 
     /* Places on the right and at the bottom belong to the neighbour. */
     return (struct raster_rectangle){
-        .left = low.at[0] >> SUBPIXEL_BITS,
-        .top = low.at[1] >> SUBPIXEL_BITS,
-        .right = (high.at[0] + SUBPIXELS - 1) >> SUBPIXEL_BITS,
-        .bottom = (high.at[1] + SUBPIXELS - 1) >> SUBPIXEL_BITS,
+        .left = box.low.at[0] >> SUBPIXEL_BITS,
+        .top = box.low.at[1] >> SUBPIXEL_BITS,
+        .right = (box.high.at[0] + SUBPIXELS - 1) >> SUBPIXEL_BITS,
+        .bottom = (box.high.at[1] + SUBPIXELS - 1) >> SUBPIXEL_BITS,
     };
 }
 
@@ -219,17 +230,10 @@ void setup_triangle(struct raster *raster, struct shape *shape, const struct cor
 
 void setup_bounding_box(struct raster *raster, struct shape *shape, const struct corner corners[3])
 {
-    struct spot low = snap(&corners[0]);
-    struct spot high = low;
+    const struct spot spots[] = {snap(&corners[0]), snap(&corners[1]), snap(&corners[2])};
+    struct box box = box_round(spots, 3);
 
-    for (unsigned i = 1; i < 3; i++) {
-        struct spot spot = snap(&corners[i]);
-        for (unsigned axis = 0; axis < 2; axis++) {
-            low.at[axis] = MIN(low.at[axis], spot.at[axis]);
-            high.at[axis] = MAX(high.at[axis], spot.at[axis]);
-        }
-    }
-    keep_box(raster, shape, low, high);
+    keep_box(raster, shape, box.low, box.high);
 }
 
 void setup_point(struct raster *raster, struct shape *shape, const struct corner *corner,

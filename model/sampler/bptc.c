@@ -5,6 +5,10 @@ enum {
     PARTITION_COUNT = 64,
     WEIGHT_ONE = 64,
     HALF_SIGN = 0x8000,
+
+    /* Where the end points of a BC6H block stop, in bits */
+    BC6_ONE_SUBSET_END = 65,
+    BC6_TWO_SUBSETS_END = 77,
 };
 
 struct partition {
@@ -331,7 +335,7 @@ union texel_value bc6_fields(const uint8_t *block, unsigned texel, bool is_signe
 
     bool has_subsets = (mode->code & 3) != 3;
     uint32_t values[BC6_END_VALUES] = {0};
-    read_bc6_ends(&reader, mode, has_subsets ? 77 : 65, values);
+    read_bc6_ends(&reader, mode, has_subsets ? BC6_TWO_SUBSETS_END : BC6_ONE_SUBSET_END, values);
 
     const struct partition *partition =
         has_subsets ? &partitions[0][read_bits(&reader, 5)] : &whole_block;

@@ -6,6 +6,7 @@ model_archives += static_library(
   'filter.c',
   'footprint.c',
   'taps.c',
+  'texels.c',
   c_args: row_args,
   dependencies: hw_dep,
   pic: true,

@@ -125,8 +125,8 @@ bool texture_sample(const struct texture_port *port, const struct texture *textu
                     const struct sampler *sampler, const struct sample_request *request,
                     struct texel_rows *results);
 
-/* One channel of the four texels that a linear filter would read at level 0, in the order
- * (i0, j1), (i1, j1), (i1, j0), (i0, j0). */
+/* One channel of the four texels that a linear filter would read, in the order (i0, j1), (i1, j1),
+ * (i1, j0), (i0, j0). The level is the one nearest to the request's `lod`. */
 bool texture_gather(const struct texture_port *port, const struct texture *texture,
                     const struct sampler *sampler, const struct sample_request *request,
                     unsigned channel, struct texel_rows *results);
