@@ -2,12 +2,14 @@
 
 #include "compiler/ir/text.h"
 #include "tests/harness/check.h"
+#include "util/file.h"
 
 #include <glob.h>
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#define MAX_CASE_B (1 << 20)
 #define GAP " ... "
 
 bool next_directive(const char **text, const char *name, char *argument)
@@ -88,11 +90,9 @@ struct ir_shader *parse_case(struct compile *compile, const void *source)
 
 char *read_file(const char *path)
 {
-    char *text = NULL;
-    size_t size_B = 0;
-    FILE *file = fopen(path, "r");
-    CHECK(file && getdelim(&text, &size_B, '\0', file) > 0);
-    fclose(file);
+    size_t size_B;
+    char *text = file_read(path, MAX_CASE_B, &size_B);
+    CHECK(text && size_B);
     return text;
 }
 

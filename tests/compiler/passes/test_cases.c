@@ -45,6 +45,7 @@ static void run_case(const void *path)
 {
     char *source = read_file(path);
     struct world_case test = {
+        .name = path,
         .plain = strstr(source, "# with: plain"),
         .robust = strstr(source, "# with: robust"),
         .exact = strstr(source, "# with: robust, exact"),

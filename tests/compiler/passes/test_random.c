@@ -442,8 +442,12 @@ static void run_batch(const void *argument)
     uint64_t first = (uintptr_t)argument * PROGRAMS_IN_BATCH + 1;
 
     for (uint64_t seed = first; seed < first + PROGRAMS_IN_BATCH; seed++) {
+        char name[32];
+        snprintf(name, sizeof(name), "seed %u", (unsigned)seed);
+
         uint64_t off = seed % (3 * ARRAY_LENGTH(switches) + 1);
         struct world_case test = {
+            .name = name,
             .plain = seed % 2 == 0,
             .debug = off < ARRAY_LENGTH(switches) ? switches[off] : 0,
             .robust = seed % 3 == 0,

@@ -147,12 +147,12 @@ char *world_compare(const struct world_case *test)
     struct comparison comparison = {.test = test};
 
     if (compile_run(&compile, compare, &comparison) != COMPILER_SUCCESS)
-        FAIL("%s", compile.error);
+        FAIL("%s: %s", test->name, compile.error);
 
     for (uint32_t i = 0; i < WORLD_BUFFERS && !test->runs_only_after; i++) {
         for (uint32_t at = 0; at < WORLD_BUFFER_B; at++) {
             if (comparison.before.buffers[i][at] != comparison.after.buffers[i][at])
-                FAIL("byte %u of buffer %u differs after the passes", at, i);
+                FAIL("%s: byte %u of buffer %u differs after the passes", test->name, at, i);
         }
     }
     return comparison.text;

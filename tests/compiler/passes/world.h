@@ -18,6 +18,8 @@ enum world_root {
 };
 
 struct world_case {
+    const char *name; /* for messages */
+
     /* The target is AMD's, which has buffer and scalar accesses and most operations, or else the
      * plain one, Turing's, which has few and wants accesses aligned to their size. */
     bool plain;
