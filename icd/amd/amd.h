@@ -93,7 +93,7 @@ void amd_dispatch(struct command_buffer *commands, const struct dispatch *dispat
 
 /* draw.c, pipeline.c and targets.c */
 void amd_draw(struct command_buffer *commands, const struct draw *draw);
-void amd_prepare_pipeline(const struct device *device, struct graphics_pipeline *pipeline);
+void amd_prepare_pipeline(struct graphics_pipeline *pipeline);
 void amd_write_rendering(struct command_buffer *commands);
 
 /* feedback.c */
@@ -103,7 +103,7 @@ void amd_end_feedback(struct command_buffer *commands,
                       const uint64_t counters[MAX_FEEDBACK_BUFFERS]);
 
 /* observers.c */
-struct query_layout amd_query_layout(const struct physical_device *physical, VkQueryType type);
+struct query_layout amd_query_layout(VkQueryType type);
 void amd_begin_query(struct command_buffer *commands, const struct query *query);
 void amd_end_query(struct command_buffer *commands, const struct query *query);
 

@@ -17,8 +17,7 @@ static bool is_vertex_format(struct texel_format texel)
     return amd_buffer_format_code(texel);
 }
 
-uint32_t amd_format_abilities(MAYBE_UNUSED const struct physical_device *physical,
-                              const struct format *format, MAYBE_UNUSED bool is_linear)
+uint32_t amd_format_abilities(const struct format *format, MAYBE_UNUSED bool is_linear)
 {
     struct texel_format texel = format->texel;
     if (format->aspects != VK_IMAGE_ASPECT_COLOR_BIT)
@@ -210,7 +209,7 @@ static void lay_out_plane(const struct image *image, const struct format *format
         choose_mode(layout, shape, SW_4KB_D_X, SW_64KB_R_X);
 }
 
-void amd_lay_out_image(MAYBE_UNUSED const struct physical_device *physical, struct image *image)
+void amd_lay_out_image(struct image *image)
 {
     image->plane_count = count_bits(image->format->aspects);
     image->planes[0].format = image->format;

@@ -26,9 +26,8 @@ struct amd_view_shape {
 
 struct amd_view_shape amd_view_shape(const struct image_view *view, uint32_t plane);
 
-uint32_t amd_format_abilities(const struct physical_device *physical, const struct format *format,
-                              bool is_linear);
-void amd_lay_out_image(const struct physical_device *physical, struct image *image);
+uint32_t amd_format_abilities(const struct format *format, bool is_linear);
+void amd_lay_out_image(struct image *image);
 struct surface amd_linear_level(const struct image *image, uint32_t level);
 
 VkResult amd_init_image_view(struct device *device, struct image_view *view);

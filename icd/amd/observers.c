@@ -13,8 +13,7 @@ static uint32_t counter_offset(unsigned index)
     return COUNTERS_AT_B + index * sizeof(uint64_t);
 }
 
-struct query_layout amd_query_layout(MAYBE_UNUSED const struct physical_device *physical,
-                                     VkQueryType type)
+struct query_layout amd_query_layout(VkQueryType type)
 {
     static const uint8_t statistics[MAX_QUERY_VALUES] = {
         PIPELINESTAT_IA_VERTICES,    PIPELINESTAT_IA_PRIMITIVES,  PIPELINESTAT_VS_INVOCATIONS,
@@ -77,7 +76,7 @@ void amd_end_query(struct command_buffer *commands, const struct query *query)
     if (!words)
         return;
 
-    words = write_sample(query, amd_query_layout(NULL, query->type).begin_to_end_B, words);
+    words = write_sample(query, amd_query_layout(query->type).begin_to_end_B, words);
     words = amd_write_release(words, BOTTOM_OF_PIPE_TS, query->address, QUERY_AVAILABLE);
     command_buffer_commit(commands, words);
 }

@@ -388,8 +388,7 @@ static uint32_t *close_block(struct amd_pipeline *prepared, enum amd_block block
     return end;
 }
 
-void amd_prepare_pipeline(MAYBE_UNUSED const struct device *device,
-                          struct graphics_pipeline *pipeline)
+void amd_prepare_pipeline(struct graphics_pipeline *pipeline)
 {
     struct amd_pipeline *prepared = (struct amd_pipeline *)pipeline->vendor_data;
     struct programs programs = {.pipeline = pipeline};

@@ -59,8 +59,7 @@ static uint32_t value_offset_B(unsigned value)
     return sizeof(struct timestamp) + (size_t)value * VALUE_B;
 }
 
-struct query_layout nv_query_layout(MAYBE_UNUSED const struct physical_device *physical,
-                                    VkQueryType type)
+struct query_layout nv_query_layout(VkQueryType type)
 {
     unsigned count = reports_of(type).count;
     struct query_layout layout = {

@@ -7,12 +7,6 @@ enum {
     LAUNCH_WORDS = 3,
     COUNTING_WORDS = 7,
     REFRESH_WORDS = 2,
-
-    /* The units in which local memory is given to a warp and to a TPC. */
-    WARP_SCRATCH_GRANULE_B = 0x200,
-    TPC_SCRATCH_GRANULE_B = 0x8000,
-
-    ANY_SM_COUNT = 0xff,
 };
 
 static const enum nv_qmd_field grid_fields[AXES] = {
@@ -20,36 +14,6 @@ static const enum nv_qmd_field grid_fields[AXES] = {
     NV_QMD_CTA_RASTER_HEIGHT,
     NV_QMD_CTA_RASTER_DEPTH,
 };
-
-/* Every warp that a TPC can hold has its own part of the ring. */
-static uint64_t tpc_scratch_size(const struct physical_device *physical, uint32_t subgroup_B)
-{
-    uint64_t warp_B = align_up(subgroup_B, WARP_SCRATCH_GRANULE_B);
-    return align_up(warp_B * nv_chip_of(physical)->warps_per_sm * NV_SMS_PER_TPC,
-                    TPC_SCRATCH_GRANULE_B);
-}
-
-uint64_t nv_scratch_ring_size(const struct physical_device *physical, uint32_t subgroup_B)
-{
-    return tpc_scratch_size(physical, subgroup_B) * (physical->adapter.core_count / NV_SMS_PER_TPC);
-}
-
-uint32_t *nv_write_scratch_setup(const struct queue *queue, uint32_t *words)
-{
-    const struct scratch_ring *ring = &queue->scratch;
-    if (!ring->size_B)
-        return words;
-
-    uint64_t tpc_B = tpc_scratch_size(queue->device->physical, ring->subgroup_B);
-    if (queue->can_draw)
-        words =
-            NV_SEND(words, 3D, NVC5C0_SET_SHADER_LOCAL_MEMORY_A, NV_HIGH_LOW(ring->address),
-                    NV_HIGH_LOW(ring->size_B), align_up(ring->subgroup_B, WARP_SCRATCH_GRANULE_B));
-
-    words = NV_SEND(words, COMPUTE, NVC5C0_SET_SHADER_LOCAL_MEMORY_A, NV_HIGH_LOW(ring->address));
-    return NV_SEND(words, COMPUTE, NVC5C0_SET_SHADER_LOCAL_MEMORY_NON_THROTTLED_A,
-                   NV_HIGH_LOW(tpc_B), ANY_SM_COUNT);
-}
 
 /* Each of these fields starts a word, and nothing else in that word is used. */
 static unsigned grid_word(const struct nv_qmd_layout *layout, unsigned axis)

@@ -102,7 +102,7 @@ void nv_finish_graphics(struct device *device);
 uint32_t *nv_write_graphics_setup(const struct queue *queue, uint32_t *words);
 
 /* pipeline.c */
-void nv_prepare_pipeline(const struct device *device, struct graphics_pipeline *pipeline);
+void nv_prepare_pipeline(struct graphics_pipeline *pipeline);
 
 /* dynamic.c */
 #define NV_MAX_DYNAMIC_WORDS (64 + 17 * MAX_VIEWPORTS)
@@ -110,7 +110,6 @@ uint32_t *nv_write_dynamic_state(uint32_t *words, const struct graphics_state *s
 
 /* targets.c */
 #define NV_MAX_TARGET_WORDS (32 + 10 * MAX_COLOR_ATTACHMENTS)
-VkResult nv_bind_image(struct device *device, struct image *image, struct winsys_memory *memory);
 uint32_t *nv_write_targets(uint32_t *words, const struct rendering *rendering);
 uint32_t *nv_write_sample_count(uint32_t *words, uint32_t sample_count);
 
@@ -126,7 +125,7 @@ void nv_write_rendering(struct command_buffer *commands);
 #define NV_MAX_FEEDBACK_WORDS (5 * MAX_FEEDBACK_BUFFERS)
 uint32_t *nv_write_counter_switches(uint32_t *words, uint32_t counters);
 uint32_t *nv_write_feedback_buffers(uint32_t *words, const struct graphics_state *state);
-struct query_layout nv_query_layout(const struct physical_device *physical, VkQueryType type);
+struct query_layout nv_query_layout(VkQueryType type);
 void nv_begin_query(struct command_buffer *commands, const struct query *query);
 void nv_end_query(struct command_buffer *commands, const struct query *query);
 void nv_begin_feedback(struct command_buffer *commands,

@@ -1,7 +1,9 @@
-/* What the GPU can do with each format, and where an image's texels lie. */
+/* What the GPU can do with each format, where an image's texels lie, and in what pages. */
 #include "icd/nv/image.h"
 
 #include "hw/nv/formats.h"
+#include "hw/nv/page_kinds.h"
+#include "icd/vk/device.h"
 
 _Static_assert(sizeof(struct nv_layout) <= PLANE_VENDOR_DATA_B, "a plane holds its layout");
 
@@ -17,8 +19,7 @@ static uint32_t depth_abilities(const struct format *format)
                : 0;
 }
 
-uint32_t nv_format_abilities(MAYBE_UNUSED const struct physical_device *physical,
-                             const struct format *format, bool is_linear)
+uint32_t nv_format_abilities(const struct format *format, bool is_linear)
 {
     struct texel_format texel = format->texel;
     if (format->aspects != VK_IMAGE_ASPECT_COLOR_BIT)
@@ -73,7 +74,7 @@ static struct nv_tiling choose_tiling(const struct image *image)
     return (struct nv_tiling){.height_shift = block_shift(image->extent.height, NV_GOB_ROWS)};
 }
 
-void nv_lay_out_image(MAYBE_UNUSED const struct physical_device *physical, struct image *image)
+void nv_lay_out_image(struct image *image)
 {
     struct image_plane *plane = &image->planes[0];
     struct nv_layout *layout = (struct nv_layout *)plane->vendor_data;
@@ -101,4 +102,26 @@ void nv_lay_out_image(MAYBE_UNUSED const struct physical_device *physical, struc
 struct surface nv_linear_level(const struct image *image, uint32_t level)
 {
     return nv_layout_surface(nv_image_layout(image), 0, level);
+}
+
+static bool is_zeta(const struct image *image)
+{
+    return !(image->format->aspects & VK_IMAGE_ASPECT_COLOR_BIT);
+}
+
+VkResult nv_bind_image(struct device *device, struct image *image, struct winsys_memory *memory)
+{
+    if (image->is_linear)
+        return VK_SUCCESS;
+
+    enum nv_page_kind kind =
+        is_zeta(image)
+            ? nv_zeta_page_kind(nv_zeta_format_code(nv_image_layout(image)->shape.format))
+            : NV_MMU_PTE_KIND_GENERIC_MEMORY;
+    uint64_t start;
+    enum winsys_result result = winsys_memory_alias(device->winsys, memory, kind, &start);
+    if (result == WINSYS_SUCCESS)
+        image->planes[0].address += start - memory->range.address;
+
+    return result_from_winsys(result, VK_ERROR_OUT_OF_DEVICE_MEMORY);
 }

@@ -17,10 +17,10 @@ static inline const struct nv_layout *nv_image_layout(const struct image *image)
     return (const struct nv_layout *)image->planes[0].vendor_data;
 }
 
-uint32_t nv_format_abilities(const struct physical_device *physical, const struct format *format,
-                             bool is_linear);
-void nv_lay_out_image(const struct physical_device *physical, struct image *image);
+uint32_t nv_format_abilities(const struct format *format, bool is_linear);
+void nv_lay_out_image(struct image *image);
 struct surface nv_linear_level(const struct image *image, uint32_t level);
+VkResult nv_bind_image(struct device *device, struct image *image, struct winsys_memory *memory);
 
 VkResult nv_init_image_view(struct device *device, struct image_view *view);
 VkResult nv_init_buffer_view(struct device *device, struct buffer_view *view);

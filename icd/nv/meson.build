@@ -9,6 +9,7 @@ icd_sources += files(
   'macro_builder.c',
   'macros.c',
   'pipeline.c',
+  'preamble.c',
   'setup.c',
   'shader.c',
   'sync.c',

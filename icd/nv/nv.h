@@ -67,11 +67,15 @@ unsigned nv_list_statistics(const struct compiler_info *info, struct statistic *
 
 /* dispatch.c */
 void nv_dispatch(struct command_buffer *commands, const struct dispatch *dispatch);
+
+/* preamble.c */
+uint32_t *nv_write_preamble(const struct queue *queue, uint32_t *words);
 uint64_t nv_scratch_ring_size(const struct physical_device *physical, uint32_t subgroup_B);
 uint32_t *nv_write_scratch_setup(const struct queue *queue, uint32_t *words);
 
-/* sync.c */
-uint32_t *nv_write_preamble(const struct queue *queue, uint32_t *words);
+/* sync.c. The first waits for all shaders, and invalidates the caches of code, constants and QMDs.
+ */
+uint32_t *nv_write_fresh_start(uint32_t *words);
 void nv_barrier(struct command_buffer *commands, uint32_t flags);
 void nv_write_word(struct command_buffer *commands, uint64_t address, uint32_t word);
 void nv_write_marker(struct command_buffer *commands, uint64_t address, uint32_t word);

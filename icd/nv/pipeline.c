@@ -213,7 +213,6 @@ static uint32_t *write_rasterizer(uint32_t *words, const struct graphics_pipelin
         [VK_POLYGON_MODE_POINT] = NVC597_SET_FRONT_POLYGON_MODE__V_POINT,
     };
     const struct fixed_state *fixed = &pipeline->fixed;
-    bool is_smooth = fixed->line_mode == VK_LINE_RASTERIZATION_MODE_RECTANGULAR_SMOOTH_EXT;
     bool is_bresenham = fixed->line_mode == VK_LINE_RASTERIZATION_MODE_BRESENHAM_EXT;
 
     words = nv_set(words, NVC597_SET_VIEWPORT_CLIP_CONTROL, clip_control_word(fixed));
@@ -221,8 +220,7 @@ static uint32_t *write_rasterizer(uint32_t *words, const struct graphics_pipelin
     words = nv_set(words, NVC597_SET_BACK_POLYGON_MODE, polygon_modes[fixed->polygon_mode]);
     words = nv_set(words, NVC597_SET_PROVOKING_VERTEX, fixed->is_provoking_last);
 
-    words = nv_set(words, NVC597_SET_LINE_MULTISAMPLE_OVERRIDE, is_smooth || is_bresenham);
-    words = nv_set(words, NVC597_SET_ANTI_ALIASED_LINE, is_smooth);
+    words = nv_set(words, NVC597_SET_LINE_MULTISAMPLE_OVERRIDE, is_bresenham);
     words = nv_set(words, NVC597_SET_LINE_STIPPLE, fixed->stipples_lines);
 
     words = NV_SEND(words, 3D, NVC597_SET_SUBTILING_PERF_KNOB_A, SUBTILING_PERF_KNOB_A,
@@ -303,8 +301,7 @@ static uint32_t *write_blending(uint32_t *words, const struct graphics_pipeline 
     return nv_set(words, NVC597_SET_LOGIC_OP, fixed->has_logic_op);
 }
 
-void nv_prepare_pipeline(MAYBE_UNUSED const struct device *device,
-                         struct graphics_pipeline *pipeline)
+void nv_prepare_pipeline(struct graphics_pipeline *pipeline)
 {
     static uint32_t *(*const writers[NV_PART_COUNT])(uint32_t *,
                                                      const struct graphics_pipeline *) = {

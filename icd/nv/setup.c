@@ -62,6 +62,7 @@ static const struct {
     CHOICE(NVC597_SET_POINT_SPRITE_SELECT, ORIGIN, TOP),
     CHOICE(NVC597_SET_POINT_CENTER_MODE, V, OGL),
     {NVC597_SET_ANTI_ALIASED_POINT, false},
+    {NVC597_SET_ANTI_ALIASED_LINE, false},
     {NVC597_SET_ALIASED_LINE_WIDTH_ENABLE, true},
     {NVC597_SET_ANTI_ALIAS_ENABLE, true},
 
@@ -112,8 +113,8 @@ VkResult nv_init_graphics(struct device *device)
         return result;
 
     memset(nv->zeros.map, 0, nv->zeros.size_B);
-    return heap_alloc(&device->descriptor_heap,
-                      (uint64_t)WINSYS_QUEUES_PER_KIND * COMPILER_MAX_ROOT_B, &nv->roots);
+    return heap_alloc(&device->descriptor_heap, (uint64_t)WINSYS_MAX_QUEUES * COMPILER_MAX_ROOT_B,
+                      &nv->roots);
 }
 
 void nv_finish_graphics(struct device *device)

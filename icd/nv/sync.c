@@ -11,58 +11,17 @@ enum {
     SEMAPHORE_WORDS = 5,
 };
 
-/* Generic addresses in these windows mean shared and local memory. They lie above every buffer, at
- * the multiples of 4 GiB that Hopper needs. */
-#define SHARED_WINDOW (UINT64_C(1) << 40)
-#define LOCAL_WINDOW (SHARED_WINDOW + (UINT64_C(1) << 32))
-
 #define WAIT_AND_FLUSH                             \
     (FLAG(NVC5C0_INVALIDATE_SHADER_CACHES__DATA) | \
      FLAG(NVC5C0_INVALIDATE_SHADER_CACHES__FLUSH_DATA))
 
-static uint32_t *bind_header_pools(uint32_t *words, const struct device *device,
-                                   enum nv_subchannel engine)
+uint32_t *nv_write_fresh_start(uint32_t *words)
 {
-    const struct slot_table *images = &device->tables[TABLE_IMAGES];
-    const struct slot_table *samplers = &device->tables[TABLE_SAMPLERS];
-
-    if (nv_chip_of(device->physical)->class_3d >= HOPPER_A)
-        *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_SET_TEXTURE_HEADER_VERSION, 1);
-
-    words = nv_send_words(
-        words, engine, NVC5C0_SET_TEX_HEADER_POOL_A,
-        NV_WORDS(NV_HIGH_LOW(images->memory.range.address), images->shape.slot_count - 1));
-    words = nv_send_words(
-        words, engine, NVC5C0_SET_TEX_SAMPLER_POOL_A,
-        NV_WORDS(NV_HIGH_LOW(samplers->memory.range.address), samplers->shape.slot_count - 1));
-
-    *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_INVALIDATE_TEXTURE_HEADER_CACHE, 0);
-    *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_INVALIDATE_SAMPLER_CACHE, 0);
-    *words++ = NV_HEADER(IMMD_DATA_METHOD, engine, NVC5C0_INVALIDATE_TEXTURE_DATA_CACHE, 0);
-    return words;
-}
-
-uint32_t *nv_write_preamble(const struct queue *queue, uint32_t *words)
-{
-    if (nv_has_3d_engine(queue->device->physical)) {
-        words = nv_write_graphics_setup(queue, words);
-        words = bind_header_pools(words, queue->device, NV_SUBCHANNEL_3D);
-    }
-
-    words = NV_SEND(words, COMPUTE, NVC56F_SET_OBJECT,
-                    nv_chip_of(queue->device->physical)->class_compute);
-    words = bind_header_pools(words, queue->device, NV_SUBCHANNEL_COMPUTE);
-
-    /* The host and other queues may have written anything: code, QMDs and descriptors too. */
     *words++ = NV_IMMEDIATE(COMPUTE, NVC5C0_INVALIDATE_SHADER_CACHES,
                             WAIT_AND_FLUSH | FLAG(NVC5C0_INVALIDATE_SHADER_CACHES__INSTRUCTION) |
                                 FLAG(NVC5C0_INVALIDATE_SHADER_CACHES__CONSTANT));
     *words++ = NV_IMMEDIATE(COMPUTE, NVC5C0_INVALIDATE_SKED_CACHES, 0);
-
-    words = NV_SEND(words, COMPUTE, NVC5C0_SET_SHADER_SHARED_MEMORY_WINDOW_A,
-                    NV_HIGH_LOW(SHARED_WINDOW));
-    return NV_SEND(words, COMPUTE, NVC5C0_SET_SHADER_LOCAL_MEMORY_WINDOW_A,
-                   NV_HIGH_LOW(LOCAL_WINDOW));
+    return words;
 }
 
 static uint32_t *write_system_barrier(uint32_t *words)

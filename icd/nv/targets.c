@@ -1,6 +1,5 @@
-/* Attachments, the pages that they need, and their clears. Their sizes count samples. */
+/* Attachments and their clears. Their sizes count samples. */
 #include "hw/nv/formats.h"
-#include "hw/nv/page_kinds.h"
 #include "hw/sample_positions.h"
 #include "icd/nv/graphics.h"
 #include "icd/nv/image.h"
@@ -10,28 +9,6 @@
 
 #define TARGET_INDEX_BITS 3
 #define SAMPLE_POSITION_WORDS 4
-
-static bool is_zeta(const struct image *image)
-{
-    return !(image->format->aspects & VK_IMAGE_ASPECT_COLOR_BIT);
-}
-
-VkResult nv_bind_image(struct device *device, struct image *image, struct winsys_memory *memory)
-{
-    if (image->is_linear)
-        return VK_SUCCESS;
-
-    enum nv_page_kind kind =
-        is_zeta(image)
-            ? nv_zeta_page_kind(nv_zeta_format_code(nv_image_layout(image)->shape.format))
-            : NV_MMU_PTE_KIND_GENERIC_MEMORY;
-    uint64_t start;
-    enum winsys_result result = winsys_memory_alias(device->winsys, memory, kind, &start);
-    if (result == WINSYS_SUCCESS)
-        image->planes[0].address += start - memory->range.address;
-
-    return result_from_winsys(result, VK_ERROR_OUT_OF_DEVICE_MEMORY);
-}
 
 /* What colour and zeta targets have in common. */
 struct target {

@@ -17,8 +17,6 @@ static void bind_graphics_pipeline(struct command_buffer *commands,
     state->pipeline = pipeline;
     state->dirty |= DIRTY_SHADER | DIRTY_ROOT;
     commands->subgroup_scratch_B = MAX(commands->subgroup_scratch_B, pipeline->subgroup_scratch_B);
-    if (pipeline->fixed.stages & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT)
-        commands->needs_tessellation_ring = true;
 }
 
 void scoria_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint bind_point,

@@ -103,6 +103,7 @@ static void init_parts(struct device *device)
 
     disk_cache_init(&device->disk_cache);
     meta_init(&device->meta);
+    loss_init(device);
     pthread_mutex_init(&device->lock, NULL);
 }
 
@@ -152,7 +153,6 @@ VkResult scoria_CreateDevice(VkPhysicalDevice physical_handle, const VkDeviceCre
     }
 
     init_parts(device);
-    loss_init(device, info);
     result = heap_prepare(&device->code_heap);
     if (result == VK_SUCCESS)
         result = init_vendor_parts(device);

@@ -63,7 +63,7 @@ static VkFormatFeatureFlags2 image_features(const struct physical_device *physic
     if (is_linear && (!is_color(format) || format_is_compressed(format)))
         return 0;
 
-    uint32_t abilities = physical->vendor->format_abilities(physical, format, is_linear);
+    uint32_t abilities = physical->vendor->format_abilities(format, is_linear);
     if (!(abilities & FORMAT_CAN_SAMPLE))
         return 0;
 
@@ -88,7 +88,7 @@ static VkFormatFeatureFlags2 buffer_features(const struct physical_device *physi
     if (!is_color(format) || format_is_compressed(format))
         return 0;
 
-    uint32_t abilities = physical->vendor->format_abilities(physical, format, false);
+    uint32_t abilities = physical->vendor->format_abilities(format, false);
     VkFormatFeatureFlags2 features = 0;
     if (abilities & FORMAT_CAN_FETCH_VERTICES)
         features |= FEATURE(VERTEX_BUFFER);

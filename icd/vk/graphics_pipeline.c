@@ -100,7 +100,7 @@ static void finish_pipeline(const struct device *device, struct graphics_pipelin
 
     if (pipeline->info.fragment.shades_samples)
         pipeline->fixed.shaded_samples = pipeline->fixed.sample_count;
-    device->vendor->prepare_pipeline(device, pipeline);
+    device->vendor->prepare_pipeline(pipeline);
 }
 
 static VkResult build(struct pipeline_request *request, const VkGraphicsPipelineCreateInfo *info,

@@ -38,7 +38,7 @@ static bool describe_image(const struct device *device, const VkImageCreateInfo 
     image->flags = info->flags;
     image->usage = info->usage | (stencil ? stencil->stencilUsage : 0);
     image->is_linear = info->tiling == VK_IMAGE_TILING_LINEAR;
-    device->vendor->lay_out_image(device->physical, image);
+    device->vendor->lay_out_image(image);
 
     for (uint32_t i = 0; i < image->plane_count; i++) {
         struct image_plane *plane = &image->planes[i];
@@ -83,8 +83,6 @@ void scoria_DestroyImage(VkDevice device_handle, VkImage handle,
         return;
 
     resident_remove(device, &image->resident);
-    if (device->vendor->finish_image)
-        device->vendor->finish_image(device, image);
     object_destroy(device, allocator, image);
 }
 

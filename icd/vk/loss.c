@@ -9,13 +9,10 @@
 #define UTF8_CONTINUATION_MASK 0xc0
 #define UTF8_CONTINUATION 0x80
 
-void loss_init(struct device *device, const VkDeviceCreateInfo *info)
+void loss_init(struct device *device)
 {
-    const VkPhysicalDeviceFaultFeaturesEXT *features =
-        FIND_IN_CHAIN(info, PHYSICAL_DEVICE_FAULT_FEATURES_EXT);
-
     device->loss.trail_mode =
-        trail_choose_mode(device->physical->adapter.is_model, features && features->deviceFault);
+        trail_choose_mode(device->physical->adapter.is_model, device->features.deviceFault);
     pthread_mutex_init(&device->loss.lock, NULL);
 }
 

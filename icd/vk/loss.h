@@ -24,7 +24,7 @@ struct loss {
     char *report; /* lines; NULL until the device is lost, or without memory */
 };
 
-void loss_init(struct device *device, const VkDeviceCreateInfo *info);
+void loss_init(struct device *device);
 void loss_finish(struct device *device);
 
 /* Marks the device as lost, reports the first cause, and returns VK_ERROR_DEVICE_LOST. */

@@ -94,7 +94,7 @@ static VkResult add_tessellation_ring(struct queue *queue)
 {
     struct device *device = queue->device;
     uint64_t size_B = device->vendor->tessellation_ring_B;
-    if (!size_B || queue->tessellation_ring.range.size_B)
+    if (queue->tessellation_ring.range.size_B)
         return VK_SUCCESS;
 
     VkResult result = device_wait(device, &queue->sent, 1, 0, UINT64_MAX);

@@ -16,14 +16,14 @@ static atomic_uint *state_of(const struct query_pool *pool, uint32_t query)
     return (atomic_uint *)&((struct timestamp *)query_memory(pool, query))->is_available;
 }
 
-static void lay_out_queries(const struct physical_device *physical, struct query_pool *pool)
+static void lay_out_queries(const struct vendor *vendor, struct query_pool *pool)
 {
     struct query_layout *layout = &pool->layout;
     if (pool->type == VK_QUERY_TYPE_TIMESTAMP) {
         layout->size_B = sizeof(struct timestamp);
         layout->begin_offsets_B[0] = offsetof(struct timestamp, ticks);
     } else {
-        *layout = physical->vendor->query_layout(physical, pool->type);
+        *layout = vendor->query_layout(pool->type);
     }
 
     /* Transform feedback counts the primitives that were written, and those that were needed. */
@@ -46,7 +46,7 @@ VkResult scoria_CreateQueryPool(VkDevice device_handle, const VkQueryPoolCreateI
     pool->type = info->queryType;
     if (pool->type == VK_QUERY_TYPE_PIPELINE_STATISTICS)
         pool->statistics = info->pipelineStatistics & low_bits(MAX_QUERY_VALUES);
-    lay_out_queries(device->physical, pool);
+    lay_out_queries(device->vendor, pool);
 
     VkResult result = heap_alloc(&device->signal_heap,
                                  (uint64_t)info->queryCount * pool->layout.size_B, &pool->block);

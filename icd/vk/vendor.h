@@ -9,7 +9,6 @@
 
 struct buffer_view;
 struct command_buffer;
-struct device_memory;
 struct format;
 struct graphics_pipeline;
 struct image;
@@ -167,7 +166,8 @@ struct vendor {
     uint32_t pipeline_data_B;
     uint32_t command_data_B;
 
-    /* A queue gets a ring of this size before it first runs tessellation, unless it is 0. */
+    /* A queue gets a ring of this size before it first runs a command buffer in which the vendor
+     * has set needs_tessellation_ring. Geometry stages may use it too. */
     uint64_t tessellation_ring_B;
 
     /* A segment of commands is a multiple of this many words, padded with that one. */
@@ -183,20 +183,18 @@ struct vendor {
     void (*finish_device)(struct device *device);
 
     /* A set of enum format_abilities. With is_linear, it is for an image of linear tiling. */
-    uint32_t (*format_abilities)(const struct physical_device *physical,
-                                 const struct format *format, bool is_linear);
+    uint32_t (*format_abilities)(const struct format *format, bool is_linear);
 
     /* Sets plane_count and the vendor's part of each plane, from the image's description. */
-    void (*lay_out_image)(const struct physical_device *physical, struct image *image);
+    void (*lay_out_image)(struct image *image);
 
     /* A level of a linear image, as if the image were at address 0. */
     struct surface (*linear_level)(const struct image *image, uint32_t level);
 
-    /* These may be NULL. The first runs when each plane has its address in the memory, and may
-     * give it another. The second runs when an image is destroyed, bound or not. */
+    /* May be NULL. It runs when each plane has its address in the memory, and may give it another.
+     */
     VkResult (*bind_image)(struct device *device, struct image *image,
                            struct winsys_memory *memory);
-    void (*finish_image)(struct device *device, struct image *image);
 
     /* These fill the descriptors of an object that is otherwise complete. */
     VkResult (*init_image_view)(struct device *device, struct image_view *view);
@@ -207,7 +205,7 @@ struct vendor {
     /* These fill a compute shader's `launch` and a graphics pipeline's vendor_data, once the code
      * has its address. */
     void (*prepare_shader)(const struct physical_device *physical, struct shader *shader);
-    void (*prepare_pipeline)(const struct device *device, struct graphics_pipeline *pipeline);
+    void (*prepare_pipeline)(struct graphics_pipeline *pipeline);
     unsigned (*list_statistics)(const struct compiler_info *info,
                                 struct statistic statistics[MAX_STATISTICS]);
 
@@ -253,7 +251,7 @@ struct vendor {
 
     /* Occlusion, statistics and feedback queries. These store the counters once earlier work has
      * passed them; the end then sets is_available to 1. */
-    struct query_layout (*query_layout)(const struct physical_device *physical, VkQueryType type);
+    struct query_layout (*query_layout)(VkQueryType type);
     void (*begin_query)(struct command_buffer *commands, const struct query *query);
     void (*end_query)(struct command_buffer *commands, const struct query *query);
 

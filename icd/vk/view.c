@@ -67,8 +67,7 @@ static VkImageUsageFlags usage_of(const struct device *device, const VkImageView
 {
     const VkImageViewUsageCreateInfo *chosen = FIND_IN_CHAIN(info, IMAGE_VIEW_USAGE_CREATE_INFO);
     VkImageUsageFlags usage = chosen ? chosen->usage : view->image->usage;
-    uint32_t abilities =
-        device->vendor->format_abilities(device->physical, view->format, view->image->is_linear);
+    uint32_t abilities = device->vendor->format_abilities(view->format, view->image->is_linear);
 
     if (!(abilities & FORMAT_CAN_SAMPLE))
         usage &= ~SAMPLED_USAGES;
