@@ -175,7 +175,7 @@ GPU_TEST(disk_cache_that_cannot_be_written_is_reported_once)
     CHECK_EQUAL(strlen(check_end_capture()), 0);
 }
 
-WINSYS_TEST(disk_cache_that_is_far_too_full_keeps_the_files_read_last)
+GPU_TEST(disk_cache_that_is_far_too_full_keeps_the_files_read_last)
 {
     enum {
         FILE_COUNT = 100,
