@@ -9,6 +9,7 @@ model_test_dep = declare_dependency(
 
 foreach name : [
   'checks',
+  'descriptors',
   'hazards',
   'kernel',
   'nouveau',
