@@ -65,6 +65,18 @@ void compile_fail_no_memory(struct compile *compile)
     longjmp(compile->on_failure, 1);
 }
 
+void compile_require_scratch(struct compile *compile, uint32_t subgroup_size, uint32_t lane_B)
+{
+    uint32_t limit_B = compile->input->max_subgroup_scratch_B / subgroup_size;
+    if (!limit_B || lane_B <= limit_B)
+        return;
+
+    snprintf(compile->error, sizeof(compile->error),
+             "it needs at least %u bytes of private memory, and %u fit", lane_B, limit_B);
+    compile->result = COMPILER_TOO_MUCH_SCRATCH;
+    longjmp(compile->on_failure, 1);
+}
+
 /* A load of the last few bytes may be widened to a vector. */
 #define WIDEST_LOAD_B 16
 

@@ -121,6 +121,10 @@ _Noreturn void compile_fail(struct compile *compile, const char *format, ...) PR
 _Noreturn void compile_fail_no_memory(struct compile *compile);
 _Noreturn void compile_fail_too_many_steps(struct compile *compile);
 
+/* Fails unless each lane can have this much scratch memory. A back end calls it whenever it learns
+ * of more, so that a refusal need not wait for the end of a long compile. */
+void compile_require_scratch(struct compile *compile, uint32_t subgroup_size, uint32_t lane_B);
+
 /* Counts work that the size of the module and of the IR do not bound: inlining, and any loop that
  * is not linear. A step takes a nanosecond or two. Past LIMIT_STEPS, the compile fails. */
 static inline void compile_spend(struct compile *compile, uint64_t steps)

@@ -156,6 +156,9 @@ struct compiler_input {
     uint32_t core_count;
     uint32_t core_slot_count;
 
+    /* The most scratch memory that the GPU can give each subgroup; 0 sets no limit. */
+    uint32_t max_subgroup_scratch_B;
+
     bool robust_buffer_access;
     bool robust_buffer_access2; /* with the one above: bounds are exact, to the word */
     bool robust_image_access;
@@ -203,7 +206,8 @@ struct compiler_output {
 
 enum compiler_result {
     COMPILER_SUCCESS,
-    COMPILER_INVALID, /* malformed, unsupported or past a limit */
+    COMPILER_INVALID,          /* malformed, unsupported or past a limit */
+    COMPILER_TOO_MUCH_SCRATCH, /* for `max_subgroup_scratch_B` */
     COMPILER_NO_MEMORY,
 };
 

@@ -27,13 +27,21 @@ struct back_end {
     uint32_t limits[MACH_MAX_FILES];
 };
 
+static void require_spill_words(const struct back_end *be, uint32_t words)
+{
+    const struct ir_shader *shader = be->shader;
+    compile_require_scratch(shader->compile, shader->subgroup_size, shader->scratch_B + 4 * words);
+}
+
 static void select_instructions(struct back_end *be, bool uses_scratch)
 {
+    require_spill_words(be, 0);
     amd_program_init(&be->program, be->shader->compile, be->shader->subgroup_size);
     be->program.uses_scratch = uses_scratch;
     amd_select(&be->program, be->shader);
 
     mach_prepare(&be->program.mach);
+    require_spill_words(be, be->program.mach.stored_words[AMD_VGPR]);
 }
 
 static uint32_t spill_vgpr_count(const struct amd_program *program)
@@ -110,6 +118,7 @@ static bool fit_in_registers(struct back_end *be)
     choose_limits(be);
     if (!compile_has_debug(mach->compile, COMPILER_NO_SCHEDULE))
         schedule(be);
+    require_spill_words(be, mach_least_spill_words(mach, AMD_VGPR, be->limits[AMD_VGPR]));
 
     /* SGPRs go first, because they spill into VGPRs. */
     mach_spill(mach, AMD_SGPR, be->limits[AMD_SGPR]);
@@ -118,6 +127,7 @@ static bool fit_in_registers(struct back_end *be)
         return false;
 
     mach_spill(mach, AMD_VGPR, be->limits[AMD_VGPR]);
+    require_spill_words(be, mach->spill_words[AMD_VGPR]);
     return true;
 }
 

@@ -175,6 +175,30 @@ static uint32_t choose_ranges(struct splitter *s, unsigned file, uint32_t limit)
     return stored_words;
 }
 
+/* The most words of a file that are in memory from one block to the next. */
+static uint32_t count_stored_words(const struct splitter *s, unsigned file)
+{
+    struct mach_program *program = s->program;
+    uint32_t *ending = ARENA_NEW(program->arena, uint32_t, program->blocks.count);
+    uint32_t block = 0;
+    uint32_t words = 0;
+    uint32_t most = 0;
+
+    for (uint32_t i = 0; i < s->by_start.count; i++) {
+        const struct range *range = &s->ranges[s->by_start.at[i]];
+        const struct mach_temp *temp = &program->temps.at[s->by_start.at[i]];
+        if (!range->is_stored || temp->file != file)
+            continue;
+
+        while (block < range->first)
+            words -= ending[++block];
+        words += temp->footprint;
+        ending[range->last] += temp->footprint;
+        most = MAX(most, words);
+    }
+    return most;
+}
+
 /* ---- Stores and loads ---- */
 
 static struct range *stored_range(const struct splitter *s, struct mach_operand operand)
@@ -285,7 +309,10 @@ void mach_store_long_ranges(struct mach_program *program)
         uint32_t stored_words = choose_ranges(&s, file, limit);
         if (stored_words > limit)
             choose_ranges(&s, file, limit / CROWDED_SHARE);
-        program->files_to_spill |= (stored_words > 0) << file;
+        if (stored_words) {
+            program->files_to_spill |= 1U << file;
+            program->stored_words[file] = count_stored_words(&s, file);
+        }
     }
 
     if (!program->files_to_spill) {

@@ -230,6 +230,7 @@ struct mach_program {
     /* Filled in by the passes: for each temp that selection made, then for each file. */
     uint32_t *use_counts;
     uint32_t demand[MACH_MAX_FILES];
+    uint32_t stored_words[MACH_MAX_FILES];  /* the most of its long ranges in memory at once */
     uint32_t spill_words[MACH_MAX_FILES];   /* the size of its spill area */
     uint32_t spilled_temps[MACH_MAX_FILES]; /* how many went there */
     uint32_t used[MACH_MAX_FILES];          /* registers, from its first */

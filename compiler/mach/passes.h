@@ -34,6 +34,9 @@ void mach_recompute(struct mach_program *program, unsigned file, uint32_t goal);
 /* Moves loads up and fills stalls, as far as the limits allow. */
 void mach_schedule(struct mach_program *program, const uint32_t *limits);
 
+/* A quick lower bound on the `spill_words` that mach_spill would leave. */
+uint32_t mach_least_spill_words(const struct mach_program *program, unsigned file, uint32_t limit);
+
 /* Brings the demand for one file within a limit. Fails the compile only if one instruction needs
  * more than that. */
 void mach_spill(struct mach_program *program, unsigned file, uint32_t limit);

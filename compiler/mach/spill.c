@@ -142,12 +142,12 @@ static struct mach_instr *make_reload(struct spiller *s, uint32_t temp)
     return load;
 }
 
-static bool is_recipe(const struct spiller *s, const struct mach_instr *instr)
+static bool is_recipe(const struct mach_program *program, const struct mach_instr *instr)
 {
     /* The stand-in of a long range is never stored, and does not outlive its block. */
     if (instr->op == MACH_RELOAD)
         return true;
-    if (!mach_is_repeatable(s->program, instr))
+    if (!mach_is_repeatable(program, instr))
         return false;
 
     for (uint32_t i = 0; i < instr->source_count; i++) {
@@ -212,7 +212,7 @@ static void spill_around(struct spiller *s, struct mach_instr *instr, uint32_t p
             continue;
 
         hold(s, def.value);
-        if (is_recipe(s, instr))
+        if (is_recipe(s->program, instr))
             s->temps[def.value].recipe = instr;
     }
 }
@@ -508,6 +508,23 @@ static bool fits_in_every_block(const struct mach_program *program, unsigned fil
             return false;
     }
     return true;
+}
+
+uint32_t mach_least_spill_words(const struct mach_program *program, unsigned file, uint32_t limit)
+{
+    if (program->demand[file] <= MAX(limit, MACH_MAX_REGISTERS))
+        return program->stored_words[file];
+
+    uint32_t slotless_words = limit;
+    for (uint32_t b = 0; b < program->blocks.count; b++) {
+        const struct mach_list *instrs = &program->blocks.at[b]->instrs;
+        for (uint32_t i = 0; i < instrs->count; i++) {
+            if (is_recipe(program, instrs->at[i]))
+                slotless_words += program->temps.at[mach_defs(instrs->at[i])->value].footprint;
+        }
+    }
+    uint32_t excess = program->demand[file] - MIN(program->demand[file], slotless_words);
+    return MAX(excess, program->stored_words[file]);
 }
 
 void mach_spill(struct mach_program *program, unsigned file, uint32_t limit)

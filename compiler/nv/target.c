@@ -103,12 +103,25 @@ static void schedule(struct back_end *be)
     mach_after_pass(mach, "scheduling");
 }
 
+/* The spills follow the shader's variables. */
+static uint32_t local_size_B(const struct back_end *be, uint32_t spill_words)
+{
+    uint32_t variables_B = align_up(be->shader->scratch_B, LOCAL_ALIGNMENT_B);
+    return align_up(variables_B + 4 * spill_words, LOCAL_ALIGNMENT_B);
+}
+
+static void require_spill_words(const struct back_end *be, uint32_t words)
+{
+    compile_require_scratch(be->shader->compile, NV_WARP_LANES, local_size_B(be, words));
+}
+
 /* Returns false if the uniform temps do not fit. */
 static bool fit_in_registers(struct back_end *be)
 {
     struct mach_program *mach = &be->program.mach;
 
     mach_prepare(mach);
+    require_spill_words(be, mach->stored_words[NV_GPRS]);
     if (!compile_has_debug(mach->compile, COMPILER_NO_SCHEDULE))
         schedule(be);
 
@@ -117,15 +130,17 @@ static bool fit_in_registers(struct back_end *be)
         mach->demand[NV_UPREDS] > be->limits[NV_UPREDS])
         return false;
 
+    require_spill_words(be, mach_least_spill_words(mach, NV_GPRS, be->limits[NV_GPRS]));
+
     /* Predicates go first, because they spill into GPRs. */
     mach_spill(mach, NV_PREDS, be->limits[NV_PREDS]);
     choose_limits(be, mach->demand[NV_GPRS]);
     mach_spill(mach, NV_GPRS, be->limits[NV_GPRS]);
+    require_spill_words(be, mach->spill_words[NV_GPRS]);
     return true;
 }
 
-static void describe(const struct back_end *be, struct nv_spill_areas areas,
-                     struct compiler_info *info)
+static void describe(const struct back_end *be, struct compiler_info *info)
 {
     const struct mach_program *mach = &be->program.mach;
 
@@ -133,7 +148,7 @@ static void describe(const struct back_end *be, struct nv_spill_areas areas,
     info->stages = 1U << be->shader->stage;
     info->subgroup_size = be->shader->subgroup_size;
     info->shared_B = shared_size_B(be);
-    info->scratch_B = align_up(areas.local_B + 4 * mach->spill_words[NV_GPRS], LOCAL_ALIGNMENT_B);
+    info->scratch_B = local_size_B(be, mach->spill_words[NV_GPRS]);
     info->spilled_scalars = mach->spilled_temps[NV_PREDS];
     info->spilled_vectors = mach->spilled_temps[NV_GPRS];
 
@@ -195,16 +210,17 @@ static void generate(struct ir_shader *shader, struct compiler_output *output)
     struct back_end be = {.shader = shader};
     struct nv_program *program = &be.program;
 
+    require_spill_words(&be, 0);
     select_and_fit(&be, shader);
     try_uniform_buffers(&be);
     mach_assign_registers(&program->mach, be.limits);
 
     struct nv_spill_areas areas = {
         .first_gpr = NV_REG_GPR0 + program->mach.used[NV_GPRS],
-        .local_B = align_up(shader->scratch_B, LOCAL_ALIGNMENT_B),
+        .local_B = local_size_B(&be, 0),
     };
     struct mach_list instrs = nv_finish_program(program, areas);
-    describe(&be, areas, &output->info);
+    describe(&be, &output->info);
 
     struct nv_sph *header = shader->back_end;
     if (header)

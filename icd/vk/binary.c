@@ -1,10 +1,8 @@
 #include "icd/vk/binary.h"
 
 #include "icd/vk/device.h"
-#include "icd/vk/shader.h"
 #include "util/log.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static struct hash checksum(const void *bytes, size_t size_B)
@@ -48,30 +46,20 @@ static struct binary *pack(const struct compiler_output *outputs, unsigned count
     return binary;
 }
 
-/* A ring that can never be made has to be refused here: at a submission it would lose the device.
- */
-static VkResult check_scratch(const struct device *device, const struct compiler_info *info)
+uint32_t binary_scratch_limit(const struct device *device)
 {
-    if (!info->scratch_B)
-        return VK_SUCCESS;
-
-    uint32_t limit_B = device->vendor->max_subgroup_scratch_B / info->subgroup_size;
-    if (info->scratch_B > limit_B) {
-        log_line("cannot compile a shader: it needs %u bytes of private memory, and %u fit",
-                 info->scratch_B, limit_B);
-        return VK_ERROR_UNKNOWN;
-    }
-
     const struct physical_device *physical = device->physical;
-    uint64_t ring_B = device->vendor->scratch_ring_size(physical, subgroup_scratch_size(info));
     uint64_t heap_B = physical->memory.memoryHeaps[DEVICE_HEAP].size;
-    if (ring_B > heap_B) {
-        log_line("cannot compile a shader: its %u bytes of private memory take %" PRIu64
-                 " on the whole GPU, which has %" PRIu64,
-                 info->scratch_B, ring_B, heap_B);
-        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+
+    uint32_t fits_B = 0;
+    for (uint32_t most_B = device->vendor->max_subgroup_scratch_B; fits_B < most_B;) {
+        uint32_t middle_B = most_B - (most_B - fits_B) / 2;
+        if (device->vendor->scratch_ring_size(physical, middle_B) <= heap_B)
+            fits_B = middle_B;
+        else
+            most_B = middle_B - 1;
     }
-    return VK_SUCCESS;
+    return fits_B;
 }
 
 VkResult binary_compile(const struct device *device, const struct compiler_input *stages,
@@ -87,20 +75,16 @@ VkResult binary_compile(const struct device *device, const struct compiler_input
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     if (compiled != COMPILER_SUCCESS) {
         log_line("cannot compile a shader: %s", state ? output.error : programs->error);
-        return VK_ERROR_UNKNOWN;
+        bool is_heap_too_small =
+            compiled == COMPILER_TOO_MUCH_SCRATCH &&
+            stages->max_subgroup_scratch_B < device->vendor->max_subgroup_scratch_B;
+        return is_heap_too_small ? VK_ERROR_OUT_OF_DEVICE_MEMORY : VK_ERROR_UNKNOWN;
     }
 
-    VkResult result = VK_SUCCESS;
-    for (unsigned i = 0; i < COMPILER_STAGE_COUNT && result == VK_SUCCESS; i++)
-        result = check_scratch(device, &programs[i].info);
-    if (result == VK_SUCCESS) {
-        *binary = pack(programs, COMPILER_STAGE_COUNT, state ? &output.info : NULL, key);
-        result = *binary ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
-    }
-
+    *binary = pack(programs, COMPILER_STAGE_COUNT, state ? &output.info : NULL, key);
     for (unsigned i = 0; i < COMPILER_STAGE_COUNT; i++)
         free(programs[i].code);
-    return result;
+    return *binary ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 /* Whether the programs and what follows them fill the body exactly. */

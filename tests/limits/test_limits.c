@@ -85,7 +85,9 @@ static const struct trial trials[] = {
     FITS(loops_in_a_row, 5000, BOTH),
     FITS(stores_in_a_row, 20000, BOTH),
     FITS(live_values, 20000, BOTH),
+    REFUSED(live_values, 40000, "private memory", BOTH),
     FITS(live_values_across_ifs, 5000, BOTH),
+    REFUSED(live_values_across_ifs, 60000, "private memory", BOTH),
     REFUSED(variables_across_breaks, 3000, "across too many branches", AMD),
     REFUSED(values_out_of_loops, 100000, TOO_MANY_STEPS, AMD),
 
