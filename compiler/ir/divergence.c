@@ -92,7 +92,10 @@ static enum nature nature_of(const struct ir_shader *shader, const struct ir_ins
     case IR_LOAD:
         if (instr->space == IR_SPACE_PRIVATE || instr->space == IR_SPACE_SCRATCH)
             return ALWAYS_DIVERGENT;
-        return AS_SOURCES;
+
+        /* So wide a load is made only from an address that was found uniform. Later rules and
+         * lowerings may hide the reason, but cannot make lanes differ. */
+        return instr->components > IR_MAX_SOURCES ? ALWAYS_UNIFORM : AS_SOURCES;
     case IR_SHUFFLE:
         return AS_SECOND_SOURCE;
     case IR_USHR:

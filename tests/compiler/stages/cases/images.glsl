@@ -35,6 +35,39 @@ layout(binding = 1) uniform sampler2D pictures[8];
 layout(binding = 0) buffer Output { float result; };
 void main() { result = texelFetch(pictures[gl_WorkGroupID.x], ivec2(0), 0).z; }
 
+// case descriptor_stays_uniform_when_its_shifts_are_joined
+// on: gfx10.3
+// options: -s 32
+// emits: v_readfirstlane ... s_load_dwordx8 ... image_sample
+// stage comp
+#extension GL_EXT_nonuniform_qualifier : require
+layout(local_size_x = 128) in;
+layout(binding = 1) uniform sampler2D pictures[8];
+layout(binding = 0) buffer Output { float results[]; };
+void main()
+{
+    uint id = gl_LocalInvocationIndex;
+    results[id] = textureLod(pictures[nonuniformEXT(id / 32 * 2)], vec2(0), 0).z;
+}
+
+// case descriptor_stays_uniform_when_its_reduction_is_lowered
+// on: gfx10.3
+// emits: s_load_dwordx8 ... image_load
+// stage comp
+#extension GL_EXT_nonuniform_qualifier : require
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+#extension GL_EXT_shader_subgroup_extended_types_int64 : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+layout(local_size_x = 128) in;
+layout(binding = 1) uniform sampler2D pictures[8];
+layout(binding = 0) buffer Keys { uint64_t keys[]; };
+void main()
+{
+    uint id = gl_LocalInvocationIndex;
+    uint least = uint(subgroupMin(keys[id]));
+    keys[id] = uint64_t(texelFetch(pictures[nonuniformEXT(least)], ivec2(0), 0).z);
+}
+
 // case store_taints_loads
 // stage comp
 // after: infer_access
