@@ -138,6 +138,12 @@ static inline void compile_spend(struct compile *compile, uint64_t steps)
  * descriptors are indexed. The driver copies all of that whenever the root changes. */
 uint32_t compile_indexed_root_size(struct compile *compile);
 
+/* Whether a valid shader may access a buffer that lacks the bytes, and must then get zero. */
+static inline bool compile_may_miss_buffers(const struct compile *compile)
+{
+    return compile->input->robust_buffer_access || compile->input->null_descriptors;
+}
+
 static inline bool compile_has_debug(const struct compile *compile, enum compiler_debug flag)
 {
     return compile->input->debug & flag;

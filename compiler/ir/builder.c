@@ -198,10 +198,10 @@ static ir_value stored_value(const struct ir_builder *b, const struct ir_instr *
     if (store->op != IR_STORE || store->flags & (IR_COHERENT | IR_VOLATILE))
         return IR_NONE;
 
-    /* A store beyond a buffer's end is dropped, and robust access must not show it. */
+    /* A store beyond a buffer's end, or to no buffer, is dropped, and the load must not show it. */
     if (store->src[IR_GUARD] || load->src[IR_GUARD])
         return IR_NONE;
-    if (load->space == IR_SPACE_BUFFER && b->shader->compile->input->robust_buffer_access)
+    if (load->space == IR_SPACE_BUFFER && compile_may_miss_buffers(b->shader->compile))
         return IR_NONE;
 
     const struct ir_instr *data = ir_def(b, store->src[IR_DATA]);

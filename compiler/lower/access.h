@@ -25,7 +25,7 @@ void lower_access(struct ir_shader *shader);
 /* Emits an access with any constant offset. What the instruction cannot hold goes into a source. */
 ir_value emit_access_at(struct ir_builder *b, struct ir_instr access, int64_t offset_B);
 
-/* Emits a buffer access as a global one. Under robust access it checks the bound. */
+/* Emits a buffer access as a global one. It checks the bound, if the input asks for that. */
 ir_value emit_as_global(struct ir_builder *b, struct ir_instr access);
 
 /* Accesses that are made together, as if they were one. All values are the shader's. */

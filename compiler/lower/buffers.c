@@ -1,6 +1,6 @@
 /* A buffer access that the target cannot make through its descriptor becomes a global access.
- * Under robust access it runs only if it lies inside the buffer; else it gives zero, and changes
- * nothing. */
+ * Under robust access it runs only if it lies inside the buffer, and with null descriptors only if
+ * there is a buffer; else it gives zero, and changes nothing. */
 #include "compiler/ir/divergence.h"
 #include "compiler/lower/access.h"
 #include "compiler/lower/lower.h"
@@ -43,6 +43,17 @@ static ir_value emit_is_inside(struct ir_builder *b, const struct ir_instr *acce
     return ir_op2(b, IR_ULT, access->src[IR_OFFSET], room_B);
 }
 
+/* IR_NONE if the access always runs. A null descriptor is the only one whose size is zero. */
+static ir_value emit_guard(struct ir_builder *b, const struct ir_instr *access)
+{
+    const struct compiler_input *input = b->shader->compile->input;
+    if (input->robust_buffer_access)
+        return emit_is_inside(b, access);
+    if (!input->null_descriptors)
+        return IR_NONE;
+    return ir_op_const(b, IR_INE, ir_extract(b, access->src[IR_BASE], IR_DESCRIPTOR_SIZE), 0);
+}
+
 static ir_value emit_inside_if(struct ir_builder *b, struct ir_instr access, ir_value is_inside)
 {
     struct ir_vector_var result = ir_new_vector_var(b, access.bits, access.components);
@@ -58,8 +69,7 @@ static ir_value emit_inside_if(struct ir_builder *b, struct ir_instr access, ir_
 ir_value emit_as_global(struct ir_builder *b, struct ir_instr access)
 {
     const struct compile *compile = b->shader->compile;
-    ir_value is_inside =
-        compile->input->robust_buffer_access ? emit_is_inside(b, &access) : IR_NONE;
+    ir_value is_inside = emit_guard(b, &access);
 
     access.src[IR_BASE] = emit_address(b, access.src[IR_BASE]);
     access.space = IR_SPACE_GLOBAL;

@@ -63,8 +63,7 @@ static uint32_t *find_used_components(const struct ir_shader *shader)
 
     uint32_t descriptor_words = UINT32_MAX;
     if (!shader->compile->target->has_buffer_access)
-        descriptor_words =
-            low_bits(IR_DESCRIPTOR_SIZE + shader->compile->input->robust_buffer_access);
+        descriptor_words = low_bits(IR_DESCRIPTOR_SIZE + compile_may_miss_buffers(shader->compile));
 
     /* The operands of phis are scalars, whose one component is always used. */
     for (uint32_t at = 1; at < shader->instrs.count; at++) {

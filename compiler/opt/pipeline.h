@@ -18,8 +18,8 @@ void preprocess(struct ir_shader *shader);
  *   - With has_scalar_loads, a reorderable load at a uniform address may also be of 8 or 16 words.
  *   - A load from the root is of whole words. An atomic is on one 32- or 64-bit scalar.
  *   - A buffer's descriptor is uniform. Without has_buffer_access there are only global accesses,
- *     whose bounds are checked under robust access: by IR_GUARD with has_guarded_access, and else,
- *     as for atomics, by an `if`.
+ *     whose bounds are checked under robust access or with null descriptors: by IR_GUARD with
+ *     has_guarded_access, and else, as for atomics, by an `if`.
  *   - `offset_B` is within the target's range for a global access, and not negative elsewhere.
  *
  * So every vector is of 32-bit words. Images and the graphics stages add this:

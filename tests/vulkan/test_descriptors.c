@@ -303,6 +303,30 @@ TEST(pool_that_is_made_again_needs_nothing_of_the_kernel)
     gpu_close(&gpu);
 }
 
+static VkDescriptorBufferInfo whole(VkBuffer buffer)
+{
+    return (VkDescriptorBufferInfo){buffer, 0, VK_WHOLE_SIZE};
+}
+
+static void dispatch_once(struct gpu *gpu, VkPipeline pipeline, VkPipelineLayout layout,
+                          VkDescriptorSet set)
+{
+    VkCommandBuffer commands = gpu_begin(gpu);
+    vkCmdBindPipeline(commands, COMPUTE, pipeline);
+    vkCmdBindDescriptorSets(commands, COMPUTE, layout, 0, 1, &set, 0, NULL);
+    vkCmdDispatch(commands, 1, 1, 1);
+    gpu_finish(gpu, commands);
+}
+
+static void run_with_ranges(struct gpu *gpu, VkPipeline pipeline, VkDescriptorBufferInfo first,
+                            VkDescriptorBufferInfo second)
+{
+    VkDescriptorSet set = gpu_set(gpu, gpu->set_layout, 0);
+    gpu_write_buffer(gpu, set, 0, 0, STORAGE, first);
+    gpu_write_buffer(gpu, set, 1, 0, STORAGE, second);
+    dispatch_once(gpu, pipeline, gpu->layout, set);
+}
+
 /* 64 words are copied from a range of 12 to a range of 20. */
 static void check_robust_copy(struct gpu *gpu, const struct pipeline_options *options)
 {
@@ -310,16 +334,9 @@ static void check_robust_copy(struct gpu *gpu, const struct pipeline_options *op
     struct buffer destination = gpu_buffer(gpu, 256);
     memset(destination.words, 0xff, 256);
 
-    VkDescriptorSet set = gpu_set(gpu, gpu->set_layout, 0);
-    gpu_write_buffer(gpu, set, 0, 0, STORAGE, (VkDescriptorBufferInfo){destination.handle, 0, 80});
-    gpu_write_buffer(gpu, set, 1, 0, STORAGE, (VkDescriptorBufferInfo){source.handle, 0, 48});
-
-    VkCommandBuffer commands = gpu_begin(gpu);
-    vkCmdBindPipeline(commands, COMPUTE, gpu_pipeline(gpu, "shaders/copy_words", options));
-    vkCmdBindDescriptorSets(commands, COMPUTE, gpu->layout, 0, 1, &set, 0, NULL);
-    vkCmdDispatch(commands, 1, 1, 1);
-    gpu_finish(gpu, commands);
-
+    run_with_ranges(gpu, gpu_pipeline(gpu, "shaders/copy_words", options),
+                    (VkDescriptorBufferInfo){destination.handle, 0, 80},
+                    (VkDescriptorBufferInfo){source.handle, 0, 48});
     for (uint32_t i = 0; i < 64; i++)
         CHECK_EQUAL(destination.words[i], i < 12 ? source.words[i] : i < 20 ? 0 : UINT32_MAX);
 }
@@ -336,6 +353,49 @@ GPU_TEST(robust_pipeline_keeps_accesses_in_their_ranges)
         INFO(PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
              .storageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT);
     check_robust_copy(gpu, &(struct pipeline_options){.next = &robustness});
+}
+
+GPU_TEST(array_length_counts_only_whole_elements_of_the_range)
+{
+    VkPipeline pipeline = gpu_pipeline(gpu, "shaders/narrow_lengths", NULL);
+    struct buffer source = gpu_buffer(gpu, 16);
+
+    for (uint32_t range_B = 8; range_B < 12; range_B++) {
+        struct buffer lengths = gpu_buffer(gpu, 3 * sizeof(uint32_t));
+        run_with_ranges(gpu, pipeline, whole(lengths.handle),
+                        (VkDescriptorBufferInfo){source.handle, 0, range_B});
+        CHECK_EQUAL(lengths.words[0], range_B);
+        CHECK_EQUAL(lengths.words[1], range_B / 2);
+        CHECK_EQUAL(lengths.words[2], range_B / 4);
+    }
+}
+
+/* Without robust access too. Binding 1 has a null descriptor between two others. */
+GPU_TEST(null_buffers_give_zero_and_keep_nothing)
+{
+    const VkDescriptorSetLayoutBinding bindings[] = {
+        binding(0, STORAGE, 1), binding(1, STORAGE, 3),
+        binding(2, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1)};
+    VkDescriptorSetLayout set_layout = gpu_plain_set_layout(gpu, bindings, ARRAY_LENGTH(bindings));
+    VkPipelineLayout layout = gpu_pipeline_layout(gpu, &set_layout, 1);
+
+    struct buffer results = counting_buffer(gpu, 3 * 4);
+    VkDescriptorSet set = gpu_set(gpu, set_layout, 0);
+    const VkBuffer sources[] = {counting_buffer(gpu, 4).handle, VK_NULL_HANDLE,
+                                counting_buffer(gpu, 4).handle};
+    gpu_write_buffer(gpu, set, 0, 0, STORAGE, whole(results.handle));
+    for (uint32_t i = 0; i < ARRAY_LENGTH(sources); i++)
+        gpu_write_buffer(gpu, set, 1, i, STORAGE, whole(sources[i]));
+    gpu_write_buffer(gpu, set, 2, 0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, whole(VK_NULL_HANDLE));
+
+    const struct pipeline_options options = {.layout = layout};
+    dispatch_once(gpu, gpu_pipeline(gpu, "shaders/null_buffers", &options), layout, set);
+    for (uint32_t lane = 0; lane < 3; lane++) {
+        CHECK_EQUAL(results.words[4 * lane], 0);
+        CHECK_EQUAL(results.words[4 * lane + 1], 0);
+        CHECK_EQUAL(results.words[4 * lane + 2], 0);
+        CHECK_EQUAL(results.words[4 * lane + 3], lane == 1 ? 0 : 103);
+    }
 }
 
 GPU_TEST(array_length_is_exact_to_the_word)

@@ -10,6 +10,8 @@ foreach name : [
   'double_roots',
   'gather',
   'ids',
+  'narrow_lengths',
+  'null_buffers',
   'pressure',
   'rays',
   'scratch',
