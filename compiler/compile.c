@@ -41,6 +41,12 @@ enum compiler_result compile_run(struct compile *compile,
     return compile->result;
 }
 
+static _Noreturn void unwind(struct compile *compile, enum compiler_result result)
+{
+    compile->result = result;
+    longjmp(compile->on_failure, 1);
+}
+
 void compile_fail(struct compile *compile, const char *format, ...)
 {
     va_list arguments;
@@ -48,8 +54,7 @@ void compile_fail(struct compile *compile, const char *format, ...)
     vsnprintf(compile->error, sizeof(compile->error), format, arguments);
     va_end(arguments);
 
-    compile->result = COMPILER_INVALID;
-    longjmp(compile->on_failure, 1);
+    unwind(compile, COMPILER_INVALID);
 }
 
 void compile_fail_too_many_steps(struct compile *compile)
@@ -61,8 +66,7 @@ void compile_fail_too_many_steps(struct compile *compile)
 void compile_fail_no_memory(struct compile *compile)
 {
     snprintf(compile->error, sizeof(compile->error), "out of memory");
-    compile->result = COMPILER_NO_MEMORY;
-    longjmp(compile->on_failure, 1);
+    unwind(compile, COMPILER_NO_MEMORY);
 }
 
 void compile_require_scratch(struct compile *compile, uint32_t subgroup_size, uint32_t lane_B)
@@ -73,8 +77,7 @@ void compile_require_scratch(struct compile *compile, uint32_t subgroup_size, ui
 
     snprintf(compile->error, sizeof(compile->error),
              "it needs at least %u bytes of private memory, and %u fit", lane_B, limit_B);
-    compile->result = COMPILER_TOO_MUCH_SCRATCH;
-    longjmp(compile->on_failure, 1);
+    unwind(compile, COMPILER_TOO_MUCH_SCRATCH);
 }
 
 /* A load of the last few bytes may be widened to a vector. */

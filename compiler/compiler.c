@@ -141,8 +141,6 @@ static void run_graphics_stages(struct compile *compile, void *context)
     for (uint32_t i = 0; i < job->stage_count; i++)
         ir_after_pass(pipeline.stages[job->stages[i].stage], "linking");
 
-    if (!compile->target->generate_graphics)
-        compile_fail(compile, "the target has no code for graphics stages");
     compile->target->generate_graphics(&pipeline, job->output);
 
     for (unsigned stage = 0; stage < COMPILER_STAGE_COUNT; stage++) {

@@ -133,6 +133,13 @@ static inline struct ir_range ir_range_of(const struct ir_builder *b, ir_value v
     return b->ranges.at[value];
 }
 
+/* The largest unsigned value that the range allows. */
+static inline uint64_t ir_max_of(const struct ir_builder *b, ir_value value)
+{
+    uint32_t max = ir_range_of(b, value).max;
+    return max == UINT32_MAX ? low_bits(ir_bits(b, value)) : max;
+}
+
 static inline ir_value ir_u32(struct ir_builder *b, uint32_t value)
 {
     return ir_const(b, 32, value);

@@ -1,13 +1,6 @@
 /* Bounds on integers, found from their sources' bounds as they are emitted. */
 #include "compiler/ir/builder_state.h"
 
-/* The arithmetic here is on bounds of up to 64 bits; struct ir_range keeps only 32. */
-static uint64_t max_of(const struct ir_builder *b, ir_value value)
-{
-    uint32_t max = ir_range_of(b, value).max;
-    return max == UINT32_MAX ? low_bits(ir_bits(b, value)) : max;
-}
-
 static uint64_t fill_below(uint64_t value)
 {
     return value ? low_bits(highest_bit(value) + 1) : 0;
@@ -56,10 +49,11 @@ static uint64_t second_or(const struct ir_builder *b, const struct ir_instr *ins
     return ir_is_const(b, instr->src[1]) ? ir_def(b, instr->src[1])->constant : otherwise;
 }
 
+/* The arithmetic here is on bounds of up to 64 bits; struct ir_range keeps only 32. */
 static uint64_t find_max(const struct ir_builder *b, const struct ir_instr *instr)
 {
-    uint64_t x = max_of(b, instr->src[0]);
-    uint64_t y = max_of(b, instr->src[1]);
+    uint64_t x = ir_max_of(b, instr->src[0]);
+    uint64_t y = ir_max_of(b, instr->src[1]);
     uint64_t largest_signed = low_bits(instr->bits - 1);
     unsigned count_mask = instr->bits - 1;
 
@@ -69,7 +63,7 @@ static uint64_t find_max(const struct ir_builder *b, const struct ir_instr *inst
     case IR_SYSTEM:
         return system_bound(b->shader, instr->index);
     case IR_SELECT:
-        return MAX(y, max_of(b, instr->src[2]));
+        return MAX(y, ir_max_of(b, instr->src[2]));
     case IR_IADD:
     case IR_UADD_SAT:
         return sum_bound(x, y);
@@ -99,7 +93,7 @@ static uint64_t find_max(const struct ir_builder *b, const struct ir_instr *inst
     case IR_ISHR:
         return x <= largest_signed ? x : UINT64_MAX;
     case IR_UBFE:
-        return MIN(x, low_bits(MIN(max_of(b, instr->src[2]), 31)));
+        return MIN(x, low_bits(MIN(ir_max_of(b, instr->src[2]), 31)));
     case IR_BIT_COUNT:
     case IR_COUNT_BELOW:
         return ir_bits(b, instr->src[0]) - (instr->op == IR_COUNT_BELOW);

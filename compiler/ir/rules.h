@@ -24,10 +24,7 @@ static inline unsigned rule_bits(const struct ir_builder *b, ir_value x)
 /* The largest unsigned value that `x` can have. */
 static inline uint64_t rule_max(const struct ir_builder *b, ir_value x)
 {
-    uint32_t max = ir_range_of(b, x).max;
-    if (ir_is_const(b, x))
-        return rule_value(b, x);
-    return max == UINT32_MAX ? low_bits(ir_bits(b, x)) : max;
+    return ir_is_const(b, x) ? rule_value(b, x) : ir_max_of(b, x);
 }
 
 /* The bits that may be set in `x`. */

@@ -274,6 +274,11 @@ static ir_value divide_floats(struct ir_builder *b, const struct ir_instr *instr
     return ir_op2(b, IR_FMUL, instr->src[0], ir_op1(b, IR_FRCP, instr->src[1]));
 }
 
+static bool is_division(enum ir_op op)
+{
+    return op == IR_UDIV || op == IR_UREM || op == IR_IDIV || op == IR_IREM || op == IR_IMOD;
+}
+
 static ir_value expand(struct ir_builder *b, const struct ir_instr *instr)
 {
     const struct target *target = b->shader->compile->target;
@@ -317,20 +322,10 @@ static ir_value expand(struct ir_builder *b, const struct ir_instr *instr)
 
 ir_value lower_arithmetic(struct ir_builder *b, const struct ir_instr *instr)
 {
-    if (!ir_has(instr, IR_IS_ARITHMETIC))
-        return IR_NONE;
-
     /* The expansions depend on how each of their steps rounds. */
     uint16_t outer_flags = b->float_flags;
     b->float_flags = IR_EXACT;
     ir_value value = expand(b, instr);
     b->float_flags = outer_flags;
     return value;
-}
-
-ir_value lower_operations(struct ir_builder *b, const struct ir_instr *instr)
-{
-    if (ir_has(instr, IR_IS_ARITHMETIC))
-        return lower_arithmetic(b, instr);
-    return instr->op == IR_ATOMIC ? expand_atomic(b, instr) : lower_subgroups(b, instr);
 }

@@ -1,6 +1,6 @@
 /* Binding descriptors: a set and a binding become loads from where the layout puts them. */
 #include "compiler/lower/access.h"
-#include "compiler/lower/lower.h"
+#include "compiler/lower/expand.h"
 
 static const struct compiler_layout *layout_of(const struct ir_builder *b)
 {

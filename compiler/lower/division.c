@@ -44,10 +44,7 @@ static struct division divide_by_constant(struct ir_builder *b, ir_value x, uint
                                           ir_value y)
 {
     uint64_t divisor = ir_def(b, y)->constant;
-    if (ir_range_of(b, x).max != UINT32_MAX)
-        x_max = MIN(x_max, ir_range_of(b, x).max);
-
-    ir_value quotient = quotient_by_constant(b, x, x_max, divisor);
+    ir_value quotient = quotient_by_constant(b, x, MIN(x_max, ir_max_of(b, x)), divisor);
     if (is_power_of_two(divisor))
         return (struct division){quotient, ir_op_const(b, IR_IAND, x, divisor - 1)};
     return (struct division){quotient, ir_op2(b, IR_ISUB, x, ir_op2(b, IR_IMUL, quotient, y))};

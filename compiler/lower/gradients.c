@@ -1,6 +1,6 @@
 /* A lookup with gradients that the target cannot take finds its own level of detail. */
 #include "compiler/ir/image.h"
-#include "compiler/lower/lower.h"
+#include "compiler/lower/expand.h"
 
 static bool lacks_gradients(const struct target *target, const struct ir_instr *sample)
 {
@@ -95,11 +95,8 @@ static ir_value sample_at_level_of_gradients(struct ir_builder *b, struct ir_ins
     return ir_emit_image(b, sample, &operands);
 }
 
-ir_value lower_for_target(struct ir_builder *b, const struct ir_instr *instr)
+ir_value lower_gradients(struct ir_builder *b, const struct ir_instr *sample)
 {
-    const struct target *target = b->shader->compile->target;
-    if (instr->op == IR_SAMPLE_GRADIENT && lacks_gradients(target, instr))
-        return sample_at_level_of_gradients(b, *instr);
-
-    return target->lower ? target->lower(b, instr) : IR_NONE;
+    bool is_missing = lacks_gradients(b->shader->compile->target, sample);
+    return is_missing ? sample_at_level_of_gradients(b, *sample) : IR_NONE;
 }

@@ -4,16 +4,13 @@
 
 #include "compiler/ir/builder.h"
 
-/* Each of these has the form of the builder's `lower` hook, so that it can share a sweep. */
+/* Both have the form of the builder's `lower` hook, so that they can share a sweep. */
 
-/* Images, stages and system values: the target's own hook, and the gradients that it lacks. */
-ir_value lower_for_target(struct ir_builder *b, const struct ir_instr *instr);
+/* For the first sweep of postprocess. It calls the target's own hook for images, stages and system
+ * values, binds descriptors, and then lowers operations. */
+ir_value bind_and_lower(struct ir_builder *b, const struct ir_instr *instr);
 
-/* Binds descriptors: they and the values that the driver knows become loads, as the input's layout
- * says, and a load from an inline uniform block becomes a global load. */
-ir_value lower_descriptors(struct ir_builder *b, const struct ir_instr *instr);
-
-/* Runs the two below, and expands atomics. What is left afterwards, on any target:
+/* Expands arithmetic, subgroup operations and atomics. What is left afterwards, on any target:
  *
  *   any width     const, undef, phi, select, iand, ior, ixor, inot, zext, sext, trunc
  *   pack, high    between 16 and 32 bits, and between 32 and 64
@@ -41,8 +38,5 @@ ir_value lower_descriptors(struct ir_builder *b, const struct ir_instr *instr);
  *   reductions            reductions and scans of 32 bits
  *   wide_shared_atomics   64-bit atomics on shared memory, other than the two swaps */
 ir_value lower_operations(struct ir_builder *b, const struct ir_instr *instr);
-
-ir_value lower_arithmetic(struct ir_builder *b, const struct ir_instr *instr);
-ir_value lower_subgroups(struct ir_builder *b, const struct ir_instr *instr);
 
 #endif

@@ -10,6 +10,7 @@ compiler_sources += files(
   'floats.c',
   'gradients.c',
   'images.c',
+  'lower.c',
   'subgroups.c',
   'variables.c',
 )

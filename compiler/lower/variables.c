@@ -219,19 +219,6 @@ static ir_value confine_scratch_access(struct ir_rewriter *rw, uint32_t at)
     return ir_emit(rw->b, access);
 }
 
-static ir_value bind_and_lower(struct ir_builder *b, const struct ir_instr *instr)
-{
-    if (ir_has(instr, IR_IS_ARITHMETIC))
-        return lower_arithmetic(b, instr);
-
-    ir_value value = IR_NONE;
-    if (ir_has(instr, IR_IS_IMAGE | IR_IS_STAGE) || instr->op == IR_SYSTEM)
-        value = lower_for_target(b, instr);
-    if (!value)
-        value = lower_descriptors(b, instr);
-    return value ? value : lower_operations(b, instr);
-}
-
 void lower_variables(struct ir_shader *shader)
 {
     struct ir_rewriter rw = ir_rewrite_begin(shader);

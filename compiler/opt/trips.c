@@ -19,13 +19,6 @@ struct simulation {
     bool is_inexact; /* it has computed with floats, which a GPU may round otherwise */
 };
 
-/* Only at the top of a loop does a phi have an operand that comes after it. */
-static bool is_loop_phi(const struct ir_shader *shader, ir_value value)
-{
-    const struct ir_instr *instr = ir_at(shader, value);
-    return instr->op == IR_PHI && instr->list.count == 2 && ir_sources(shader, instr).at[1] > value;
-}
-
 static bool evaluate(struct simulation *s, ir_value value, unsigned depth, uint64_t *result)
 {
     const struct ir_instr *instr = ir_at(s->shader, value);

@@ -24,6 +24,13 @@ struct trips {
     bool is_sure;                 /* the last trip cannot miss that exit, and no other takes it */
 };
 
+/* Only at the top of a loop does a phi have an operand that comes after it. */
+static inline bool is_loop_phi(const struct ir_shader *shader, ir_value value)
+{
+    const struct ir_instr *instr = ir_at(shader, value);
+    return instr->op == IR_PHI && instr->list.count == 2 && ir_sources(shader, instr).at[1] > value;
+}
+
 /* Adds the exits that a break gives to the loop with this number, if it leaves that loop. */
 void note_loop_exits(const struct ir_shader *shader, uint32_t at, uint32_t loop,
                      struct loop_exits *exits);

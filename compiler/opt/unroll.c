@@ -193,8 +193,7 @@ static loop_set find_counting_loops(const struct ir_shader *shader, const loop_s
 {
     const struct ir_instr *instr = ir_at(shader, at);
     struct ir_sources sources = ir_sources(shader, instr);
-    bool is_loop_phi = instr->op == IR_PHI && sources.count == 2 && sources.at[1] >= at;
-    if (is_loop_phi) {
+    if (is_loop_phi(shader, at)) {
         bool is_float = ir_has(ir_at(shader, sources.at[1]), IR_IS_FLOAT);
         return counted_by[sources.at[0]] | own_bit(loop) | (is_float ? NEVER_CONSTANT : 0);
     }

@@ -95,7 +95,7 @@ const uint64_t *spv_constant_bits(struct spv_reader *r, uint32_t id, struct spv_
     return c.bits;
 }
 
-const ir_value *spv_undefined(struct spv_reader *r, struct spv_type *type)
+static const ir_value *undefined_scalars(struct spv_reader *r, struct spv_type *type)
 {
     ir_value *scalars = spv_new_scalars(r, type);
     const uint8_t *widths = spv_widths(r, type);
@@ -109,7 +109,7 @@ void spv_emit_constant(struct spv_reader *r, uint32_t id)
     struct spv_id *entry = &r->ids[id];
     struct spv_type *type = entry->type;
     if ((r->words[entry->offset] & SpvOpCodeMask) == SpvOpUndef) {
-        entry->scalars = spv_undefined(r, type);
+        entry->scalars = undefined_scalars(r, type);
     } else {
         const uint64_t *bits = spv_constant_bits(r, id, type);
         ir_value *scalars = spv_new_scalars(r, type);

@@ -71,7 +71,8 @@ static ir_value add_offsets(struct spv_reader *r, const struct spv_pointer *poin
     return ir_emit(r->b, sum);
 }
 
-ir_value spv_pointer_offset(struct spv_reader *r, const struct spv_pointer *pointer)
+/* The whole offset, as a 32-bit value. */
+static ir_value whole_offset(struct spv_reader *r, const struct spv_pointer *pointer)
 {
     if (!pointer->dynamic)
         return ir_u32(r->b, pointer->constant);
@@ -150,10 +151,10 @@ const ir_value *spv_flatten_pointer(struct spv_reader *r, const struct spv_point
     if (space == IR_SPACE_GLOBAL) {
         scalars[0] = device_address(r, pointer);
     } else if (space == IR_SPACE_SHARED) {
-        scalars[0] = ir_op_const(r->b, IR_IADD, spv_pointer_offset(r, pointer), 1);
+        scalars[0] = ir_op_const(r->b, IR_IADD, whole_offset(r, pointer), 1);
     } else {
         flatten_descriptors(r, pointer, scalars, type->scalars / IR_DESCRIPTOR_WORDS);
-        scalars[type->scalars - 1] = spv_pointer_offset(r, pointer);
+        scalars[type->scalars - 1] = whole_offset(r, pointer);
     }
     return scalars;
 }
@@ -188,7 +189,7 @@ struct ir_instr spv_access(struct spv_reader *r, const struct spv_pointer *point
         access.variable = pointer->variable;
 
     if (pointer->dynamic || pointer->constant > INT32_MAX)
-        access.src[IR_OFFSET] = spv_pointer_offset(r, pointer);
+        access.src[IR_OFFSET] = whole_offset(r, pointer);
     else
         access.offset_B = pointer->constant;
     return access;
@@ -270,7 +271,7 @@ static void move_freely(struct spv_reader *r, struct spv_pointer *pointer, ir_va
         return;
     }
 
-    pointer->dynamic = ir_op2(b, IR_IADD, spv_pointer_offset(r, pointer), distance);
+    pointer->dynamic = ir_op2(b, IR_IADD, whole_offset(r, pointer), distance);
     pointer->align_B = MIN(pointer->align_B, alignment_of(pointer->constant));
     pointer->constant = 0;
 }
@@ -436,7 +437,7 @@ static void emit_array_length(struct spv_reader *r)
     if (pointer.pointee->kind != SPV_TYPE_ARRAY)
         spv_fail(r, "the member is not an array");
 
-    ir_value start = spv_pointer_offset(r, &pointer);
+    ir_value start = whole_offset(r, &pointer);
     ir_value descriptor = descriptor_of(r, &pointer);
     ir_value format = ir_extract(b, descriptor, IR_DESCRIPTOR_FORMAT);
     ir_value padding =

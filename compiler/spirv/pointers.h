@@ -94,9 +94,6 @@ void spv_assume_aligned(struct spv_reader *r, struct spv_pointer *pointer, uint3
 /* The bytes from one element, column or component of the pointee to the next. */
 uint32_t spv_part_stride(struct spv_reader *r, const struct spv_pointer *pointer);
 
-/* The whole offset, as a 32-bit value. */
-ir_value spv_pointer_offset(struct spv_reader *r, const struct spv_pointer *pointer);
-
 /* A load, store or atomic of `bits`-wide scalars at a pointer into memory, without its data. */
 struct ir_instr spv_access(struct spv_reader *r, const struct spv_pointer *pointer, enum ir_op op,
                            unsigned bits);

@@ -394,8 +394,6 @@ const uint64_t *spv_constant_bits(struct spv_reader *r, uint32_t id, struct spv_
 /* Turns an SPV_ID_CONSTANT into a value. */
 void spv_emit_constant(struct spv_reader *r, uint32_t id);
 
-const ir_value *spv_undefined(struct spv_reader *r, struct spv_type *type);
-
 /* analysis.c */
 
 /* Indexes a function and those that it calls, and notes how they use variables. */
