@@ -31,6 +31,7 @@ vulkan_test_sources = files(
   'test_device.c',
   'test_dispatch.c',
   'test_draw.c',
+  'test_helpers.c',
   'test_pipeline.c',
   'test_precision.c',
   'test_query.c',

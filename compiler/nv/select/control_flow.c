@@ -224,10 +224,8 @@ static void plan_meeting(struct nv_selection *s, uint32_t construct)
         frame->barrier = nv_barrier(control->open_barriers++);
         emit(s, (struct nv_template){.op = NV_BSSY, .dst = {frame->barrier}, .target = frame->end});
     } else if (!threads_escape) {
-        struct nv_template vote = {.op = NV_VOTE, .modifiers.function = NV_VOTE_ANY};
-        vote.src[NV_SRC_P0] = nv_number(true);
         frame->meeting = BY_MASK;
-        frame->barrier = nv_compute(s, vote);
+        frame->barrier = nv_compute(s, nv_vote(nv_number(true)));
     } else if (must_be_together(s, construct)) {
         s->program->lacks_barriers = true;
     }

@@ -65,9 +65,7 @@ static bool test_for_zero(struct nv_selection *s, const struct ir_instr *instr)
 
     /* The vote has to be among the same threads, so it must come just before. */
     if (ballot && instr->src[0] + 1 == s->walk.at) {
-        struct nv_template vote = {.op = NV_VOTE, .modifiers.function = NV_VOTE_ANY};
-        vote.src[NV_SRC_P0] = nv_value(s, ballot->src[0]);
-        is_set = nv_test(s, vote);
+        is_set = nv_test(s, nv_vote(nv_value(s, ballot->src[0])));
     } else if (masked && masked->bits == 32) {
         is_set = nv_test(s, prepare_logic(s, instr->src[0], 0));
     } else {

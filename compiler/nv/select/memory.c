@@ -166,7 +166,7 @@ enum nv_type nv_load_type(struct nv_selection *s, const struct ir_instr *instr)
     return access_type(instr);
 }
 
-static void select_load(struct nv_selection *s, const struct ir_instr *instr)
+void nv_select_plain_load(struct nv_selection *s, const struct ir_instr *instr)
 {
     struct nv_template load = {
         .op = for_space(instr, NV_LDG, NV_LDS, NV_LDL),
@@ -179,6 +179,16 @@ static void select_load(struct nv_selection *s, const struct ir_instr *instr)
     if (instr->src[IR_GUARD])
         load.src[NV_SRC_P0] = nv_value(s, instr->src[IR_GUARD]);
     finish_access(s, instr, &load);
+}
+
+static void select_load(struct nv_selection *s, const struct ir_instr *instr)
+{
+    if (instr->space == IR_SPACE_GLOBAL && s->helper_plan != NV_HELPERS_LOAD) {
+        nv_select_load_for_helpers(s, instr);
+        return;
+    }
+
+    nv_select_plain_load(s, instr);
     nv_offer_uniform_registers(s, instr);
 }
 
@@ -257,7 +267,7 @@ void nv_select_access(struct nv_selection *s, const struct ir_instr *instr)
         select_store(s, instr);
     else if (instr->op == IR_ATOMIC)
         select_atomic(s, instr);
-    else if (!nv_select_bank_load(s, instr) && !nv_select_load_for_helpers(s, instr))
+    else if (!nv_select_bank_load(s, instr))
         select_load(s, instr);
 }
 

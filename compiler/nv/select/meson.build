@@ -1,9 +1,9 @@
 compiler_sources += files(
   'arithmetic.c',
   'banks.c',
-  'bindless.c',
   'control_flow.c',
   'floats.c',
+  'helpers.c',
   'images.c',
   'integers.c',
   'logic.c',

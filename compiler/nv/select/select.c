@@ -112,6 +112,7 @@ void nv_select(struct nv_program *program, const struct ir_shader *shader)
         .program = program,
         .values = ARENA_NEW(program->mach.arena, struct nv_value, shader->instrs.count),
         .is_converged = true,
+        .helper_plan = nv_plan_helpers(shader),
     };
 
     nv_begin_control(&s);

@@ -46,6 +46,13 @@ struct nv_bindless_bank {
     uint32_t usable_before;
 };
 
+/* How a shader deals with its helper lanes; see helpers.c. */
+enum nv_helper_plan {
+    NV_HELPERS_LOAD, /* as other lanes do, or there are none */
+    NV_HELPERS_EXIT,
+    NV_HELPERS_ARE_SERVED,
+};
+
 struct nv_selection {
     struct mach_walk walk;
     struct nv_program *program;
@@ -64,7 +71,10 @@ struct nv_selection {
     struct nv_copy copies[NV_CACHED_COPIES];
     unsigned copy_count; /* ever made; the oldest is replaced */
 
+    enum nv_helper_plan helper_plan;
+    uint32_t has_no_helpers_before;          /* a position in the IR */
     struct nv_bindless_bank *bindless_banks; /* for each base, once one has been needed */
+
     const uint8_t *used_components; /* a mask for each vector, once a texture has needed it */
 
     /* The words that wait for the rest of their AST, and what a fragment shader leaves at exit. */
@@ -192,8 +202,8 @@ void nv_offer_uniform_registers(struct nv_selection *s, const struct ir_instr *l
 /* Selects the loads of descriptors in a construct here at its start, where the warp is together. */
 void nv_hoist_descriptors(struct nv_selection *s, const struct ir_construct *extent);
 
-/* Selects a load through the constant cache, if helper lanes need that and it can be done. */
-bool nv_select_load_for_helpers(struct nv_selection *s, const struct ir_instr *instr);
+/* Selects a load as LDG, LDS or LDL. */
+void nv_select_plain_load(struct nv_selection *s, const struct ir_instr *instr);
 
 /* Its own guard, and that of the if without a branch that it is in. */
 struct nv_input nv_access_guard(struct nv_selection *s, const struct ir_instr *access);
@@ -226,6 +236,27 @@ _Noreturn static inline void nv_reject(const struct nv_selection *s)
 {
     mach_reject(&s->walk, "NVIDIA");
 }
+
+/* ---- warp.c ---- */
+
+struct nv_input nv_read_special(struct nv_selection *s, enum nv_special special);
+
+/* As a register it gives the lanes in which the condition holds, as a predicate whether any does.
+ */
+struct nv_template nv_vote(struct nv_input condition);
+
+/* A SHFL across the whole warp, with a new temp for its result. */
+struct nv_template nv_shuffle(struct nv_selection *s, enum nv_shuffle mode,
+                              struct mach_operand data, struct mach_operand lane);
+
+/* ---- helpers.c ---- */
+
+enum nv_helper_plan nv_plan_helpers(const struct ir_shader *shader);
+struct nv_input nv_is_helper(struct nv_selection *s);
+void nv_select_demotion(struct nv_selection *s, const struct ir_instr *instr);
+
+/* Selects a global load, where the plan is not NV_HELPERS_LOAD. */
+void nv_select_load_for_helpers(struct nv_selection *s, const struct ir_instr *instr);
 
 /* ---- control_flow.c ---- */
 

@@ -155,17 +155,6 @@ static void select_derivative(struct nv_selection *s, const struct ir_instr *ins
     nv_define(s, s->walk.at, emit_with_result(s, subtract, 1));
 }
 
-static void select_is_helper(struct nv_selection *s)
-{
-    struct nv_template read = {.op = NV_S2R, .modifiers.function = NV_SR_THREAD_KILL};
-    struct nv_template test = {
-        .op = NV_ISETP,
-        .src = {nv_plain(emit_with_result(s, read, 1)), nv_number(0)},
-        .modifiers.compare = NV_LESS | NV_GREATER,
-    };
-    nv_define_boolean(s, s->walk.at, nv_test(s, test));
-}
-
 /* An instruction with at most one source, and a word for a result. */
 static void select_simple(struct nv_selection *s, const struct ir_instr *instr, enum nv_op op)
 {
@@ -203,9 +192,9 @@ bool nv_select_stage(struct nv_selection *s, const struct ir_instr *instr)
     else if (instr->op >= IR_DDX && instr->op <= IR_DDY_FINE)
         select_derivative(s, instr);
     else if (instr->op == IR_DEMOTE)
-        nv_emit(s, &(struct nv_template){.op = NV_KILL, .guard = nv_value(s, instr->src[0])});
+        nv_select_demotion(s, instr);
     else if (instr->op == IR_IS_HELPER)
-        select_is_helper(s);
+        nv_define_boolean(s, s->walk.at, nv_is_helper(s));
     else
         return false;
 

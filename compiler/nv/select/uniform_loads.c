@@ -12,11 +12,7 @@
 /* R2UR may take the value of any thread, so all must have loaded it. */
 static bool all_threads_hold(const struct nv_selection *s)
 {
-    bool helpers_lack_it = s->walk.shader->stage == COMPILER_STAGE_FRAGMENT &&
-                           s->walk.shader->compile->input->helpers_skip_loads;
-
-    return nv_may_define_uniform(s) && !s->walk.divergent[s->walk.at] && !s->has_partial_values &&
-           !helpers_lack_it;
+    return nv_may_define_uniform(s) && !s->walk.divergent[s->walk.at] && !s->has_partial_values;
 }
 
 void nv_offer_uniform_registers(struct nv_selection *s, const struct ir_instr *load)

@@ -114,6 +114,7 @@ static bool read_stage(struct channel *channel, enum nv_shader_type type, struct
                          "the slot cannot have that type, bind group or count of registers");
 
     sass_stage_init(stage);
+    stage->helpers_skip_loads = channel->state.is_from_ring;
     read_banks(channel, group, &stage->dispatch);
     channel_read_pools(channel, NV_SUBCHANNEL_3D, &stage->dispatch);
     stage->dispatch.local_size_B = nv_sph_get(&stage->header, NV_SPH_SHADER_LOCAL_MEMORY_LOW_SIZE);

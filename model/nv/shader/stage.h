@@ -34,6 +34,7 @@ struct sass_stage {
     /* That of the records which it reads. A vertex and a pixel shader get records made for them. */
     const struct sass_layout *earlier;
     unsigned patch_words;
+    bool helpers_skip_loads; /* Of global memory */
 };
 
 /* A thread of a stage before the rasteriser. */

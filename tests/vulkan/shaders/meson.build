@@ -25,6 +25,7 @@ endforeach
 foreach name : [
   'box.vert',
   'captured.vert',
+  'chase.frag',
   'color.frag',
   'doubled.geom',
   'helpers.frag',
@@ -34,6 +35,7 @@ foreach name : [
   'pressure.frag',
   'private.frag',
   'private.vert',
+  'slopes.frag',
   'texture.frag',
   'vertices.vert',
 ]

@@ -218,6 +218,10 @@ static const struct sass_step *run_load(struct warp *warp, const struct sass_ste
         loading &= pack_mask(warp_row(warp, step->sources[NV_SRC_P0]), MAX_LANES);
     }
 
+    if (warp->helpers && warp->block->stage->helpers_skip_loads &&
+        nv_op_has(step->instr.op, NV_OP_GLOBAL))
+        loading &= ~warp->helpers;
+
     struct places places;
     locate(warp, step, loading, &places);
     point_idle_lanes_at_zero(&places, MAX_LANES);
