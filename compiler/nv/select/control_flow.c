@@ -24,6 +24,7 @@ enum meeting {
 struct frame {
     struct mach_block *end;
     ARRAY(struct mach_operand) sources; /* of all the phis at its end, for each edge */
+    ir_value *sole_operands;            /* for each of those phis, once an edge has arrived */
     bool was_converged;
     bool is_last; /* the shader ends when it does */
 
@@ -127,9 +128,15 @@ static void arrive(struct nv_selection *s, uint32_t construct, uint32_t edge)
         return;
     }
 
-    for (ir_value phi = end + 1; phi <= end + count; phi++) {
+    if (!frame->sole_operands) {
+        frame->sole_operands = ARENA_RAW(s->walk.mach->arena, ir_value, count);
+        for (uint32_t i = 0; i < count; i++)
+            frame->sole_operands[i] = sole_operand(s, end + 1 + i, construct);
+    }
+
+    for (uint32_t i = 0; i < count; i++) {
         struct mach_operand source =
-            sole_operand(s, phi, construct) ? mach_undefined(1) : phi_source(s, phi, edge);
+            frame->sole_operands[i] ? mach_undefined(1) : phi_source(s, end + 1 + i, edge);
         *ARRAY_ADD(s->walk.mach->arena, &frame->sources) = source;
     }
     jump(s, frame->end);
@@ -143,9 +150,8 @@ static void emit_end_phis(struct nv_selection *s, uint32_t construct)
     uint32_t edges = s->walk.block->predecessors[MACH_LINEAR].count;
 
     for (uint32_t i = 0; i < count; i++) {
-        ir_value only = sole_operand(s, end + 1 + i, construct);
-        if (only) {
-            alias(s, end + 1 + i, only);
+        if (frame->sole_operands[i]) {
+            alias(s, end + 1 + i, frame->sole_operands[i]);
             continue;
         }
 
