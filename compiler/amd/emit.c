@@ -148,7 +148,7 @@ static void encode_instr(struct emitter *e, const struct mach_instr *instr)
 
     if (fields->form == AMD_FORM_SDWA)
         encoded.sdwa = fields->sdwa;
-    else if (fields->form == AMD_FORM_DPP16 || fields->form == AMD_FORM_DPP8)
+    else if (fields->form == AMD_FORM_DPP16)
         encoded.dpp = fields->dpp;
     else if (amd_op_infos[instr->op].encoding == AMD_ENC_MIMG)
         fill_in_image(instr, &encoded);
@@ -162,10 +162,6 @@ static void encode_instr(struct emitter *e, const struct mach_instr *instr)
         encoded.immediate = fields->immediate;
 
     fill_in_sources(e, instr, &encoded);
-    if (instr->op == AMD_S_SETREG_IMM32_B32) {
-        encoded.src[0] = AMD_REG_LITERAL;
-        encoded.literal = mach_sources(instr)->value;
-    }
     encode(e, &e->bodies, &encoded);
 }
 

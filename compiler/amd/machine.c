@@ -94,10 +94,7 @@ static unsigned state_of_register(unsigned reg)
         return 0;
     case AMD_REG_EXEC_LO:
     case AMD_REG_EXEC_HI:
-    case AMD_REG_EXECZ:
         return MACH_ACTIVE_LANES;
-    case AMD_REG_SCC:
-        return MACH_FLAGS;
     default:
         return MACH_OTHER_STATE;
     }
@@ -144,16 +141,11 @@ static void describe_hardware_op(struct mach_instr *instr)
     else if (info->encoding == AMD_ENC_SMEM || info->encoding == AMD_ENC_DS ||
              amd_is_vmem(info->encoding))
         describe_access(instr, info);
-    else if ((!instr->def_count && !instr->writes) || instr->op == AMD_S_GETREG_B32)
+    else if (!instr->def_count && !instr->writes)
         instr->flags |= MACH_IS_FIXED; /* waits, messages and modes */
 }
 
 /* ---- Wishes that allow short encodings ---- */
-
-static bool is_vector_temp(const struct amd_program *program, struct mach_operand operand)
-{
-    return operand.kind == MACH_TEMP && mach_file_of(&program->mach, operand) == AMD_VGPR;
-}
 
 /* The short forms need a VGPR as source 1, and VCC for each lane mask. */
 static void wish_for_vcc(const struct amd_program *program, struct mach_instr *instr)
@@ -162,7 +154,8 @@ static void wish_for_vcc(const struct amd_program *program, struct mach_instr *i
     struct mach_operand *sources = mach_sources(instr);
     bool can_swap = info->swapped != AMD_OP_NONE || (info->flags & AMD_OP_COMMUTATIVE);
 
-    if (!is_vector_temp(program, sources[1]) && !(can_swap && is_vector_temp(program, sources[0])))
+    if (!mach_is_temp_of(&program->mach, sources[1], AMD_VGPR) &&
+        !(can_swap && mach_is_temp_of(&program->mach, sources[0], AMD_VGPR)))
         return;
 
     if (info->encoding == AMD_ENC_VOP2)
@@ -179,9 +172,7 @@ static void add_wishes(const struct amd_program *program, struct mach_instr *ins
     switch (instr->op) {
     case AMD_V_FMA_F32:
     case AMD_V_FMA_F16:
-    case AMD_V_FMA_LEGACY_F32:
     case AMD_V_PK_FMA_F16:
-    case AMD_V_DOT2_F32_F16:
     case AMD_V_DOT4_I32_I8:
         sources[2].flags |= MACH_REUSE;
         break;

@@ -161,14 +161,8 @@ static void shorten_vector(const struct amd_program *program, struct mach_instr 
         shorten_accumulation(
             instr, (struct accumulation){AMD_V_FMAC_F16, AMD_V_FMAMK_F16, AMD_V_FMAAK_F16});
         return;
-    case AMD_V_FMA_LEGACY_F32:
-        shorten_accumulation(instr, (struct accumulation){.in_place = AMD_V_FMAC_LEGACY_F32});
-        return;
     case AMD_V_PK_FMA_F16:
         shorten_accumulation(instr, (struct accumulation){.in_place = AMD_V_PK_FMAC_F16});
-        return;
-    case AMD_V_DOT2_F32_F16:
-        shorten_accumulation(instr, (struct accumulation){.in_place = AMD_V_DOT2C_F32_F16});
         return;
     case AMD_V_DOT4_I32_I8:
         shorten_accumulation(instr, (struct accumulation){.in_place = AMD_V_DOT4C_I32_I8});

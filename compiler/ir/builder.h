@@ -145,6 +145,13 @@ static inline ir_value ir_u32(struct ir_builder *b, uint32_t value)
     return ir_const(b, 32, value);
 }
 
+/* `count` bits of a value, from bit `offset` on, as an unsigned number. */
+static inline ir_value ir_bit_field(struct ir_builder *b, ir_value x, unsigned offset,
+                                    unsigned count)
+{
+    return ir_op_const(b, IR_IAND, ir_op_const(b, IR_USHR, x, offset), low_bits(count));
+}
+
 static inline ir_value ir_select(struct ir_builder *b, ir_value condition, ir_value if_true,
                                  ir_value if_false)
 {

@@ -119,7 +119,7 @@ static void pass_on_homes(struct grouping *g, const struct mach_instr *instr)
 
     for (uint32_t s = 0; instr->flags & MACH_WANTS_FIRST_REGISTERS && s < instr->source_count;
          s++) {
-        if (sources[s].kind == MACH_TEMP && mach_file_of(g->program, sources[s]) == 0)
+        if (mach_is_temp_of(g->program, sources[s], 0))
             g->temps[sources[s].value].home = g->program->target->files[0].first + s;
     }
 }

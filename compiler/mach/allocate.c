@@ -212,11 +212,6 @@ static bool is_early(const struct mach_instr *instr, uint32_t def_index,
     return mach_defs(instr)[def_index].flags & MACH_EARLY;
 }
 
-static bool is_temp_of(const struct allocator *a, struct mach_operand operand, unsigned file)
-{
-    return operand.kind == MACH_TEMP && shape_of(a, operand.value)->file == file;
-}
-
 /* The last resort, which places all the instruction's definitions of one file. What lives through
  * the instruction goes to the bottom. The dying sources, and then the definitions that replace
  * them, go to the top. */
@@ -236,10 +231,11 @@ static void repack(struct allocator *a, const struct mach_instr *instr, unsigned
     }
     uint32_t live_count = through_count;
 
-    bool reuses_tied = tied && is_temp_of(a, *tied, file) && (tied->flags & MACH_DIES);
+    bool reuses_tied =
+        tied && mach_is_temp_of(a->program, *tied, file) && (tied->flags & MACH_DIES);
     for (uint32_t s = 0; s < instr->source_count; s++) {
         struct mach_operand source = mach_sources(instr)[s];
-        if (!is_temp_of(a, source, file) || !(source.flags & MACH_LAST_USE) ||
+        if (!mach_is_temp_of(a->program, source, file) || !(source.flags & MACH_LAST_USE) ||
             source.reg >= description->first + r->limits[file])
             continue;
 
@@ -260,9 +256,9 @@ static void repack(struct allocator *a, const struct mach_instr *instr, unsigned
     passing_count = 0;
     for (uint32_t d = reuses_tied; d < instr->def_count; d++) {
         struct mach_operand def = mach_defs(instr)[d];
-        if (is_temp_of(a, def, file) && is_early(instr, d, tied))
+        if (mach_is_temp_of(a->program, def, file) && is_early(instr, d, tied))
             through[through_count++] = def.value;
-        else if (is_temp_of(a, def, file))
+        else if (mach_is_temp_of(a->program, def, file))
             passing[passing_count++] = def.value;
     }
     registers_pack(r, passing, passing_count, REGISTERS_FROM_TOP);
@@ -274,7 +270,7 @@ static void repack(struct allocator *a, const struct mach_instr *instr, unsigned
         registers_take(r, through[i], r->reg_of[through[i]]);
     for (uint32_t d = 0; d < instr->def_count; d++) {
         struct mach_operand def = mach_defs(instr)[d];
-        if (is_temp_of(a, def, file))
+        if (mach_is_temp_of(a->program, def, file))
             registers_take(r, def.value, r->reg_of[def.value]);
     }
 }
@@ -289,7 +285,7 @@ static bool place_with_moves(struct allocator *a, const struct mach_instr *instr
 
     struct register_set pinned = is_early(instr, def_index, tied) ? a->dying : no_registers;
     for (uint32_t d = 0; d < def_index; d++) {
-        if (is_temp_of(a, defs[d], shape->file))
+        if (mach_is_temp_of(a->program, defs[d], shape->file))
             register_set_add(&pinned, a->regs.reg_of[defs[d].value],
                              shape_of(a, defs[d].value)->footprint);
     }
@@ -301,7 +297,7 @@ static bool place_with_moves(struct allocator *a, const struct mach_instr *instr
     }
 
     for (uint32_t d = 0; d < def_index; d++) {
-        if (is_temp_of(a, defs[d], shape->file))
+        if (mach_is_temp_of(a->program, defs[d], shape->file))
             registers_release(&a->regs, defs[d].value);
     }
     repack(a, instr, shape->file, tied);

@@ -32,8 +32,11 @@ uint32_t mach_last_insertion(const struct mach_block *block, enum mach_graph gra
 void mach_insert(struct mach_program *program, struct mach_list *list, uint32_t index,
                  struct mach_instr *const *instrs, uint32_t count);
 
-/* Gives every spilled temp of a file a slot, and puts it in the last source of the MACH_SPILL and
- * MACH_RELOAD instructions, where the spiller left the temp that owns the slot. */
+/* A MACH_SPILL and a MACH_RELOAD of a temp, which name their slot by the temp that owns it. */
+struct mach_instr *mach_make_spill(struct mach_program *program, uint32_t temp, uint32_t owner);
+struct mach_instr *mach_make_reload(struct mach_program *program, uint32_t temp, uint32_t owner);
+
+/* Gives every spilled temp of a file a slot, which takes its place in those instructions. */
 void mach_assign_slots(struct mach_program *program, unsigned file);
 
 static inline enum mach_graph mach_graph_of(const struct mach_program *program, uint32_t temp)

@@ -229,10 +229,8 @@ static void store_defs(struct splitter *s, const struct mach_instr *instr, enum 
         range->loaded_as = def.value;
         program->spilled_temps[mach_file_of(program, def)]++;
 
-        struct mach_instr *store = mach_instr_create(program, MACH_SPILL, 0, 2);
+        struct mach_instr *store = mach_make_spill(program, def.value, range->owner);
         store->writes = MACH_SCRATCH_MEMORY;
-        mach_sources(store)[0] = mach_temp_operand(program, def.value);
-        mach_sources(store)[1] = mach_constant(range->owner);
         mach_append(program, code, store);
     }
 }
@@ -247,11 +245,7 @@ static void load_source(struct splitter *s, const struct mach_block *block,
     if (range->loaded_in != block->index) {
         range->loaded_in = block->index;
         range->loaded_as = new_temp_like(s->program, *source);
-
-        struct mach_instr *load = mach_instr_create(s->program, MACH_RELOAD, 1, 1);
-        mach_defs(load)[0] = mach_temp_operand(s->program, range->loaded_as);
-        mach_sources(load)[0] = mach_constant(range->owner);
-        mach_append(s->program, code, load);
+        mach_append(s->program, code, mach_make_reload(s->program, range->loaded_as, range->owner));
     }
     source->value = range->loaded_as;
 }

@@ -326,6 +326,12 @@ static inline unsigned mach_file_of(const struct mach_program *program, struct m
     return program->temps.at[temp.value].file;
 }
 
+static inline bool mach_is_temp_of(const struct mach_program *program, struct mach_operand operand,
+                                   unsigned file)
+{
+    return operand.kind == MACH_TEMP && mach_file_of(program, operand) == file;
+}
+
 static inline struct mach_operand *mach_defs(const struct mach_instr *instr)
 {
     return (struct mach_operand *)instr->operands;

@@ -7,7 +7,7 @@
 
 static bool is_of_file(const struct next_uses *uses, struct mach_operand operand)
 {
-    return operand.kind == MACH_TEMP && mach_file_of(uses->program, operand) == uses->file;
+    return mach_is_temp_of(uses->program, operand, uses->file);
 }
 
 /* Calls for each temp that is live on an edge: first to forget its old position, then to set it. */

@@ -121,7 +121,7 @@ static bool frees_register(const struct recomputer *r, const struct mach_block *
 
     for (uint32_t i = 0; i < value->maker->source_count; i++) {
         struct mach_operand source = mach_sources(value->maker)[i];
-        if (source.kind != MACH_TEMP || mach_file_of(r->program, source) != r->file)
+        if (!mach_is_temp_of(r->program, source, r->file))
             continue;
 
         const struct value *needed = &r->values[source.value];

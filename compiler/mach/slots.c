@@ -30,6 +30,24 @@ struct slot_finder {
     ARRAY(const struct mach_block *) open_loops;
 };
 
+struct mach_instr *mach_make_spill(struct mach_program *program, uint32_t temp, uint32_t owner)
+{
+    struct mach_instr *store = mach_instr_create(program, MACH_SPILL, 0, 2);
+
+    mach_sources(store)[0] = mach_temp_operand(program, temp);
+    mach_sources(store)[1] = mach_constant(owner);
+    return store;
+}
+
+struct mach_instr *mach_make_reload(struct mach_program *program, uint32_t temp, uint32_t owner)
+{
+    struct mach_instr *load = mach_instr_create(program, MACH_RELOAD, 1, 1);
+
+    mach_defs(load)[0] = mach_temp_operand(program, temp);
+    mach_sources(load)[0] = mach_constant(owner);
+    return load;
+}
+
 static struct mach_operand *slot_operand(const struct slot_finder *f,
                                          const struct mach_instr *instr)
 {

@@ -11,6 +11,9 @@
 
 #include <stdlib.h>
 
+/* A temp that can be computed again comes back for so much less than a load. */
+#define RECIPE_DISCOUNT 8
+
 struct temp_state {
     const struct mach_instr *recipe; /* computes it from constants alone */
     uint32_t inbox;   /* of a phi in memory: the temp whose slot the edges write, or MACH_NO_TEMP */
@@ -49,7 +52,7 @@ struct spiller {
 
 static bool is_of_file(const struct spiller *s, struct mach_operand operand)
 {
-    return operand.kind == MACH_TEMP && mach_file_of(s->program, operand) == s->file;
+    return mach_is_temp_of(s->program, operand, s->file);
 }
 
 static uint32_t footprint(const struct spiller *s, uint32_t temp)
@@ -103,7 +106,7 @@ static void make_room(struct spiller *s, uint32_t words, uint32_t position)
             uint32_t temp = s->held.at[i];
             uint64_t distance = s->uses.of_temp[temp] - position;
             if (s->temps[temp].recipe)
-                distance *= 8; /* it comes back for much less */
+                distance *= RECIPE_DISCOUNT;
 
             if (distance > furthest) {
                 victim = temp;
@@ -120,14 +123,6 @@ static void make_room(struct spiller *s, uint32_t words, uint32_t position)
 
 /* ---- Spill code ---- */
 
-static struct mach_instr *make_store(struct spiller *s, struct mach_operand value, uint32_t owner)
-{
-    struct mach_instr *store = mach_instr_create(s->program, MACH_SPILL, 0, 2);
-    mach_sources(store)[0] = mach_temp_operand(s->program, value.value);
-    mach_sources(store)[1] = mach_constant(owner);
-    return store;
-}
-
 static struct mach_instr *make_reload(struct spiller *s, uint32_t temp)
 {
     if (temp < s->temp_count) {
@@ -136,10 +131,7 @@ static struct mach_instr *make_reload(struct spiller *s, uint32_t temp)
         s->temps[temp].is_reloaded = true;
     }
 
-    struct mach_instr *load = mach_instr_create(s->program, MACH_RELOAD, 1, 1);
-    mach_defs(load)[0] = mach_temp_operand(s->program, temp);
-    mach_sources(load)[0] = mach_constant(temp);
-    return load;
+    return mach_make_reload(s->program, temp, temp);
 }
 
 static bool is_recipe(const struct mach_program *program, const struct mach_instr *instr)
@@ -399,16 +391,15 @@ static void store_phi_source(struct spiller *s, const struct mach_instr *phi,
                              struct mach_operand source, struct mach_list *code)
 {
     if (source.kind != MACH_TEMP) {
-        struct mach_instr *copy = mach_instr_create(s->program, MACH_COPY, 1, 1);
-        mach_sources(copy)[0] = source;
-        source = mach_new_temp(s->program, s->file, source.words);
-        mach_defs(copy)[0] = source;
-        mach_append(s->program, code, copy);
+        struct mach_operand copy = mach_new_temp(s->program, s->file, source.words);
+        mach_append_op(s->program, code, MACH_COPY, &copy, 1, &source, 1);
+        source = copy;
     } else if (!s->temps[source.value].is_held) {
         mach_append(s->program, code, make_reload(s, source.value));
     }
 
-    mach_append(s->program, code, make_store(s, source, s->temps[mach_defs(phi)->value].inbox));
+    uint32_t inbox = s->temps[mach_defs(phi)->value].inbox;
+    mach_append(s->program, code, mach_make_spill(s->program, source.value, inbox));
 }
 
 static void reload_unless_held(struct spiller *s, uint32_t temp, struct mach_list *code)
@@ -476,8 +467,7 @@ static void store_defs(struct spiller *s, const struct mach_instr *instr, struct
             value = state->inbox;
             mach_append(s->program, output, make_reload(s, value));
         }
-        mach_append(s->program, output,
-                    make_store(s, mach_temp_operand(s->program, value), def.value));
+        mach_append(s->program, output, mach_make_spill(s->program, value, def.value));
     }
 }
 

@@ -21,7 +21,7 @@ static void exit_in_place(struct nv_program *program, struct mach_block *block)
 {
     struct mach_edges *successors = &block->successors[MACH_LINEAR];
 
-    if (successors->count == 2 && nv_is_plain_branch(ARRAY_LAST(&block->instrs)) &&
+    if (successors->count == 2 &&
         (only_exits(successors->at[0]) || only_exits(successors->at[1]))) {
         struct mach_instr *branch = ARRAY_LAST(&block->instrs);
         branch->op = NV_EXIT;
@@ -105,7 +105,7 @@ static void guard_sides(struct nv_program *program, struct mach_block *block,
                         uint32_t *entry_counts)
 {
     struct mach_edges *sides = &block->successors[MACH_LINEAR];
-    if (sides->count != 2 || !nv_is_plain_branch(ARRAY_LAST(&block->instrs)))
+    if (sides->count != 2)
         return;
 
     struct nv_input taken = nv_template_of(ARRAY_LAST(&block->instrs)).guard;
@@ -164,7 +164,7 @@ static void add_jumps(struct nv_builder *b, const struct mach_block *block)
         struct mach_instr *branch = ARRAY_LAST(&block->instrs);
         nv_fields(branch)->target = successors->at[0];
 
-        if (successors->at[0]->index == block->index + 1 && nv_is_plain_branch(branch)) {
+        if (successors->at[0]->index == block->index + 1) {
             negate_guard(branch);
             nv_fields(branch)->target = otherwise;
             return;

@@ -4,11 +4,6 @@
 
 #define MAX_ACCESS_WORDS 4
 
-static struct nv_input input(struct mach_operand value)
-{
-    return (struct nv_input){.value = value};
-}
-
 static bool is_predicate(unsigned reg)
 {
     return nv_file_of_reg(reg) == NV_FILE_PRED || nv_file_of_reg(reg) == NV_FILE_UPRED;
@@ -29,14 +24,14 @@ static void emit_move(struct nv_builder *b, unsigned to, struct mach_operand fro
         /* Only the third source may be of the other file. */
         move.op = NV_PLOP3;
         move.dst[NV_DST_P0] = mach_register(to, 1);
-        move.src[2] = input(from);
+        move.src[2] = nv_plain(from);
         move.modifiers.lut = NV_LUT_C;
     } else {
         /* The uniform datapath has no constant operands, and on Hopper ptxas uses none. */
         bool loads = from.kind == MACH_BANK && (move.uniform || b->program->sm >= 90);
         move.op = loads ? NV_LDC : NV_MOV;
         move.dst[NV_DST] = mach_register(to, 1);
-        move.src[0] = input(from);
+        move.src[0] = nv_plain(from);
     }
     nv_build(b, &move);
 }
@@ -46,7 +41,7 @@ static void emit_xor(struct nv_builder *b, struct mach_operand into, struct mach
     nv_build(b, &(struct nv_template){
                     .op = NV_LOP3,
                     .dst = {into},
-                    .src = {input(into), input(other)},
+                    .src = {nv_plain(into), nv_plain(other)},
                     .modifiers.lut = NV_LUT_A ^ NV_LUT_B,
                 });
 }
@@ -61,7 +56,7 @@ static void emit_swap(struct nv_builder *b, unsigned first_reg, unsigned second_
                         .op = NV_PLOP3,
                         .uniform = is_uniform(first_reg),
                         .dst = {[NV_DST_P0] = first, [NV_DST_P1] = second},
-                        .src = {input(first), input(second)},
+                        .src = {nv_plain(first), nv_plain(second)},
                         .modifiers = {.lut = NV_LUT_B, .lut1 = NV_LUT_A},
                     });
     } else if (is_uniform(first_reg)) {
@@ -129,7 +124,7 @@ static void access_bit(struct nv_builder *b, bool is_store, struct mach_operand 
     struct mach_operand gpr = mach_register(first_gpr + slot / 32, 1);
     struct nv_template logic = {
         .op = NV_LOP3,
-        .src = {input(gpr), input(mach_constant(1U << slot % 32))},
+        .src = {nv_plain(gpr), nv_number(1U << slot % 32)},
     };
 
     if (!is_store) {
@@ -143,7 +138,7 @@ static void access_bit(struct nv_builder *b, bool is_store, struct mach_operand 
     logic.modifiers.lut = NV_LUT_A & ~NV_LUT_B;
     nv_build(b, &logic);
 
-    logic.guard = input(predicate);
+    logic.guard = nv_plain(predicate);
     logic.modifiers.lut = NV_LUT_A | NV_LUT_B;
     nv_build(b, &logic);
 }
@@ -164,7 +159,7 @@ static void access_local_memory(struct nv_builder *b, bool is_store, struct mach
         };
 
         if (is_store)
-            access.src[NV_SRC_DATA] = input(part);
+            access.src[NV_SRC_DATA] = nv_plain(part);
         else
             access.dst[NV_DST] = part;
         nv_build(b, &access);

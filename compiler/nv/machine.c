@@ -217,9 +217,3 @@ struct nv_template nv_template_of(const struct mach_instr *instr)
     }
     return result;
 }
-
-bool nv_is_plain_branch(const struct mach_instr *instr)
-{
-    return instr->op == NV_BRA && nv_fields(instr)->source_slots == 1U << NV_SLOT_GUARD &&
-           nv_fields(instr)->modifiers.function == NV_BRANCH_PLAIN;
-}

@@ -135,6 +135,16 @@ static inline void nv_note_root_read(struct nv_program *program, uint32_t first_
                             ~low_bits(first_B / COMPILER_NV_ROOT_CHUNK_B);
 }
 
+static inline struct nv_input nv_plain(struct mach_operand operand)
+{
+    return (struct nv_input){.value = operand};
+}
+
+static inline struct nv_input nv_number(uint32_t bits)
+{
+    return nv_plain(mach_constant(bits));
+}
+
 static inline struct mach_operand nv_barrier(unsigned index)
 {
     return mach_register(NV_REG_BARRIER0 + index, 1);

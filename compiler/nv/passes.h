@@ -49,9 +49,6 @@ void nv_emit_code(struct nv_program *program, struct mach_list *instrs, struct n
 /* The instruction as nv_build took it. */
 struct nv_template nv_template_of(const struct mach_instr *instr);
 
-/* Whether an instruction is a branch that depends on its guard alone. */
-bool nv_is_plain_branch(const struct mach_instr *instr);
-
 static inline enum nv_file nv_file_of_reg(unsigned reg)
 {
     return reg < NV_REG_UGPR0      ? NV_FILE_GPR

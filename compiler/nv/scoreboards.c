@@ -123,7 +123,7 @@ static bool takes_scoreboards(unsigned sm, const struct mach_instr *instr)
 {
     enum nv_pipe pipe = nv_instr_pipe(instr);
     if (pipe == NV_PIPE_BRANCH)
-        return instr->op == NV_BMOV || instr->op == NV_WARPSYNC;
+        return instr->op == NV_WARPSYNC;
     return nv_needs_scoreboard(sm, pipe);
 }
 

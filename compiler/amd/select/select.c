@@ -1,4 +1,4 @@
-/* The walk over the IR, which hands each instruction to the part that selects its kind. */
+/* Hands each instruction of the walk to the part that selects its kind. */
 #include "compiler/amd/select/selection.h"
 
 /* An undefined value is zero, but for the phis and vectors that can leave it out. */

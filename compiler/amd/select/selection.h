@@ -103,7 +103,7 @@ static inline struct mach_operand amd_value(const struct amd_selection *s, ir_va
 
 static inline bool amd_is_vgpr(const struct amd_selection *s, struct mach_operand operand)
 {
-    return operand.kind == MACH_TEMP && mach_file_of(s->walk.mach, operand) == AMD_VGPR;
+    return mach_is_temp_of(s->walk.mach, operand, AMD_VGPR);
 }
 
 static inline bool amd_is_inline(struct mach_operand operand, enum amd_type type)
@@ -112,10 +112,12 @@ static inline bool amd_is_inline(struct mach_operand operand, enum amd_type type
            amd_inline_constant(operand.value, type) != AMD_REG_LITERAL;
 }
 
-/* The second source of s_bfe. */
+/* The second source of s_bfe has the width of its field from this bit on. */
+#define AMD_BFE_WIDTH_SHIFT 16
+
 static inline struct mach_operand amd_scalar_field(unsigned offset, unsigned count)
 {
-    return mach_constant(offset | count << 16);
+    return mach_constant(offset | count << AMD_BFE_WIDTH_SHIFT);
 }
 
 static inline struct mach_instr *amd_last(const struct amd_selection *s)

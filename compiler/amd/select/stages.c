@@ -1,9 +1,6 @@
 /* Derivatives, and the opcodes that the lowering of graphics stages makes. */
 #include "compiler/amd/select/selection.h"
 
-/* Where s_bfe takes the width of its field from. */
-#define FIELD_WIDTH_SHIFT 16
-
 /* The lanes of a quad, by these two bits of their numbers. */
 #define RIGHT 1U
 #define BELOW 2U
@@ -41,8 +38,8 @@ static void select_first_lanes(struct amd_selection *s, const struct ir_instr *i
     struct mach_operand word = amd_value(s, instr->src[0]);
     struct mach_operand field;
 
-    if (instr->index < FIELD_WIDTH_SHIFT) {
-        struct mach_operand shift = mach_constant(FIELD_WIDTH_SHIFT - instr->index);
+    if (instr->index < AMD_BFE_WIDTH_SHIFT) {
+        struct mach_operand shift = mach_constant(AMD_BFE_WIDTH_SHIFT - instr->index);
         field = amd_salu(s, AMD_S_LSHL_B32, AMD_LIST(word, shift));
     } else {
         field = amd_salu(s, AMD_S_PACK_LH_B32_B16, AMD_LIST(mach_constant(0), word));

@@ -12,14 +12,9 @@ ir_value amd_vgpr(struct ir_builder *b, unsigned index)
     return ir_emit(b, (struct ir_instr){.op = IR_AMD_VGPR, .index = index});
 }
 
-ir_value amd_bits(struct ir_builder *b, ir_value word, unsigned offset, unsigned count)
-{
-    return ir_op_const(b, IR_IAND, ir_op_const(b, IR_USHR, word, offset), low_bits(count));
-}
-
 ir_value amd_field(struct ir_builder *b, ir_value word, unsigned field)
 {
-    return amd_bits(b, word, FIELD_SHIFT(field), FIELD_WIDTH(field));
+    return ir_bit_field(b, word, FIELD_SHIFT(field), FIELD_WIDTH(field));
 }
 
 ir_value amd_multiply_add(struct ir_builder *b, ir_value value, uint32_t factor, ir_value addend)

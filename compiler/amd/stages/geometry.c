@@ -102,7 +102,7 @@ static void plan_ring(struct amd_stages *p)
 static ir_value input_vertex(struct ir_builder *b, unsigned index)
 {
     static const uint8_t pairs[] = {0, 1, 4};
-    return amd_bits(b, amd_vgpr(b, pairs[index / 2]), index % 2 * VERTEX_BITS, VERTEX_BITS);
+    return ir_bit_field(b, amd_vgpr(b, pairs[index / 2]), index % 2 * VERTEX_BITS, VERTEX_BITS);
 }
 
 static ir_value load_input(struct amd_stages *p, const struct ir_instr *load)
@@ -177,7 +177,7 @@ static void emit_vertex(struct amd_stages *p, unsigned stream)
 static ir_value lower_system_value(struct amd_stages *p, enum ir_system_value value)
 {
     if (value == IR_SYSTEM_INVOCATION_ID)
-        return amd_bits(p->b, amd_vgpr(p->b, INVOCATION_VGPR), 0, INVOCATION_BITS);
+        return ir_bit_field(p->b, amd_vgpr(p->b, INVOCATION_VGPR), 0, INVOCATION_BITS);
     if (value != IR_SYSTEM_PRIMITIVE_ID)
         return IR_NONE;
 

@@ -78,7 +78,6 @@ void amd_store_outputs(struct amd_stages *p, ir_value offset, unsigned align_B);
 
 ir_value amd_sgpr(struct ir_builder *b, unsigned index);
 ir_value amd_vgpr(struct ir_builder *b, unsigned index);
-ir_value amd_bits(struct ir_builder *b, ir_value word, unsigned offset, unsigned count);
 ir_value amd_field(struct ir_builder *b, ir_value word, unsigned field); /* of hw/field.h */
 ir_value amd_multiply_add(struct ir_builder *b, ir_value value, uint32_t factor, ir_value addend);
 ir_value amd_emit_operation(struct ir_builder *b, struct ir_instr instr, const void *fields,

@@ -109,7 +109,7 @@ ir_value amd_load_evaluation_input(struct amd_stages *p, const struct ir_instr *
     struct patch_layout layout = lay_out_patches(p->pipeline);
     struct ir_builder *b = p->b;
 
-    ir_value patch = amd_bits(b, amd_vgpr(b, p->registers.patch_in_group), 0, IN_GROUP_BITS);
+    ir_value patch = ir_bit_field(b, amd_vgpr(b, p->registers.patch_in_group), 0, IN_GROUP_BITS);
 
     /* Shaders read past their patch and weigh the result with 0, so it must not be stray bits. */
     ir_value vertex = load->src[IR_IO_VERTEX];
@@ -257,7 +257,7 @@ static void run_vertex_stage(struct amd_stages *p, const struct patch_layout *la
     amd_inline_vertex_stage(p, COMPILER_STAGE_VERTEX,
                             (struct amd_vertex_registers){.vertex_id = 2, .instance_id = 5});
 
-    ir_value vertex = amd_bits(b, amd_vgpr(b, VERTEX_IN_GROUP_VGPR), 0, IN_GROUP_BITS);
+    ir_value vertex = ir_bit_field(b, amd_vgpr(b, VERTEX_IN_GROUP_VGPR), 0, IN_GROUP_BITS);
     amd_store_outputs(p, ir_op_const(b, IR_IMUL, vertex, layout->input_vertex_B), AMD_SLOT_B);
 }
 

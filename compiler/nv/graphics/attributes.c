@@ -10,7 +10,7 @@ static ir_value read_special(struct ir_builder *b, enum nv_special special)
 
 static ir_value byte_of(struct ir_builder *b, ir_value word, unsigned index)
 {
-    return ir_op_const(b, IR_IAND, ir_op_const(b, IR_USHR, word, UINT64_C(8) * index), UINT8_MAX);
+    return ir_bit_field(b, word, 8 * index, 8);
 }
 
 /* The warp's primitives list their vertices one after another, in a map. */

@@ -66,17 +66,12 @@ static ir_value handle_of(const struct lookup *l)
     return ir_emit(l->b, handle);
 }
 
-static ir_value field_of(struct ir_builder *b, ir_value word, unsigned first, unsigned count)
-{
-    return ir_op_const(b, IR_IAND, ir_op_const(b, IR_USHR, word, first), low_bits(count));
-}
-
 /* How many columns (axis 0) or rows of samples a pixel of a storage image has, as a power of 2. */
 static ir_value sample_shift(const struct lookup *l, unsigned axis)
 {
-    return field_of(l->b, ir_extract(l->b, l->instr->src[IR_IMAGE_DESCRIPTOR], 1),
-                    axis ? NV_SAMPLE_MAP_Y_SHIFT_BIT : NV_SAMPLE_MAP_X_SHIFT_BIT,
-                    NV_SAMPLE_MAP_Y_SHIFT_BIT - NV_SAMPLE_MAP_X_SHIFT_BIT);
+    return ir_bit_field(l->b, ir_extract(l->b, l->instr->src[IR_IMAGE_DESCRIPTOR], 1),
+                        axis ? NV_SAMPLE_MAP_Y_SHIFT_BIT : NV_SAMPLE_MAP_X_SHIFT_BIT,
+                        NV_SAMPLE_MAP_Y_SHIFT_BIT - NV_SAMPLE_MAP_X_SHIFT_BIT);
 }
 
 /* ---- Textures ---- */
@@ -156,7 +151,7 @@ static void take_offsets(struct lookup *l)
 
     ir_value packed = ir_u32(l->b, 0);
     for (unsigned i = 0; i < ir_coordinate_count(l->instr->image.dimension); i++) {
-        ir_value offset = field_of(l->b, bytes, 8 * i, OFFSET_BITS);
+        ir_value offset = ir_bit_field(l->b, bytes, 8 * i, OFFSET_BITS);
         packed = ir_op2(l->b, IR_IOR, packed,
                         ir_op_const(l->b, IR_ISHL, offset, (uint64_t)OFFSET_BITS * i));
     }
@@ -246,7 +241,7 @@ static ir_value query_lod(struct lookup *l)
     ir_value fixed = emit_texture(l, 2);
 
     ir_value unclamped = ir_convert(b, IR_SEXT, 32, ir_low(b, ir_extract(b, fixed, 0)));
-    ir_value results[] = {field_of(b, ir_extract(b, fixed, 1), 0, 16), unclamped};
+    ir_value results[] = {ir_bit_field(b, ir_extract(b, fixed, 1), 0, 16), unclamped};
     for (unsigned i = 0; i < 2; i++)
         results[i] = ir_op2(b, IR_FMUL, ir_convert(b, IR_I2F, 32, results[i]),
                             ir_float(b, 32, 1.0 / LOD_UNITS));
@@ -286,9 +281,9 @@ static void find_sample(const struct lookup *l, ir_value position[2])
     ir_value place = ir_op2(b, IR_USHR, ir_extract(b, l->instr->src[IR_IMAGE_DESCRIPTOR], 1),
                             ir_op_const(b, IR_IMUL, sample, NV_SAMPLE_MAP_ENTRY_BITS));
     const ir_value within[] = {
-        field_of(b, place, 0, NV_SAMPLE_MAP_COLUMN_BITS),
-        field_of(b, place, NV_SAMPLE_MAP_COLUMN_BITS,
-                 NV_SAMPLE_MAP_ENTRY_BITS - NV_SAMPLE_MAP_COLUMN_BITS),
+        ir_bit_field(b, place, 0, NV_SAMPLE_MAP_COLUMN_BITS),
+        ir_bit_field(b, place, NV_SAMPLE_MAP_COLUMN_BITS,
+                     NV_SAMPLE_MAP_ENTRY_BITS - NV_SAMPLE_MAP_COLUMN_BITS),
     };
 
     /* The shift must not bring a coordinate that is out of bounds back in. */

@@ -6,15 +6,15 @@
 #include "compiler/ir/builder.h"
 #include "hw/nv/isa/texture.h"
 
-/* All but the last are as in struct nv_instr. */
+/* All but the last two are as in struct nv_instr. */
 struct nv_ir_fields {
     uint16_t offset;
     uint8_t op;
     uint8_t function;
     uint8_t mode;
     uint8_t dimension;
-    uint8_t type;
     bool has_extra_argument; /* a sample's index for TLD, and a reference for the others */
+    uint8_t zero;            /* leaves no padding, since the builder compares these bytes */
 };
 _Static_assert(sizeof(struct nv_ir_fields) == sizeof(((struct ir_instr *)0)->own),
                "the fields fill an instruction's own bytes");

@@ -1,4 +1,4 @@
-/* The walk over the IR, which hands each instruction to the part that selects its kind. */
+/* Hands each instruction of the walk to the part that selects its kind. */
 #include "compiler/nv/select/selection.h"
 
 /* An undefined value is zero. */

@@ -90,16 +90,6 @@ static inline const struct ir_instr *nv_def(const struct nv_selection *s, ir_val
 
 /* ---- operands.c: values, and instructions on operands of any kind ---- */
 
-static inline struct nv_input nv_plain(struct mach_operand operand)
-{
-    return (struct nv_input){.value = operand};
-}
-
-static inline struct nv_input nv_number(uint32_t bits)
-{
-    return nv_plain(mach_constant(bits));
-}
-
 static inline struct nv_input nv_negated(struct nv_input input)
 {
     input.neg = !input.neg;
@@ -114,7 +104,7 @@ static inline struct nv_input nv_value(const struct nv_selection *s, ir_value va
 static inline bool nv_is_in(const struct nv_selection *s, struct mach_operand operand,
                             enum nv_mach_file file)
 {
-    return operand.kind == MACH_TEMP && mach_file_of(s->walk.mach, operand) == file;
+    return mach_is_temp_of(s->walk.mach, operand, file);
 }
 
 static inline bool nv_may_define_uniform(const struct nv_selection *s)
