@@ -16,11 +16,14 @@ struct simulation {
         uint64_t value;
     } counters[MAX_COUNTERS];
     uint32_t counter_count;
+    uint32_t steps;  /* how many values it has looked at */
     bool is_inexact; /* it has computed with floats, which a GPU may round otherwise */
 };
 
 static bool evaluate(struct simulation *s, ir_value value, unsigned depth, uint64_t *result)
 {
+    s->steps++;
+
     const struct ir_instr *instr = ir_at(s->shader, value);
     if (value < s->begin && s->rw)
         instr = ir_def(s->rw->b, s->rw->map[value]);
@@ -79,29 +82,38 @@ static void advance(struct simulation *s)
         s->counters[i].value = next[i];
 }
 
-struct trips count_trips(const struct ir_shader *shader, const struct ir_rewriter *rw,
-                         uint32_t begin, const struct loop_exits *exits, uint32_t max_repeats)
+static struct trips run_trips(struct simulation *s, const struct loop_exits *exits,
+                              uint32_t max_repeats, uint32_t max_steps)
 {
-    struct simulation s = {.shader = shader, .rw = rw, .begin = begin};
-    find_counters(&s);
-
-    for (uint32_t repeats = 0; repeats <= max_repeats; repeats++) {
+    for (uint32_t repeats = 0; repeats <= max_repeats && s->steps < max_steps; repeats++) {
         bool any_is_known = false;
-
         for (const struct loop_exit *exit = exits->at; exit < exits->at + exits->count; exit++) {
             uint64_t condition;
-            if (!evaluate(&s, exit->condition, 0, &condition))
+            if (!evaluate(s, exit->condition, 0, &condition))
                 continue;
             if (condition == exit->leaves_if)
-                return (struct trips){repeats, exit, exit->is_on_every_trip && !s.is_inexact};
+                return (struct trips){repeats, exit, exit->is_on_every_trip && !s->is_inexact};
             any_is_known = true;
         }
 
         if (!any_is_known)
             break;
-        advance(&s);
+        advance(s);
     }
     return (struct trips){.repeats = UNKNOWN_REPEATS};
+}
+
+struct trips count_trips(const struct ir_shader *shader, const struct ir_rewriter *rw,
+                         uint32_t begin, const struct loop_exits *exits, uint32_t max_repeats,
+                         uint32_t *steps_left)
+{
+    struct simulation s = {.shader = shader, .rw = rw, .begin = begin};
+    if (*steps_left)
+        find_counters(&s);
+
+    struct trips trips = run_trips(&s, exits, max_repeats, *steps_left);
+    *steps_left -= MIN(*steps_left, s.steps);
+    return trips;
 }
 
 /* Either half of `a || b` is enough to leave, and only one of them may be predictable. */

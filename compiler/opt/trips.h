@@ -35,9 +35,11 @@ static inline bool is_loop_phi(const struct ir_shader *shader, ir_value value)
 void note_loop_exits(const struct ir_shader *shader, uint32_t at, uint32_t loop,
                      struct loop_exits *exits);
 
-/* Gives up after `max_repeats`. Values from before the loop are as a sweep has made them. With no
- * sweep (`rw` is NULL) the count is only a guess, for the first trip of each loop around. */
+/* Gives up after `max_repeats`, or once it has used up `steps_left`, a step for each value that it
+ * computes. Values from before the loop are as a sweep has made them. With no sweep (`rw` is NULL)
+ * the count is only a guess, for the first trip of each loop around. */
 struct trips count_trips(const struct ir_shader *shader, const struct ir_rewriter *rw,
-                         uint32_t begin, const struct loop_exits *exits, uint32_t max_repeats);
+                         uint32_t begin, const struct loop_exits *exits, uint32_t max_repeats,
+                         uint32_t *steps_left);
 
 #endif

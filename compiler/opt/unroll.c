@@ -49,6 +49,9 @@ static const struct allowance partial_allowance = {
 #define BASE_BUDGET 131072
 #define BUDGET_PER_INSTRUCTION 8
 
+/* The same for the values computed in counting, of which one trip can take thousands. */
+#define COUNTING_STEPS (1u << 23)
+
 /* A set of the loops around an instruction, with a bit for each depth. The deepest share one. */
 typedef uint32_t loop_set;
 #define DEEPEST_BIT 30
@@ -81,6 +84,7 @@ struct unroller {
     struct loop *loops; /* by construct */
     struct ir_rewriter rw;
     int64_t budget;
+    uint32_t counting_steps;    /* that are left */
     const struct loop *partial; /* the last one that was unrolled in part, or NULL */
 };
 
@@ -128,11 +132,12 @@ static uint32_t choose_copies(const struct loop *loop)
 }
 
 /* Returns how many trips it has counted. */
-static uint32_t plan_loop(const struct ir_shader *shader, const struct ir_rewriter *rw,
-                          uint32_t begin, struct loop *loop)
+static uint32_t plan_loop(struct unroller *u, const struct ir_rewriter *rw, uint32_t begin,
+                          struct loop *loop)
 {
+    const struct ir_shader *shader = u->shader;
     uint32_t most = ir_at(shader, begin)->flags & IR_DONT_UNROLL ? 0 : most_trips_to_count(loop);
-    loop->trips = count_trips(shader, rw, begin, &loop->exits, most);
+    loop->trips = count_trips(shader, rw, begin, &loop->exits, most, &u->counting_steps);
     loop->copies = loop->trips.repeats == UNKNOWN_REPEATS ? 1 : choose_copies(loop);
     return MIN(loop->trips.repeats, most);
 }
@@ -173,7 +178,7 @@ static void finish_measuring(struct unroller *u, uint32_t index, const loop_set 
         loop->traits |= LOOP_INDEXES_VARIABLE;
     if (!(loop->steering & own_bit(loop)))
         loop->traits |= LOOP_IS_EVEN;
-    plan_loop(u->shader, NULL, u->shader->constructs.at[index].begin, loop);
+    plan_loop(u, NULL, u->shader->constructs.at[index].begin, loop);
 
     const struct loop_exit *exit = loop->trips.exit;
     loop_set steering = exit ? counted_by[exit->condition] & loops_around(loop) : 0;
@@ -269,7 +274,7 @@ static uint32_t begin_loop(struct unroller *u, struct loop *loop, uint32_t at)
     loop->trip = 0;
     loop->copies = 1;
     if (u->rw.b->reachable && u->budget > 0)
-        u->budget -= plan_loop(u->shader, &u->rw, at, loop);
+        u->budget -= plan_loop(u, &u->rw, at, loop);
     if (loop->copies > 1)
         u->partial = loop;
 
@@ -332,6 +337,7 @@ void unroll_loops(struct ir_shader *shader)
         .shader = shader,
         .loops = ARENA_NEW(&shader->compile->arena, struct loop, shader->constructs.count),
         .budget = BASE_BUDGET + (int64_t)BUDGET_PER_INSTRUCTION * shader->instrs.count,
+        .counting_steps = COUNTING_STEPS,
     };
     if (!measure_loops(&u))
         return;

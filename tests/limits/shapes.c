@@ -328,6 +328,35 @@ void loops_in_a_row(struct writer *w, uint32_t size)
     writer_end_main(w);
 }
 
+/* 2^size loops that ask to be unrolled, and whose trips are many and costly to count. */
+void counted_loops(struct writer *w, uint32_t size)
+{
+    begin_called_function(w, size, 2);
+
+    uint32_t before = w->label;
+    uint32_t parameter = w->value;
+    struct construct loop = {new_id(w), new_id(w), new_id(w), parameter};
+    uint32_t body = new_id(w);
+    uint32_t next = new_id(w);
+    WRITE(w, CODE, Branch, loop.header);
+    begin_block(w, loop.header);
+
+    uint32_t counter = COMPUTE(w, Phi, w->word, w->zero, before, next, loop.continuing);
+    WRITE(w, CODE, IAdd, w->word, next, counter, w->one);
+    w->value = counter;
+    mix(w);
+    mix(w);
+    uint32_t stays = COMPUTE(w, INotEqual, w->boolean, w->value, constant(w, UINT32_MAX - 1));
+    WRITE(w, CODE, LoopMerge, loop.merge, loop.continuing, SpvLoopControlUnrollMask);
+    WRITE(w, CODE, BranchConditional, stays, body, loop.merge);
+
+    begin_block(w, body);
+    w->place = COMPUTE(w, AccessChain, TYPE(w, Pointer, SpvStorageClassStorageBuffer, w->word),
+                       w->buffer, w->zero, parameter);
+    end_construct(w, loop);
+    end_function(w);
+}
+
 void stores_in_a_row(struct writer *w, uint32_t size)
 {
     uint32_t pointer = TYPE(w, Pointer, SpvStorageClassStorageBuffer, w->word);

@@ -22,7 +22,7 @@ shape chain_of_products, chain_of_squares, chain_of_masked_sums, chain_of_copies
 
 /* Work that could grow with a square. */
 shape ifs_in_a_row, loops_in_a_row, live_values, live_values_across_ifs, stores_in_a_row;
-shape variables_across_breaks, values_out_of_loops;
+shape variables_across_breaks, values_out_of_loops, counted_loops;
 
 /* The shader's own memory, in words. */
 shape private_array, initialised_array, shared_array, constant_tables;

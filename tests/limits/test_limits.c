@@ -83,6 +83,7 @@ static const struct trial trials[] = {
     FITS(chain_of_copies, 200000, NVIDIA),
     FITS(ifs_in_a_row, 10000, BOTH),
     FITS(loops_in_a_row, 5000, BOTH),
+    FITS(counted_loops, 14, NVIDIA),
     FITS(stores_in_a_row, 20000, BOTH),
     FITS(live_values, 20000, BOTH),
     REFUSED(live_values, 40000, "private memory", BOTH),
