@@ -1,4 +1,4 @@
-/* The back end for Linux's nouveau driver, from 6.6 on. See winsys/backend.h for what each function
+/* The back end for Linux's nouveau driver, from 6.8 on. See winsys/backend.h for what each function
  * does. */
 #ifndef WINSYS_NOUVEAU_NOUVEAU_H
 #define WINSYS_NOUVEAU_NOUVEAU_H
