@@ -41,6 +41,13 @@ class Fault:
 
 FAULTS = [
     Fault(
+        "layout",
+        "a row-major matrix is read as if its columns lay together",
+        "compiler/spirv",
+        "member->matrix.is_row_major = true;",
+        "member->matrix.is_row_major = false;",
+    ),
+    Fault(
         "folding",
         "two shifts are joined although their counts add up to the width",
         "compiler/ir",
