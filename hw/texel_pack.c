@@ -201,10 +201,8 @@ static void encode_channels(struct texel_format format, const struct texel_rows 
     }
 }
 
-__attribute__((always_inline)) static inline void merge_words(unsigned size_B,
-                                                              const struct encoded *encoded,
-                                                              uint64_t lanes,
-                                                              uint8_t *const *elements)
+ALWAYS_INLINE void merge_words(unsigned size_B, const struct encoded *encoded, uint64_t lanes,
+                               uint8_t *const *elements)
 {
     uint32_t kept[4] = {0};
     bool keeps = false;

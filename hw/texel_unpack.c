@@ -116,8 +116,8 @@ void texel_decode_fields(struct texel_format format, const struct texel_rows *fi
     decode_channels(format, (const uint8_t[]){0, 32, 64, 96}, fields, count, rows);
 }
 
-__attribute__((always_inline)) static inline void
-gather_element(unsigned size_B, const uint8_t *element, size_t lane, struct texel_rows *words)
+ALWAYS_INLINE void gather_element(unsigned size_B, const uint8_t *element, size_t lane,
+                                  struct texel_rows *words)
 {
     uint32_t parts[4] = {0};
 
@@ -126,10 +126,8 @@ gather_element(unsigned size_B, const uint8_t *element, size_t lane, struct texe
         words->channels[word][lane] = parts[word];
 }
 
-__attribute__((always_inline)) static inline void gather_words(unsigned size_B,
-                                                               const uint8_t *const *elements,
-                                                               uint64_t lanes, unsigned count,
-                                                               struct texel_rows *words)
+ALWAYS_INLINE void gather_words(unsigned size_B, const uint8_t *const *elements, uint64_t lanes,
+                                unsigned count, struct texel_rows *words)
 {
     if (lanes == low_bits(count)) {
         for (size_t lane = 0; lane < count; lane++)

@@ -20,6 +20,7 @@
 #define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
 #define MAYBE_UNUSED __attribute__((unused))
 #define FALLTHROUGH __attribute__((fallthrough))
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
 #define EXPORTED __attribute__((visibility("default")))
 
 static inline bool is_power_of_two(uint64_t value)

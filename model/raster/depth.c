@@ -159,8 +159,8 @@ static bool test_stencil(const struct tests *tests, const struct raster_quad *qu
 
 /* Returns the lanes that fail. It goes lane by lane, since several primitives of a wave may cover
  * one sample, and is inlined for each size of depth, with and without the rarer tests. */
-__attribute__((always_inline)) static inline uint64_t
-test_lanes(const struct tests *tests, const struct samples *samples, unsigned size_B, bool has_more)
+ALWAYS_INLINE uint64_t test_lanes(const struct tests *tests, const struct samples *samples,
+                                  unsigned size_B, bool has_more)
 {
     enum raster_compare comparison =
         tests->tests_depth ? tests->state->depth.compare : RASTER_ALWAYS;

@@ -23,8 +23,6 @@
     for (size_t block = 0; block < (count); block += 32) \
     _Pragma("omp simd") for (size_t lane = block; lane < block + 32; lane++)
 
-#define ALWAYS_INLINE __attribute__((always_inline)) static inline
-
 /* A temporary register, or several in a row. */
 #define ROWS(name, count) _Alignas(64) uint32_t name[(count)*MAX_LANES]
 

@@ -155,8 +155,7 @@ static enum step_outcome outcome_of(const struct step *step, const struct step *
 }
 
 /* Inlined for each case, so that the usual loops hold nothing that they do not need. */
-__attribute__((always_inline)) static inline void run_slice(struct wave *wave, bool checks,
-                                                            bool observed)
+ALWAYS_INLINE void run_slice(struct wave *wave, bool checks, bool observed)
 {
     struct step_tally *tallies =
         observed && wave->group->worker.profiled ? profile_tallies(wave) : NULL;

@@ -253,8 +253,8 @@ static void trace_step(struct warp *warp, const struct sass_step *step, uint32_t
 
 /* Inlined twice, so that the usual loop holds nothing of the observers. Returns the instructions
  * that it executed. */
-__attribute__((always_inline)) static inline unsigned
-run_fragment(struct warp *warp, unsigned budget, struct step_tally *tallies, bool observed)
+ALWAYS_INLINE unsigned run_fragment(struct warp *warp, unsigned budget, struct step_tally *tallies,
+                                    bool observed)
 {
     const struct step_cost *costs = warp->block->program->code.costs;
     const struct sass_step *step = warp->step;
