@@ -45,6 +45,7 @@ static void describe(struct physical_device *physical)
     properties->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
 
     properties->transformFeedbackRasterizationStreamSelect = true;
+    physical->features.core.pipelineStatisticsQuery = nv_has_3d_engine(physical);
 
     physical->extensions[EXTENSION_NV_shader_sm_builtins] = true;
     physical->features.shaderSMBuiltins = true;

@@ -37,8 +37,4 @@
 extern const struct features common_features;
 extern const struct properties common_properties;
 
-/* What a GPU that can draw has as well. Features that Vulkan 1.3 or an offered extension demands
- * are among the common ones, even if only draws use them. */
-extern const struct features drawing_features;
-
 #endif

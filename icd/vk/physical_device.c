@@ -131,12 +131,6 @@ static void describe_identity(struct physical_device *physical)
     memcpy(properties->deviceUUID, &device, VK_UUID_SIZE);
 }
 
-static void add_features(struct features *features, const struct features *more)
-{
-    for (size_t i = 0; i < sizeof(*features); i++)
-        ((uint8_t *)features)[i] |= ((const uint8_t *)more)[i];
-}
-
 bool physical_device_init(struct physical_device *physical, struct instance *instance,
                           const struct winsys_adapter *adapter)
 {
@@ -166,9 +160,6 @@ bool physical_device_init(struct physical_device *physical, struct instance *ins
     limits->timestampPeriod = (float)NS_PER_S / (float)adapter->timestamp_Hz;
     limits->minUniformBufferOffsetAlignment = physical->vendor->buffer_alignment_B;
     limits->minStorageBufferOffsetAlignment = physical->vendor->buffer_alignment_B;
-
-    if (adapter->drawing_queue_count)
-        add_features(&physical->features, &drawing_features);
 
     select_extensions(EXTENSION_OF_EVERY_DEVICE, physical->extensions);
     external_limit_extensions(physical);

@@ -23,7 +23,7 @@ static struct gpu open_board(void)
     return gpu;
 }
 
-TEST(it_offers_no_drawing)
+TEST(it_has_no_queue_that_draws)
 {
     struct gpu gpu = open_board();
 
@@ -34,13 +34,10 @@ TEST(it_offers_no_drawing)
     struct core_features core;
     gpu_read_features(&gpu, &core, NULL);
     const VkPhysicalDeviceFeatures *features = &core.v10.features;
-    CHECK(!features->geometryShader && !features->tessellationShader);
-    CHECK(!features->multiViewport && !features->independentBlend);
-    CHECK(!features->pipelineStatisticsQuery && !features->shaderStorageImageMultisample);
-    CHECK(!core.v11.multiviewGeometryShader);
+    CHECK(!features->pipelineStatisticsQuery);
 
-    /* Vulkan 1.3 demands the last two of every device. */
-    CHECK(features->shaderInt64 && features->samplerAnisotropy);
+    /* A program may ask for these, and then only compute. */
+    CHECK(features->geometryShader && features->independentBlend);
     CHECK(core.v11.multiview && core.v13.dynamicRendering);
     gpu_close(&gpu);
 }
