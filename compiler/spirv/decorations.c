@@ -22,6 +22,7 @@ static void add(struct spv_reader *r, uint32_t id, struct spv_decoration decorat
     struct spv_id *target = spv_id(r, id);
     if (decoration.kind == SpvDecorationNoContraction)
         target->is_exact = true;
+    r->declared_access |= spv_access_flag(decoration.kind);
 
     spv_charge(r, 1);
     if (!r->decorations.count)
@@ -53,6 +54,7 @@ static void decorate(struct spv_reader *r, uint32_t member, uint32_t operand)
     case SpvDecorationXfbStride:
         decoration.value = spv_word(r, operand + 1);
         break;
+    case SpvDecorationAliased:
     case SpvDecorationBlock:
     case SpvDecorationBufferBlock:
     case SpvDecorationCentroid:
@@ -126,7 +128,7 @@ unsigned spv_access_flags(struct spv_reader *r, uint32_t id)
         flags |= spv_access_flag(r->decorations.at[at].kind);
         spv_charge(r, 1);
     }
-    return flags;
+    return spv_find_decoration(r, id, SpvDecorationAliased) ? flags & ~IR_NON_WRITABLE : flags;
 }
 
 void spv_find_binding(struct spv_reader *r, uint32_t id, uint32_t *set, uint32_t *binding)

@@ -15,6 +15,8 @@ static struct spv_type *pointee_of(struct spv_reader *r, const struct spv_type *
     return type->element;
 }
 
+/* A logical pointer that has been a value may stem from any variable, so it gets the strictest
+ * decorations of the module. */
 static struct spv_pointer unflatten(struct spv_reader *r, struct spv_value value)
 {
     struct spv_pointer pointer = {
@@ -29,9 +31,12 @@ static struct spv_pointer unflatten(struct spv_reader *r, struct spv_value value
     } else if (value.type->storage == SpvStorageClassWorkgroup) {
         pointer.space = IR_SPACE_SHARED;
         pointer.is_explicit = r->has_workgroup_blocks;
+        pointer.flags = r->declared_access & IR_VOLATILE;
         pointer.dynamic = ir_op_const(r->b, IR_ISUB, ir_reach(r->b, value.scalars[0]), 1);
     } else {
         pointer.space = IR_SPACE_BUFFER;
+        pointer.is_aliased = true;
+        pointer.flags = r->declared_access & (IR_COHERENT | IR_VOLATILE);
         pointer.descriptor = value.scalars;
         pointer.dynamic = value.scalars[value.type->scalars - 1];
         if (spv_points_to_buffers(value.type))
@@ -244,7 +249,7 @@ void spv_select_part(struct spv_reader *r, struct spv_pointer *pointer, uint32_t
     bool has_matrices = member->type->without_arrays->kind == SPV_TYPE_MATRIX;
     pointer->matrix = has_matrices ? member->matrix : (struct spv_matrix_layout){0};
     if (pointer->is_explicit)
-        pointer->flags |= member->flags;
+        pointer->flags |= pointer->is_aliased ? member->flags & ~IR_NON_WRITABLE : member->flags;
 }
 
 /* Access chains. */

@@ -35,6 +35,7 @@ struct spv_pointer {
     uint8_t space;    /* enum ir_space */
     uint8_t align_B;  /* of the address without `constant` */
     bool is_explicit; /* decorations give the layout */
+    bool is_aliased;  /* another variable may write what NonWritable members hold */
     uint16_t flags;   /* enum ir_flag */
 
     /* A device address, the index of a descriptor in its binding, or a vertex. */

@@ -222,6 +222,7 @@ struct spv_reader {
     struct spv_id *ids;
     uint32_t id_count;
     ARRAY(struct spv_decoration) decorations;
+    unsigned declared_access; /* the enum ir_flag of all of them together */
 
     struct spv_instruction instr; /* the one being read, which a failure names */
 
@@ -354,7 +355,7 @@ const struct spv_decoration *spv_find_decoration(struct spv_reader *r, uint32_t 
 /* The enum ir_flag that a decoration gives to accesses, or 0. */
 unsigned spv_access_flag(SpvDecoration kind);
 
-/* The same for all of a variable's decorations. */
+/* The same for all of a variable's decorations. Aliased cancels NonWritable. */
 unsigned spv_access_flags(struct spv_reader *r, uint32_t id);
 
 void spv_find_binding(struct spv_reader *r, uint32_t id, uint32_t *set, uint32_t *binding);

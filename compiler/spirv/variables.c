@@ -206,6 +206,7 @@ static void place_in_buffer(struct spv_reader *r, uint32_t id, struct spv_pointe
     pointer->space = IR_SPACE_BUFFER;
     pointer->align_B = MIN(r->compile->target->buffer_align_B, SPV_MAX_ALIGN_B);
     pointer->is_explicit = true;
+    pointer->is_aliased = spv_find_decoration(r, id, SpvDecorationAliased);
     pointer->base = ir_u32(r->b, 0);
 
     const struct spv_type *block = pointer->pointee->without_arrays;
