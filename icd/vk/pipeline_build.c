@@ -159,6 +159,7 @@ static struct hash extend_key(struct hash key, const struct compiler_input *inpu
         input->helpers_skip_loads,
         input->has_group_base,
         input->core_count,
+        input->max_subgroup_scratch_B,
         input->debug,
     };
     return hash_extend(hash_bytes(parts, sizeof(parts)), options, sizeof(options));

@@ -1,15 +1,16 @@
 /* An NVIDIA board that only computes. */
+#include "tests/harness/process.h"
 #include "tests/vulkan/adder.h"
 #include "tests/vulkan/resources.h"
 
 #include <stdlib.h>
 
-static struct gpu open_board(void)
+static struct gpu open_board(const char *cache)
 {
     gpu_choose_driver();
     setenv("VK_DRIVER_FILES", COMPUTING_MANIFEST, true);
     setenv("SCORIA_DEVICE", "gh100", true);
-    setenv("SCORIA_CACHE", "off", true);
+    setenv("SCORIA_CACHE", cache, true);
 
     VkApplicationInfo application = INFO(APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3);
     VkInstanceCreateInfo info = INFO(INSTANCE_CREATE_INFO, .pApplicationInfo = &application);
@@ -25,7 +26,7 @@ static struct gpu open_board(void)
 
 TEST(it_has_no_queue_that_draws)
 {
-    struct gpu gpu = open_board();
+    struct gpu gpu = open_board("off");
 
     VkQueueFamilyProperties family;
     vkGetPhysicalDeviceQueueFamilyProperties(gpu.physical, &(uint32_t){1}, &family);
@@ -44,7 +45,7 @@ TEST(it_has_no_queue_that_draws)
 
 TEST(it_dispatches_and_transfers_images)
 {
-    struct gpu gpu = open_board();
+    struct gpu gpu = open_board("off");
     adder_try(&gpu, NULL, 7, 7);
 
     const VkImageAspectFlags color = VK_IMAGE_ASPECT_COLOR_BIT;
@@ -67,4 +68,31 @@ TEST(it_dispatches_and_transfers_images)
     for (uint32_t i = 0; i < info.extent.width; i++)
         CHECK_EQUAL(texels.words[i], 42);
     gpu_close(&gpu);
+}
+
+/* Its ring takes about 4 GiB. */
+static VkResult try_much_private_memory(void)
+{
+    const uint32_t length = 4096;
+    struct pipeline_options options = {.specialisation = ONE_CONSTANT(0, length)};
+    struct gpu gpu = open_board(process_folder());
+    VkShaderModuleCreateInfo code = gpu_read_shader("shaders/scratch");
+
+    VkPipeline pipeline;
+    VkResult result = gpu_try_pipeline(&gpu, &code, &options, &pipeline);
+    free((void *)code.pCode);
+    gpu_close(&gpu);
+    return result;
+}
+
+TEST(it_takes_no_pipeline_from_the_cache_that_only_a_larger_board_can_run)
+{
+    CHECK_VK(try_much_private_memory());
+
+    setenv("COMPUTING_HAS_LITTLE_MEMORY", "1", true);
+    check_begin_capture();
+    VkResult result = try_much_private_memory();
+    const char *log = check_end_capture();
+    CHECK_EQUAL(result, VK_ERROR_OUT_OF_DEVICE_MEMORY);
+    CHECK_CONTAINS(log, "bytes of private memory");
 }
