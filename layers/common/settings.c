@@ -41,29 +41,39 @@ static FILE *open_settings(void)
     return file;
 }
 
-/* A '#' inside a word is part of a path. */
-static void cut_comment(char *line)
+/* A '#' that is not a word of its own is part of a path, such as "run #2". */
+static bool starts_with_comment(const char *text)
 {
-    for (char *at = line; *at; at++) {
-        if (*at == '#' && (at == line || isspace((unsigned char)at[-1]))) {
-            *at = '\0';
-            return;
-        }
-    }
+    return isspace((unsigned char)text[0]) && text[1] == '#' &&
+           (!text[2] || isspace((unsigned char)text[2]));
+}
+
+/* Where the quotes close, if they are round the whole value. Else they are part of a path. */
+static char *closing_quote(char *start)
+{
+    char *end = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
+    if (!end)
+        return NULL;
+
+    char next = end[1 + strspn(end + 1, " \t")];
+    return !next || next == '#' ? end : NULL;
 }
 
 /* Quotes round a value keep its spaces and any '#'. */
 static char *value_in(char *text)
 {
     char *start = trim(text);
-    char *end = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
-    if (!end) {
-        cut_comment(text);
-        return trim(text);
+    char *end = closing_quote(start);
+    if (end) {
+        *end = '\0';
+        return start + 1;
     }
 
+    end = text;
+    while (*end && !starts_with_comment(end))
+        end++;
     *end = '\0';
-    return start + 1;
+    return trim(text);
 }
 
 /* The value that a line gives the name, or NULL. The file is shared with other layers, so only a

@@ -227,9 +227,13 @@ class CaptureTest(ToolTest):
         for value, folder in [
             ("one  # a remark", "one"),
             ("run#2", "run#2"),
+            ("run #2 # a remark", "run #2"),
+            ("#2", "#2"),
             ('"run #3" # a remark', "run #3"),
             ("'four'", "four"),
             ("it's five", "it's five"),
+            ("'90s' games", "'90s' games"),
+            ('"six" #a remark', "six"),
             ("# no value", "scoria-capture"),
         ]:
             result = self.compile_with_settings(f"scoria_capture.folder = {value}\n")
