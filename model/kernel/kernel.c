@@ -1,5 +1,6 @@
 #include "model/kernel/kernel.h"
 
+#include "util/clock.h"
 #include "util/log.h"
 #include "util/setting.h"
 
@@ -62,9 +63,7 @@ __attribute__((constructor)) static void guard_fork(void)
 
 int64_t kernel_time_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * NS_PER_S + now.tv_nsec;
+    return read_clock_ns(CLOCK_MONOTONIC);
 }
 
 bool kernel_wait(int64_t deadline_ns)

@@ -149,8 +149,7 @@ TEST(amdgpu_runs_no_submission_that_it_has_refused)
 
 static void copy_seed(struct nv_scene *scene)
 {
-    nv_copy(scene, scene->a, scene->b, sizeof(uint32_t),
-            NV_VALUE(NVC5B5_LAUNCH_DMA__DATA_TRANSFER_TYPE, NON_PIPELINED));
+    nv_copy(scene, scene->a, scene->b, WORD_B, TRANSFER(NON_PIPELINED));
 }
 
 TEST(nouveau_runs_no_submission_that_it_has_refused)
