@@ -32,6 +32,11 @@ GPU_TEST(helper_lanes_see_uniform_words)
     draw_from_words(gpu, "shaders/slopes.frag", "........ .gggg... .gggg... ........");
 }
 
+GPU_TEST(helper_lanes_see_words_of_their_own)
+{
+    draw_from_words(gpu, "shaders/steps.frag", "........ .gggg... .gggg... ........");
+}
+
 GPU_TEST(helper_lanes_do_not_keep_a_loop_going)
 {
     draw_from_words(gpu, "shaders/chase.frag", "........ .gg.g... .gg.g... ........");

@@ -3,11 +3,13 @@
  * A helper that lacks a value spoils more than derivatives. It may never leave a loop, part from
  * the warp at a uniform branch, or be the thread that R2UR reads. So if no lane looks at another,
  * the helpers exit before a load. Otherwise they load through the constant cache, which serves
- * them, or get a uniform value from another lane. A divergent value may still be wrong in them. */
+ * them, or another lane loads for them. That fails only in a branch that no such lane takes. */
 #include "compiler/nv/select/selection.h"
 
 /* A bank starts at a multiple of this on every chip. */
 #define BANK_ALIGNMENT_B 64
+
+#define QUAD_LANES 4
 
 enum nv_helper_plan nv_plan_helpers(const struct ir_shader *shader)
 {
@@ -21,14 +23,19 @@ enum nv_helper_plan nv_plan_helpers(const struct ir_shader *shader)
     return NV_HELPERS_EXIT;
 }
 
-struct nv_input nv_is_helper(struct nv_selection *s)
+static struct nv_input is_not_zero(struct nv_selection *s, struct nv_input word)
 {
     struct nv_template test = {
         .op = NV_ISETP,
-        .src = {nv_read_special(s, NV_SR_THREAD_KILL), nv_number(0)},
+        .src = {word, nv_number(0)},
         .modifiers.compare = NV_LESS | NV_GREATER,
     };
     return nv_test(s, test);
+}
+
+struct nv_input nv_is_helper(struct nv_selection *s)
+{
+    return is_not_zero(s, nv_read_special(s, NV_SR_THREAD_KILL));
 }
 
 /* ---- Exiting ---- */
@@ -163,6 +170,121 @@ static void share_loaded_value(struct nv_selection *s, const struct ir_instr *lo
     nv_define_words(s, s->walk.at, words);
 }
 
+/* ---- Loads by the other lanes of the quad ---- */
+
+/* Whether a wrong source of this instruction in a helper can show in other lanes, or send the
+ * helper astray. What it stores in its own memory may come to do either. */
+static bool exposes_sources(const struct ir_instr *instr)
+{
+    return instr->op == IR_IF || ir_has(instr, IR_IS_CONVERGENT) ||
+           (instr->op == IR_STORE && instr->space == IR_SPACE_SCRATCH);
+}
+
+static const bool *find_what_matters(const struct nv_selection *s)
+{
+    const struct ir_shader *shader = s->walk.shader;
+    bool *matters = ARENA_NEW(s->walk.mach->arena, bool, shader->instrs.count);
+    ir_value *pending = ARENA_RAW(s->walk.mach->arena, ir_value, shader->instrs.count);
+    uint32_t count = 0;
+
+    for (ir_value value = 1; value < shader->instrs.count; value++) {
+        matters[value] = exposes_sources(nv_def(s, value));
+        if (matters[value])
+            pending[count++] = value;
+    }
+
+    while (count) {
+        struct ir_sources sources = ir_sources(shader, nv_def(s, pending[--count]));
+        for (uint32_t i = 0; i < sources.count; i++) {
+            if (!matters[sources.at[i]])
+                pending[count++] = sources.at[i];
+            matters[sources.at[i]] = true;
+        }
+    }
+    return matters;
+}
+
+static bool matters_in_helpers(struct nv_selection *s, ir_value value)
+{
+    if (!s->matters_in_helpers)
+        s->matters_in_helpers = find_what_matters(s);
+    return s->matters_in_helpers[value];
+}
+
+/* Each lane's partner is the one whose id differs from its own by the bits of `distance`. */
+static struct mach_operand from_partner(struct nv_selection *s, struct mach_operand word,
+                                        unsigned distance)
+{
+    struct nv_template read = nv_shuffle(s, NV_SHUFFLE_BFLY, word, mach_constant(distance));
+
+    nv_emit(s, &read);
+    return read.dst[NV_DST];
+}
+
+static struct nv_input partner_id(struct nv_selection *s, struct nv_input lane, unsigned distance)
+{
+    struct nv_template flip = {
+        .op = NV_LOP3,
+        .src = {lane, nv_number(distance)},
+        .modifiers.lut = NV_LUT_A ^ NV_LUT_B,
+    };
+    return nv_plain(nv_compute(s, flip));
+}
+
+static struct nv_input is_among(struct nv_selection *s, struct nv_input lane,
+                                struct mach_operand lanes)
+{
+    struct nv_input shifted = nv_plain(nv_shift(s, IR_USHR, nv_plain(lanes), lane));
+    return is_not_zero(s, nv_plain(nv_mask(s, shifted, 1)));
+}
+
+/* Returns the words that each lane has loaded from its partner's address. */
+static struct mach_operand load_for_partner(struct nv_selection *s, const struct ir_instr *load,
+                                            unsigned distance, struct nv_input is_asked)
+{
+    struct mach_operand address[2];
+    mach_emit_split(&s->walk, nv_global_address(s, load), address);
+    for (unsigned i = 0; i < ARRAY_LENGTH(address); i++)
+        address[i] = from_partner(s, address[i], distance);
+
+    return nv_load_elsewhere(s, load, mach_emit_collect(&s->walk, NV_GPRS, address, 2), is_asked);
+}
+
+/* In three rounds each helper has each other lane of its quad as a partner. An active one that is
+ * no helper loads for it. */
+static void serve_quads(struct nv_selection *s, const struct ir_instr *load)
+{
+    struct nv_input is_helper = nv_is_helper(s);
+    struct nv_input guard = nv_access_guard(s, load);
+    struct nv_input asks = guard.value.kind == MACH_UNDEFINED
+                               ? is_helper
+                               : nv_combine(s, NV_LUT_A & NV_LUT_B, is_helper, guard);
+    struct mach_operand askers = nv_compute(s, nv_vote(asks));
+    struct mach_operand servers = nv_compute(s, nv_vote(nv_negated(is_helper)));
+    struct nv_input lane = nv_read_special(s, NV_SR_LANEID);
+
+    struct mach_operand words[IR_MAX_SOURCES];
+    for (unsigned i = 0; i < ir_word_count(load); i++)
+        words[i] = nv_word(s, s->walk.at, i).value;
+
+    for (unsigned distance = 1; distance < QUAD_LANES; distance++) {
+        struct nv_input partner = partner_id(s, lane, distance);
+        struct mach_operand loaded[IR_MAX_SOURCES];
+        mach_emit_split(&s->walk, load_for_partner(s, load, distance, is_among(s, partner, askers)),
+                        loaded);
+
+        struct nv_template choice = {.op = NV_SEL};
+        choice.src[NV_SRC_P0] =
+            nv_combine(s, NV_LUT_A & NV_LUT_B, is_helper, is_among(s, partner, servers));
+        for (unsigned i = 0; i < ir_word_count(load); i++) {
+            choice.src[0] = nv_plain(from_partner(s, loaded[i], distance));
+            choice.src[1] = nv_plain(words[i]);
+            words[i] = nv_compute(s, choice);
+        }
+    }
+    nv_define_words(s, s->walk.at, words);
+}
+
 void nv_select_load_for_helpers(struct nv_selection *s, const struct ir_instr *instr)
 {
     if (s->helper_plan == NV_HELPERS_EXIT) {
@@ -181,4 +303,6 @@ void nv_select_load_for_helpers(struct nv_selection *s, const struct ir_instr *i
     nv_select_plain_load(s, instr);
     if (!s->walk.divergent[s->walk.at])
         share_loaded_value(s, instr);
+    else if (matters_in_helpers(s, s->walk.at))
+        serve_quads(s, instr);
 }

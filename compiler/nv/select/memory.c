@@ -28,6 +28,26 @@ static unsigned exact_shift(const struct nv_selection *s, ir_value offset, unsig
                : 0;
 }
 
+struct mach_operand nv_global_address(struct nv_selection *s, const struct ir_instr *access)
+{
+    ir_value base = access->src[IR_BASE];
+    ir_value offset = access->src[IR_OFFSET];
+    if (!offset)
+        return nv_gprs(s, base);
+
+    /* Neighbouring accesses mostly differ only in their constants. */
+    struct nv_address *last = &s->last_address;
+    if (last->base != base || last->offset != offset || s->walk.at >= last->usable_before) {
+        unsigned shift = exact_shift(s, offset, 16);
+        struct nv_input index = nv_value(s, shift ? nv_def(s, offset)->src[0] : offset);
+
+        *last = (struct nv_address){
+            base, offset, s->walk.scope_end,
+            nv_multiply_wide(s, false, index, nv_number(1U << shift), s->values[base].whole)};
+    }
+    return last->sum;
+}
+
 static void address_global(struct nv_selection *s, const struct ir_instr *instr,
                            struct nv_template *access)
 {
@@ -46,23 +66,7 @@ static void address_global(struct nv_selection *s, const struct ir_instr *instr,
     }
 
     access->modifiers.flags |= NV_WIDE;
-    if (!offset) {
-        *address = nv_plain(nv_gprs(s, instr->src[IR_BASE]));
-        return;
-    }
-
-    /* Neighbouring accesses mostly differ only in their constants. */
-    struct nv_address *last = &s->last_address;
-    if (last->base != instr->src[IR_BASE] || last->offset != offset ||
-        s->walk.at >= last->usable_before) {
-        unsigned shift = exact_shift(s, offset, 16);
-        struct nv_input index = nv_value(s, shift ? nv_def(s, offset)->src[0] : offset);
-
-        *last = (struct nv_address){
-            instr->src[IR_BASE], offset, s->walk.scope_end,
-            nv_multiply_wide(s, false, index, nv_number(1U << shift), base->whole)};
-    }
-    *address = nv_plain(last->sum);
+    *address = nv_plain(nv_global_address(s, instr));
 }
 
 /* Addresses in shared and local memory have 32 bits, and wrap. */
@@ -140,15 +144,21 @@ static void set_order(const struct ir_instr *instr, struct nv_template *access)
     }
 }
 
-static void finish_access(struct nv_selection *s, const struct ir_instr *instr,
-                          struct nv_template *access)
+static void emit_access(struct nv_selection *s, const struct ir_instr *instr,
+                        struct nv_template *access)
 {
-    set_address(s, instr, access);
     set_order(instr, access);
 
     struct mach_instr *emitted = nv_emit(s, access);
     if (instr->flags & (IR_COHERENT | IR_VOLATILE))
         emitted->writes |= emitted->reads & MACH_ALL_MEMORY;
+}
+
+static void finish_access(struct nv_selection *s, const struct ir_instr *instr,
+                          struct nv_template *access)
+{
+    set_address(s, instr, access);
+    emit_access(s, instr, access);
 
     s->has_partial_values |= access->guard.value.kind != MACH_UNDEFINED;
     if (access->dst[NV_DST].kind == MACH_TEMP)
@@ -179,6 +189,21 @@ void nv_select_plain_load(struct nv_selection *s, const struct ir_instr *instr)
     if (instr->src[IR_GUARD])
         load.src[NV_SRC_P0] = nv_value(s, instr->src[IR_GUARD]);
     finish_access(s, instr, &load);
+}
+
+struct mach_operand nv_load_elsewhere(struct nv_selection *s, const struct ir_instr *instr,
+                                      struct mach_operand address, struct nv_input condition)
+{
+    struct nv_template load = {
+        .op = NV_LDG,
+        .dst = {mach_new_temp(s->walk.mach, NV_GPRS, ir_word_count(instr))},
+        .src = {[NV_SRC_ADDRESS] = nv_plain(address), [NV_SRC_P0] = condition},
+        .offset = instr->offset_B,
+        .modifiers = {.type = nv_load_type(s, instr), .flags = NV_WIDE},
+    };
+
+    emit_access(s, instr, &load);
+    return load.dst[NV_DST];
 }
 
 static void select_load(struct nv_selection *s, const struct ir_instr *instr)

@@ -74,6 +74,7 @@ struct nv_selection {
     enum nv_helper_plan helper_plan;
     uint32_t has_no_helpers_before;          /* a position in the IR */
     struct nv_bindless_bank *bindless_banks; /* for each base, once one has been needed */
+    const bool *matters_in_helpers;          /* for each value, likewise */
 
     const uint8_t *used_components; /* a mask for each vector, once a texture has needed it */
 
@@ -194,6 +195,13 @@ void nv_hoist_descriptors(struct nv_selection *s, const struct ir_construct *ext
 
 /* Selects a load as LDG, LDS or LDL. */
 void nv_select_plain_load(struct nv_selection *s, const struct ir_instr *instr);
+
+/* The sum of a global access's base and offset, in GPRs. It lacks `offset_B`. */
+struct mach_operand nv_global_address(struct nv_selection *s, const struct ir_instr *access);
+
+/* Repeats a global load with another such sum. It gives 0 where the condition does not hold. */
+struct mach_operand nv_load_elsewhere(struct nv_selection *s, const struct ir_instr *instr,
+                                      struct mach_operand address, struct nv_input condition);
 
 /* Its own guard, and that of the if without a branch that it is in. */
 struct nv_input nv_access_guard(struct nv_selection *s, const struct ir_instr *access);

@@ -36,6 +36,7 @@ foreach name : [
   'private.frag',
   'private.vert',
   'slopes.frag',
+  'steps.frag',
   'texture.frag',
   'vertices.vert',
 ]
