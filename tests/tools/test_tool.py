@@ -53,9 +53,23 @@ class CompileTest(ToolTest):
         dump = self.scoria("compile", "--constant", "0 = 1.5", "--after", "lower_access", module)
         self.assertRegex(dump.stdout, r"1\.5|0x3fc00000")
 
-        for value, reason in [("true", "should be a number"), ("1e39", "does not fit")]:
+        for value, reason in [("yes", "should be a number"), ("1e39", "does not fit")]:
             result = self.scoria("compile", "--constant", f"0={value}", module, status=2)
             self.assert_one_line(result, reason)
+
+    def test_true_is_one_in_a_float_too(self):
+        module = self.make_module("comp")
+        dumps = [
+            self.scoria("compile", "--constant", f"0={value}", "--after", "lower_access", module)
+            for value in ("TRUE", "1.0")
+        ]
+        self.assertEqual(dumps[0].stdout, dumps[1].stdout)
+
+    def test_a_negative_constant_may_be_written_with_64_bits(self):
+        dump = self.scoria(
+            "compile", "--constant", "3=0xffffffffffff1234", "--after", "lower_access", ADD
+        )
+        self.assertIn("0xffff1234", dump.stdout)
 
     def test_a_pass_may_run_for_some_of_the_pipelines(self):
         dump = self.scoria("compile", "--after", "linking", ADD, SHADERS / "box.vert.spv")
@@ -123,7 +137,7 @@ class CompileTest(ToolTest):
             (["--subgroup-size", "16", ADD], "no subgroups of 16"),
             (["--constant", "3=4294967296", ADD], "does not fit in the constant's 32 bits"),
             (["--constant", "3=-2147483649", ADD], "does not fit"),
-            (["--constant", "3=0xffffffffffffffff", ADD], "does not fit"),
+            (["--constant", "3=0xffffffff00000000", ADD], "does not fit"),
             (["--constant", "4=1", ADD], "no module has a constant with that id"),
             (["--robust", "."], "are for SPIR-V files"),
             (["/dev/null"], "a pipe or a device"),

@@ -19,6 +19,14 @@ static const char *skip_spaces(const char *text)
     return text + strspn(text, " \t");
 }
 
+/* True and false are other names for 1 and 0. */
+static const char *as_number(const char *text)
+{
+    if (!strcasecmp(text, "true"))
+        return "1";
+    return strcasecmp(text, "false") ? text : "0";
+}
+
 void constants_add(struct constants *constants, const char *text)
 {
     char *end;
@@ -30,7 +38,7 @@ void constants_add(struct constants *constants, const char *text)
     constants->given = check_memory(
         reallocarray(constants->given, constants->count + 1, sizeof(*constants->given)));
     constants->given[constants->count++] =
-        (struct given_constant){text, id, skip_spaces(equals + 1)};
+        (struct given_constant){text, id, as_number(skip_spaces(equals + 1))};
 }
 
 static bool has_constant(const struct module *modules, size_t count, uint64_t id)
@@ -81,9 +89,6 @@ static uint64_t parse_float(const struct given_constant *given, uint32_t size_B)
 static uint64_t parse_integer(const struct given_constant *given, uint32_t size_B)
 {
     const char *text = given->value;
-    if (!strcasecmp(text, "true") || !strcasecmp(text, "false"))
-        return !strcasecmp(text, "true");
-
     char *end;
     errno = 0;
     uint64_t value = strtoull(text, &end, strcasestr(text, "0x") ? 16 : 10);
@@ -92,7 +97,7 @@ static uint64_t parse_integer(const struct given_constant *given, uint32_t size_
              given->text);
 
     uint64_t largest = low_bits(size_B * CHAR_BIT);
-    if (errno || (text[0] == '-' ? -value > largest / 2 + 1 : value > largest))
+    if (errno || (value > largest && -value > largest / 2 + 1))
         fail_to_fit(given, size_B);
     return value;
 }
