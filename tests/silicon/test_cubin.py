@@ -16,7 +16,7 @@ SMS = ["75", "86", "89", "90"]
 # The opcodes that the back end names and that no step runs, as docs/hwcheck-nvidia.md lists them.
 IMAGE_OPCODES = "TEX TLD TLD4 TMML TXD TXQ SULD SUST SUATOM SUATOM.CAS SURED"
 GRAPHICS_OPCODES = "ALD AST ISBERD OUT IPA PIXLD KILL FSWZADD"
-NOT_COVERED = {"BMOV", *IMAGE_OPCODES.split(), *GRAPHICS_OPCODES.split()}
+NOT_COVERED = {*IMAGE_OPCODES.split(), *GRAPHICS_OPCODES.split()}
 
 
 def run(*arguments, sm="90", flaw=""):
