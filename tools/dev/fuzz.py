@@ -41,6 +41,9 @@ SEEDING_TARGETS = [
     "tools/scoria/scoria",
 ]
 
+# With the pattern, a local variable that is read before it is set does harm every time.
+COMPILER_FLAGS = "-fno-sanitize-recover=all -gline-tables-only -ftrivial-auto-var-init=pattern"
+
 HANG_S = 60
 MEMORY_MIB = 2048
 ONE_ALLOCATION_MIB = 1024
@@ -75,7 +78,7 @@ def prepare(names: list[str], seeds: Path) -> None:
 
     os.environ["CC"] = "clang"
     options = [*SANITIZER_OPTIONS, "-Dfuzz=true", "-Ddebug=false"]
-    options.append("-Dc_args=-fno-sanitize-recover=all -gline-tables-only")
+    options.append(f"-Dc_args={COMPILER_FLAGS}")
     build(INSTRUMENTED, options, targets=[DRIVER, *(f"tests/fuzz/{name}" for name in names)])
 
     path = os.pathsep.join(map(str, [Path(__file__).parent, ROOT / "tests"]))
