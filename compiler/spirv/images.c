@@ -1,5 +1,5 @@
 /* Images and samplers. As a value, each is the id of its variable and an index into that. */
-#include "compiler/ir/image.h"
+#include "compiler/spirv/image_rules.h"
 #include "compiler/spirv/pointers.h"
 #include "hw/surface.h"
 
@@ -241,6 +241,8 @@ static void read_options(struct spv_reader *r, struct spv_lookup *lookup, uint32
 
 static ir_value emit(struct spv_reader *r, struct spv_lookup *lookup, unsigned components)
 {
+    spv_check_lookup(r, &lookup->image->image, &lookup->instr, &lookup->operands);
+
     lookup->instr.bits = components ? 32 : 0;
     lookup->instr.components = components;
     lookup->instr.image.channels = low_bits(components);

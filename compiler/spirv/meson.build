@@ -17,6 +17,7 @@ compiler_sources += files(
   'control_flow.c',
   'decorations.c',
   'glsl.c',
+  'image_rules.c',
   'images.c',
   'instructions.c',
   'integers.c',

@@ -4,6 +4,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import images
 import seeds
 
 import tap
@@ -16,6 +17,9 @@ SHOWN_CHARACTERS = 2000
 class Replay(unittest.TestCase):
     def replay(self, name, mutants):
         files = [*sorted(seeds.make(FOLDER, name).iterdir()), *sorted(FINDINGS.glob(f"{name}/*"))]
+        self.run_files(name, mutants, files)
+
+    def run_files(self, name, mutants, files):
         self.assertGreater(len(files), 10)
 
         command = [seeds.BUILD / "tests" / "fuzz" / name, "-m", str(mutants), *files]
@@ -33,6 +37,13 @@ class Replay(unittest.TestCase):
 
     def test_spirv(self):
         self.replay("spirv", 50)
+
+    def test_spirv_with_every_image_instruction(self):
+        files = []
+        for module in images.every_module():
+            files.append(FOLDER / f"{len(files)}.spv")
+            files[-1].write_bytes(module)
+        self.run_files("spirv", 0, files)
 
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -36,6 +36,10 @@ def from_glsl(fragment, options=()):
     return translate(command, source)
 
 
+def assemble(source):
+    return translate(["spirv-as", "--target-env", TARGET, "-"], source)
+
+
 def from_assembly(fragment):
     parts = {name: [] for name in [*SECTIONS, "main", "functions"]}
     in_function = False
@@ -47,7 +51,7 @@ def from_assembly(fragment):
 
     frame = (HERE / "frame.spvasm").read_text(encoding="utf-8")
     source = re.sub(r"; <(.+)>", lambda match: "\n".join(parts[match[1]]), frame)
-    return translate(["spirv-as", "--target-env", TARGET, "-"], source)
+    return assemble(source)
 
 
 def cases():
