@@ -60,9 +60,14 @@ static struct counting constant_counting(struct generator *g, struct type type, 
     counting.limit = constant(g, type, limit);
 
     counting.test = SpvOpUGreaterThan + pick(g, SpvOpSLessThanEqual - SpvOpUGreaterThan + 1);
-    bool ends = !holds(counting.test, limit, limit, type.bits) ||
-                !holds(counting.test, limit + counting.step, limit, type.bits);
-    if (!ends || !holds(counting.test, start, limit, type.bits))
+
+    /* A test that still holds at the limit adds a trip. */
+    unsigned extra = holds(counting.test, limit, limit, type.bits);
+    bool ends = !holds(counting.test, limit + extra * counting.step, limit, type.bits);
+    if (ends && counting.trips + extra <= max_trips &&
+        holds(counting.test, start, limit, type.bits))
+        counting.trips += extra;
+    else
         counting.test = SpvOpINotEqual;
     return counting;
 }
