@@ -46,22 +46,6 @@ static struct binary *pack(const struct compiler_output *outputs, unsigned count
     return binary;
 }
 
-uint32_t binary_scratch_limit(const struct device *device)
-{
-    const struct physical_device *physical = device->physical;
-    uint64_t heap_B = physical->memory.memoryHeaps[DEVICE_HEAP].size;
-
-    uint32_t fits_B = 0;
-    for (uint32_t most_B = device->vendor->max_subgroup_scratch_B; fits_B < most_B;) {
-        uint32_t middle_B = most_B - (most_B - fits_B) / 2;
-        if (device->vendor->scratch_ring_size(physical, middle_B) <= heap_B)
-            fits_B = middle_B;
-        else
-            most_B = middle_B - 1;
-    }
-    return fits_B;
-}
-
 VkResult binary_compile(const struct device *device, const struct compiler_input *stages,
                         uint32_t stage_count, const struct compiler_graphics_state *state,
                         struct hash key, struct binary **binary)

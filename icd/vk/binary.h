@@ -35,10 +35,6 @@ static inline size_t binary_program_size(size_t code_B)
     return align_up(offsetof(struct binary_program, code) + code_B, sizeof(uint64_t));
 }
 
-/* The most scratch memory for each subgroup whose ring can ever be made. A shader that needs more
- * has to be refused by the compiler: at a submission it would lose the device. */
-uint32_t binary_scratch_limit(const struct device *device);
-
 /* Compiles for the device, and logs one line if a shader is at fault. Without a state, there is one
  * compute stage. The caller frees the binary with free. */
 VkResult binary_compile(const struct device *device, const struct compiler_input *stages,

@@ -90,6 +90,24 @@ static VkResult open_kernel_device(struct device *device, const VkDeviceCreateIn
                               VK_ERROR_INITIALIZATION_FAILED);
 }
 
+/* The most scratch memory for each subgroup whose ring can ever be made. A shader that needs more
+ * has to be refused by the compiler: at a submission it would lose the device. */
+static uint32_t find_scratch_limit(const struct device *device)
+{
+    const struct physical_device *physical = device->physical;
+    uint64_t heap_B = physical->memory.memoryHeaps[DEVICE_HEAP].size;
+
+    uint32_t fits_B = 0;
+    for (uint32_t most_B = device->vendor->max_subgroup_scratch_B; fits_B < most_B;) {
+        uint32_t middle_B = most_B - (most_B - fits_B) / 2;
+        if (device->vendor->scratch_ring_size(physical, middle_B) <= heap_B)
+            fits_B = middle_B;
+        else
+            most_B = middle_B - 1;
+    }
+    return fits_B;
+}
+
 static void init_parts(struct device *device)
 {
     const uint32_t window = WINSYS_MEMORY_IN_WINDOW;
@@ -144,6 +162,7 @@ VkResult scoria_CreateDevice(VkPhysicalDevice physical_handle, const VkDeviceCre
     device->allocator = *allocator;
     device->physical = physical;
     device->vendor = physical->vendor;
+    device->max_subgroup_scratch_B = find_scratch_limit(device);
 
     uint32_t queue_count = 0;
     VkResult result = open_kernel_device(device, info, &queue_count);

@@ -19,6 +19,7 @@ struct device {
     struct physical_device *physical;
     const struct vendor *vendor;
     struct winsys_device *winsys;
+    uint32_t max_subgroup_scratch_B; /* the vendor's, or less if the heap is too small for that */
 
     bool extensions[EXTENSION_COUNT];
     struct features features; /* those that are enabled */

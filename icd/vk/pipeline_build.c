@@ -125,7 +125,7 @@ static struct compiler_input common_input(const struct pipeline_request *request
         .subgroup_size = physical->properties.subgroupSize,
         .core_count = physical->properties.shaderSMCount,
         .core_slot_count = physical->properties.shaderWarpsPerSM,
-        .max_subgroup_scratch_B = binary_scratch_limit(request->device),
+        .max_subgroup_scratch_B = request->device->max_subgroup_scratch_B,
         .null_descriptors = request->device->features.nullDescriptor,
         .helpers_skip_loads = !physical->adapter.allows_privileged_methods,
         .has_group_base = request->flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
