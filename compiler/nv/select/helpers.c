@@ -149,10 +149,7 @@ static void load_through_bank(struct nv_selection *s, const struct ir_instr *ins
  */
 static void share_loaded_value(struct nv_selection *s, const struct ir_instr *load)
 {
-    struct nv_input has_loaded = nv_negated(nv_is_helper(s));
-    if (s->guard.value.kind != MACH_UNDEFINED)
-        has_loaded = nv_combine(s, NV_LUT_A & NV_LUT_B, has_loaded, s->guard);
-
+    struct nv_input has_loaded = nv_under_guard(s, nv_negated(nv_is_helper(s)), s->guard);
     struct nv_input any_has;
     struct nv_input lanes = nv_plain(nv_compute_with_carry(s, nv_vote(has_loaded), &any_has));
     struct mach_operand lane = nv_compute(s, (struct nv_template){.op = NV_FLO, .src = {lanes}});
@@ -255,10 +252,7 @@ static struct mach_operand load_for_partner(struct nv_selection *s, const struct
 static void serve_quads(struct nv_selection *s, const struct ir_instr *load)
 {
     struct nv_input is_helper = nv_is_helper(s);
-    struct nv_input guard = nv_access_guard(s, load);
-    struct nv_input asks = guard.value.kind == MACH_UNDEFINED
-                               ? is_helper
-                               : nv_combine(s, NV_LUT_A & NV_LUT_B, is_helper, guard);
+    struct nv_input asks = nv_under_guard(s, is_helper, nv_access_guard(s, load));
     struct mach_operand askers = nv_compute(s, nv_vote(asks));
     struct mach_operand servers = nv_compute(s, nv_vote(nv_negated(is_helper)));
     struct nv_input lane = nv_read_special(s, NV_SR_LANEID);

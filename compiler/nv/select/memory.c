@@ -217,15 +217,19 @@ static void select_load(struct nv_selection *s, const struct ir_instr *instr)
     nv_offer_uniform_registers(s, instr);
 }
 
+struct nv_input nv_under_guard(struct nv_selection *s, struct nv_input condition,
+                               struct nv_input guard)
+{
+    if (guard.value.kind == MACH_UNDEFINED)
+        return condition;
+    return nv_combine(s, NV_LUT_A & NV_LUT_B, condition, guard);
+}
+
 struct nv_input nv_access_guard(struct nv_selection *s, const struct ir_instr *access)
 {
     if (!access->src[IR_GUARD])
         return s->guard;
-
-    struct nv_input own = nv_value(s, access->src[IR_GUARD]);
-    if (s->guard.value.kind == MACH_UNDEFINED)
-        return own;
-    return nv_combine(s, NV_LUT_A & NV_LUT_B, own, s->guard);
+    return nv_under_guard(s, nv_value(s, access->src[IR_GUARD]), s->guard);
 }
 
 static void select_store(struct nv_selection *s, const struct ir_instr *instr)

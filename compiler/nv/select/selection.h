@@ -203,6 +203,10 @@ struct mach_operand nv_global_address(struct nv_selection *s, const struct ir_in
 struct mach_operand nv_load_elsewhere(struct nv_selection *s, const struct ir_instr *instr,
                                       struct mach_operand address, struct nv_input condition);
 
+/* Whether both hold. The guard may be undefined, and then holds everywhere. */
+struct nv_input nv_under_guard(struct nv_selection *s, struct nv_input condition,
+                               struct nv_input guard);
+
 /* Its own guard, and that of the if without a branch that it is in. */
 struct nv_input nv_access_guard(struct nv_selection *s, const struct ir_instr *access);
 
